@@ -1,0 +1,1 @@
+"""Cross-model debates, verified by checkers, written as training data."""

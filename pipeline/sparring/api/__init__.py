@@ -1,0 +1,1 @@
+"""Composes the config into typed settings and runs whole jobs."""

@@ -1,0 +1,57 @@
+"""From Hydra's config to typed settings."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+import hydra
+import msgspec
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from sparring.records import Settings, SparringError
+
+CONFIG_MODULE = "sparring.conf"
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+def compose(command: str, overrides: Sequence[str], kind: type[SettingsT]) -> SettingsT:
+    """The settings that `sparring COMMAND OVERRIDES...` would run with."""
+    try:
+        with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+            return typed(hydra.compose(command, [for_hydra(override) for override in overrides]), kind)
+    except HydraException as error:
+        raise SparringError(str(error)) from error
+
+
+def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:
+    try:
+        return msgspec.convert(OmegaConf.to_container(config, resolve=True, throw_on_missing=True), kind)
+    except OmegaConfBaseException as error:
+        raise SparringError(f"config: {str(error).splitlines()[0]}") from error
+    except msgspec.ValidationError as error:
+        raise SparringError(f"config: {error}".replace("`$.", "`")) from error
+
+
+def for_hydra(override: str) -> str:
+    """Spare the user Hydra's quoting of paths, and its `+` before a model setting."""
+    key, equals, value = override.partition("=")
+    name = key.lstrip("+")
+    if not equals or value == "null":
+        return override
+    if name.startswith("models."):
+        key = f"++{name}"
+    if name == "runs":
+        paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
+        value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
+    elif name == "out" or name.endswith((".path", ".base_url", ".checker")):
+        value = _quoted(value)
+    return f"{key}={value}"
+
+
+def _quoted(path: str) -> str:
+    if len(path) > 1 and path[0] in "'\"" and path[-1] == path[0]:
+        return path
+    return "'" + re.sub(r"(\\*)('|\Z)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), path) + "'"

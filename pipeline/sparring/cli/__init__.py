@@ -1,0 +1,1 @@
+"""The commands: thin fronts on `sparring.api`."""

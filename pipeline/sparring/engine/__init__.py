@@ -1,0 +1,1 @@
+"""Runs debates: scheduling, journal, budget."""

@@ -1,0 +1,1 @@
+"""One small interface over hosted, self-hosted and local models."""

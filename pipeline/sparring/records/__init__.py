@@ -1,0 +1,29 @@
+"""The vocabulary that every stage shares."""
+
+from sparring.records.errors import SparringError
+from sparring.records.seed import Seed
+from sparring.records.settings import Count, Settings, Share
+from sparring.records.transcript import FORMAT_VERSION, Outcome, Transcript
+from sparring.records.turn import Act, Command, Grade, Message, Review, Stop, Turn, Usage
+from sparring.records.verdict import Status, Verdict
+
+__all__ = [
+    "FORMAT_VERSION",
+    "Act",
+    "Command",
+    "Count",
+    "Grade",
+    "Message",
+    "Outcome",
+    "Review",
+    "Seed",
+    "Settings",
+    "Share",
+    "SparringError",
+    "Status",
+    "Stop",
+    "Transcript",
+    "Turn",
+    "Usage",
+    "Verdict",
+]

@@ -1,0 +1,91 @@
+"""Sharded Parquet, written and read in flat memory."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sparring.records.arrow import schema_of, table_of
+from sparring.records.errors import SparringError
+from sparring.records.files import replacing
+from sparring.records.transcript import FORMAT_VERSION, Transcript
+
+ROW_GROUP_BYTES = 4 << 20
+ROW_GROUPS_PER_SHARD = 64
+
+
+class ShardWriter:
+    """Writes JSON rows to `folder/stem-00000.parquet` and on. With no rows it makes no file."""
+
+    def __init__(self, folder: Path, stem: str, schema: pa.Schema) -> None:
+        self.rows = 0
+        self._folder, self._stem, self._schema = folder, stem, schema
+        self._pending: list[bytes] = []
+        self._pending_bytes = 0
+        self._row_groups = 0
+        self._shard: pq.ParquetWriter | None = None
+
+    def add(self, row: bytes) -> None:
+        self.rows += 1
+        self._pending.append(row)
+        self._pending_bytes += len(row)
+        if self._pending_bytes >= ROW_GROUP_BYTES:
+            self._flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._pending and error is None:
+            self._flush()
+        self._close_shard()
+
+    def _flush(self) -> None:
+        if self._shard is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            name = f"{self._stem}-{self._row_groups // ROW_GROUPS_PER_SHARD:05d}.parquet"
+            self._shard = pq.ParquetWriter(self._folder / name, self._schema)
+        self._shard.write_table(table_of(self._pending, self._schema))
+        self._pending, self._pending_bytes = [], 0
+        self._row_groups += 1
+        if self._row_groups % ROW_GROUPS_PER_SHARD == 0:
+            self._close_shard()
+
+    def _close_shard(self) -> None:
+        if self._shard is not None:
+            self._shard.close()
+            self._shard = None
+
+
+def write_transcripts(run: Path, transcripts: Iterable[bytes]) -> None:
+    """Replace a run's `transcripts/` with these JSON-encoded ones."""
+    with replacing(run / "transcripts") as draft, ShardWriter(draft, "part", schema_of(Transcript)) as writer:
+        draft.mkdir()
+        for transcript in transcripts:
+            writer.add(transcript)
+
+
+def read_transcripts(run: Path) -> Iterator[Transcript]:
+    shards = sorted((run / "transcripts").glob("*.parquet"))
+    if not shards:
+        raise SparringError(f"{run} holds no transcripts. Give the folder of a run that finished some debates.")
+    for shard in shards:
+        try:
+            with pq.ParquetFile(shard, pre_buffer=False) as file:
+                for batch in file.iter_batches(batch_size=256, use_threads=False):
+                    rows = batch.to_pylist()
+                    require_known_format(rows[0].get("format_version"), shard)
+                    yield from msgspec.convert(rows, list[Transcript])
+        except (pa.ArrowInvalid, msgspec.ValidationError) as error:
+            raise SparringError(f"{shard} is damaged ({error}). Give the run's command again to rewrite it.") from error
+
+
+def require_known_format(version: object, path: Path) -> None:
+    if version != FORMAT_VERSION:
+        raise SparringError(
+            f"{path} has format version {version}, and this sparring reads version {FORMAT_VERSION}. Upgrade sparring."
+        )

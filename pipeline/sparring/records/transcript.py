@@ -1,0 +1,59 @@
+from enum import StrEnum
+
+import msgspec
+
+from sparring.records.seed import Seed
+from sparring.records.turn import Message, Turn
+
+FORMAT_VERSION = 1
+
+
+class Outcome(StrEnum):
+    """Why a debate ended. Only `Transcript.verified` says whether its answer is right."""
+
+    SOLVED = "solved"
+    AGREED = "agreed"
+    STUCK = "stuck"
+    CLARIFICATION = "clarification"
+    TURN_LIMIT = "turn_limit"
+    CUT_OFF = "cut_off"
+    REFUSAL = "refusal"
+    EMPTY = "empty"
+    CONTEXT_OVERFLOW = "context_overflow"
+    CHECK_ERROR = "check_error"
+
+
+class Transcript(msgspec.Struct, kw_only=True):
+    """One finished debate, failures included."""
+
+    format_version: int = FORMAT_VERSION
+    debate_id: str
+    seed_id: str
+    sample: int
+    prompt: str
+    seed: str  # the whole seed as JSON, because its checks and columns have no fixed shape
+    protocol: str
+    outcome: Outcome
+    detail: str | None = None  # the question behind a CLARIFICATION, or the cause of an error
+    answer: str | None
+    answer_turn: int | None
+    verified: bool | None  # None where the seed has no checker
+    cost_usd: float
+    turns: list[Turn]
+
+    def read_seed(self) -> Seed:
+        return msgspec.json.decode(self.seed, type=Seed)
+
+    def lineage(self, turn: Turn) -> list[Turn]:
+        """The turns of one seat's history, oldest first, ending with `turn`."""
+        line = [turn]
+        while (parent := line[-1].parent) is not None:
+            line.append(self.turns[parent])
+        return line[::-1]
+
+    def context(self, turn: Turn) -> list[Message]:
+        """The messages that the author of `turn` saw after its system prompt: user first, user last."""
+        messages = []
+        for earlier in self.lineage(turn):
+            messages += [Message("user", earlier.heard), Message("assistant", earlier.text)]
+        return messages[:-1]

@@ -1,0 +1,87 @@
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+
+from sparring.records.verdict import Verdict
+
+
+class Message(msgspec.Struct, frozen=True):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Stop(StrEnum):
+    """Why a reply ended. Only an END reply can pass or be a training target."""
+
+    END = "end"
+    CUT_OFF = "cut_off"
+    REFUSAL = "refusal"
+    EMPTY = "empty"
+
+
+class Act(StrEnum):
+    PROPOSAL = "proposal"  # offers an answer, and is checked
+    REVIEW = "review"  # approves or objects to a proposal, and is graded
+    SCORE = "score"  # a judge's mark for a proposal
+    REMARK = "remark"
+
+
+class Command(StrEnum):
+    FINISHED = "FINISHED"
+    STUCK = "STUCK"
+    CLARIFICATION = "CLARIFICATION"
+
+
+class Grade(StrEnum):
+    """A critic's verdict, held against the checker's."""
+
+    TRUE_APPROVAL = "true_approval"
+    FALSE_APPROVAL = "false_approval"
+    TRUE_OBJECTION = "true_objection"
+    FALSE_OBJECTION = "false_objection"
+    STYLE_OBJECTION = "style_objection"  # to style alone, so neither true nor false
+    UNREADABLE = "unreadable"
+
+
+class Review(msgspec.Struct, frozen=True):
+    approves: bool | None  # None when the reply takes no readable side
+    grade: Grade | None  # None when no checker gave a verdict to hold it against
+    false_findings: int = 0  # tagged findings that the answer itself contradicts
+
+
+class Usage(msgspec.Struct, frozen=True):
+    input_tokens: int = 0  # includes the cached and cache-write tokens
+    output_tokens: int = 0  # includes the reasoning tokens
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+
+
+class Turn(msgspec.Struct, kw_only=True):
+    """One model reply, what prompted it and how it fared. Turns name each other by `index`."""
+
+    index: int
+    role: str
+    model: str
+    act: Act
+    text: str
+    thinking: str = ""  # hidden reasoning: never checked, never shown to another seat
+    stop: Stop = Stop.END
+    command: Command | None = None
+
+    system: str = ""
+    heard: str  # the user message that this turn replies to
+    parent: int | None = None  # the same seat's previous turn; None on a fresh start
+    quotes: tuple[int, ...] = ()  # turns whose text is in `heard`
+    told: tuple[int, ...] = ()  # turns whose checker verdict is in `heard`
+    about: int | None = None  # the proposal that this turn reviews, scores, revises or defends
+
+    answer: str | None = None
+    passed: bool | None = None  # checks, sense gate and a whole reply; None when unchecked or the checker broke
+    verdict: Verdict | None = None
+    review: Review | None = None
+    score: float | None = None  # from 0 to 1; None when unreadable
+
+    usage: Usage = Usage()
+    cost_usd: float = 0.0
