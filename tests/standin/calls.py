@@ -1,0 +1,65 @@
+"""What a test sees of a request, and what it may say in reply."""
+
+import time
+from dataclasses import dataclass, field
+
+MESSAGES, CHAT, RESPONSES = "/v1/messages", "/v1/chat/completions", "/v1/responses"
+UNANSWERED = 0  # the status of a call that was dropped, abandoned, cancelled or left to expire
+SYSTEM_ROLES = ("system", "developer")
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str = ""
+    thinking: str = ""  # billed everywhere, shown only where the real service shows it
+    refusal: bool | str = False  # a string is the wording of OpenAI's refusal
+    cut_off: bool = False  # a length stop even though the text fits
+    usage: bool = True  # false leaves the counts out of the reply; the call is still billed
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int  # includes the cached tokens, read and written
+    output: int  # includes reasoning
+    reasoning: int
+    cache_read: int
+    cache_write: int
+    cache_ttl: str
+
+
+@dataclass(eq=False)
+class Call:
+    path: str
+    body: dict
+    headers: dict = field(repr=False)  # names match in any letter case
+    batched: bool = False
+    at: float = field(default_factory=time.monotonic)
+    status: int | None = None
+    usage: Usage | None = None  # set once the call is billed
+    cost_usd: float = 0.0
+
+    def __post_init__(self):
+        self.dialect = dialect_of(self.path)
+        self.model = str(self.body.get("model"))
+        turns = self.body.get("input" if self.path == RESPONSES else "messages") or []
+        if isinstance(turns, str):
+            turns = [{"role": "user", "content": turns}]
+        self.messages = [(turn.get("role"), text_of(turn.get("content"))) for turn in turns]
+        self.system = text_of(self.body.get("system") or self.body.get("instructions"))
+        if self.dialect == "openai" and self.messages and self.messages[0][0] in SYSTEM_ROLES:
+            self.system += self.messages.pop(0)[1]
+
+    @property
+    def token_limit(self):
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+        return next((self.body[name] for name in names if self.body.get(name) is not None), None)
+
+
+def dialect_of(path):
+    return "anthropic" if path.startswith(MESSAGES) else "openai"
+
+
+def text_of(content):
+    if isinstance(content, list):
+        return "".join(block.get("text", "") for block in content)
+    return content or ""

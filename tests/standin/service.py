@@ -1,0 +1,108 @@
+"""The life of one call: logged, refused or put to `respond`, billed, answered."""
+
+import asyncio
+import inspect
+import socket
+import struct
+
+import msgspec
+from aiohttp import web
+
+from tests.standin.bodies import body_of, encode
+from tests.standin.calls import CHAT, MESSAGES, RESPONSES, UNANSWERED, Answer, Call
+from tests.standin.catalog import served
+from tests.standin.faults import Fault
+from tests.standin.meter import Meter, within_limit
+from tests.standin.rules import KEYS, key_in, refusal_of
+
+
+def http_reply(status, body, headers=None):
+    if not isinstance(body, bytes):
+        body = body.encode() if isinstance(body, str) else encode(body)
+    headers = {name.lower(): value for name, value in (headers or {}).items()}
+    return web.Response(status=status, body=body, headers={"content-type": "application/json", **headers})
+
+
+def http_fault(fault, dialect):
+    return http_reply(*fault.reply(dialect), fault.headers)
+
+
+class Service:
+    def __init__(self, respond):
+        self.respond = respond
+        self.calls = []
+        self.in_flight = self.peak_in_flight = 0
+        self.errors = []  # raised by `respond`
+        self._meter = Meter()
+
+    @property
+    def billed_usd(self):
+        return self._meter.billed_usd
+
+    def routes(self):
+        posts = [web.post(path, self._post) for path in (MESSAGES, CHAT, RESPONSES)]
+        return [*posts, web.get("/v1/models", self._models)]
+
+    def admit(self, call):
+        """Log the call, and return the fault that refuses it, if any."""
+        self.calls.append(call)
+        return refusal_of(call)
+
+    async def settle(self, call, refusal):
+        """Bill the call, and return its fault or the body of its answer."""
+        outcome = refusal or await self._ask(call)
+        if isinstance(outcome, Fault):
+            if outcome.billed:
+                self._meter.bill_lost_answer(call)
+            call.status = None if outcome.hangs else outcome.reply(call.dialect)[0]
+            return outcome
+        answer = within_limit(call, Answer(outcome) if isinstance(outcome, str) else outcome)
+        self._meter.bill_answer(call, answer)
+        call.status = 200
+        return body_of(call, answer)
+
+    async def _ask(self, call):
+        try:
+            outcome = self.respond(call)
+            return await outcome if inspect.isawaitable(outcome) else outcome
+        except asyncio.CancelledError:  # the client left, which a real service bills all the same
+            self._meter.bill_lost_answer(call)
+            raise
+        except Exception as error:
+            self.errors.append(error)
+            return Fault.invalid(f"The test's own `respond` raised {error!r}")
+
+    async def _post(self, request):
+        call = Call(request.path, msgspec.json.decode(await request.read(), type=dict), request.headers)
+        self.in_flight += 1
+        self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
+        try:
+            outcome = await self.settle(call, self.admit(call))
+            if not isinstance(outcome, Fault):
+                return http_reply(200, outcome)
+            if outcome.hangs:
+                await asyncio.Event().wait()
+            if call.status == UNANSWERED:
+                _reset(request.transport)
+                return web.Response()
+            return http_fault(outcome, call.dialect)
+        finally:
+            self.in_flight -= 1
+            call.status = call.status or UNANSWERED
+
+    async def _models(self, request):
+        """With no key at all, the list of a self-hosted server."""
+        dialect = "anthropic" if "anthropic-version" in request.headers else "openai"
+        key = key_in(request.headers)
+        if key and key != KEYS[dialect]:
+            return http_fault(Fault.wrong_key(), dialect)
+        entries = [
+            {"id": name, "object": "model", "type": "model"} for name in (served(dialect) if key else ["llama3"])
+        ]
+        return http_reply(200, {"object": "list", "data": entries, "has_more": False})
+
+
+def _reset(transport):
+    linger_for_no_time = struct.pack("ii", 1, 0)
+    transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger_for_no_time)
+    transport.abort()
