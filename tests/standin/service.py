@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import socket
 import struct
+from functools import partial
 
 import msgspec
 from aiohttp import web
@@ -40,7 +41,7 @@ class Service:
         return self._meter.billed_usd
 
     def routes(self):
-        posts = [web.post(path, self._post) for path in (MESSAGES, CHAT, RESPONSES)]
+        posts = [web.post(path, partial(self.handle, path)) for path in (MESSAGES, CHAT, RESPONSES)]
         return [*posts, web.get("/v1/models", self._models)]
 
     def admit(self, call):
@@ -72,8 +73,8 @@ class Service:
             self.errors.append(error)
             return Fault.invalid(f"The test's own `respond` raised {error!r}")
 
-    async def _post(self, request):
-        call = Call(request.path, msgspec.json.decode(await request.read(), type=dict), request.headers)
+    async def handle(self, path, request):
+        call = Call(path, msgspec.json.decode(await request.read(), type=dict), request.headers)
         self.in_flight += 1
         self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
         try:
