@@ -1,0 +1,17 @@
+# A dataset on the Hugging Face Hub, streamed. See docs/seeds.md.
+name: hub
+repo: ???  # ORG/NAME, or a local folder laid out as a dataset
+config: null  # null is the dataset's default
+split: train
+revision: null  # a branch, tag or commit; null is the latest
+columns:  # your name for each column; null finds the usual one, and '' uses none
+  prompt: null  # usually `prompt` or `question`
+  id: null
+  answer: null  # the gold answer
+  checks: null
+  system: null
+  response: null  # what `sparring check` grades
+count: null  # how many rows, from the top; null is all
+sense: false  # whether an answer must also pass the sense gate
+checker: null  # your own checker, as FILE.py:FUNCTION or MODULE:FUNCTION
+checker_timeout_s: 10  # how long it may take over one answer

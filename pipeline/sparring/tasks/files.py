@@ -1,0 +1,56 @@
+"""A seed file's rows, read as its extension says."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from sparring.records import SparringError
+from sparring.tasks.rows import Row
+from sparring.tasks.settings import File
+from sparring.tasks.tables import csv_rows
+from sparring.tasks.text import json_rows, jsonl_rows, text_rows
+
+
+def _parquet_rows(path: Path, task: File) -> Iterator[Row]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with path.open("rb") as raw, pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as file:
+            rows = (row for batch in file.iter_batches(batch_size=256) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                row.pop("__index_level_0__", None)  # pandas' row numbers would make ids depend on position
+                yield f"row {number}", row
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        raise SparringError(f"it cannot be read as Parquet ({error}). Write it again.") from error
+
+
+def _xlsx_rows(path: Path, task: File) -> Iterator[Row]:
+    from sparring.tasks.workbook import workbook_rows
+
+    return workbook_rows(path, task)
+
+
+_READERS: dict[str, Callable[[Path, File], Iterator[Row]]] = {
+    ".jsonl": jsonl_rows,
+    ".ndjson": jsonl_rows,
+    ".json": json_rows,
+    ".csv": csv_rows,
+    ".tsv": csv_rows,
+    ".parquet": _parquet_rows,
+    ".xlsx": _xlsx_rows,
+    ".txt": text_rows,
+}
+
+
+def file_rows(task: File) -> Iterator[Row]:
+    path = Path(task.path).expanduser()
+    try:
+        if path.is_dir():
+            raise SparringError("this is a folder. Name one file, or read a dataset's folder with task=hub.")
+        if not path.exists():
+            raise SparringError(f"there is no such file (looked for {path.absolute()}). Check task.path.")
+        if (reader := _READERS.get(path.suffix.lower())) is None:
+            raise SparringError(f"a seed file's name ends in one of {', '.join(_READERS)}. Save it as one of those.")
+        yield from reader(path, task)
+    except OSError as error:
+        raise SparringError(f"it cannot be read ({error.strerror or error}). Check task.path.") from error

@@ -1,0 +1,46 @@
+"""From a task's settings to its seeds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from sparring.records import Seed, SparringError
+from sparring.tasks.files import file_rows
+from sparring.tasks.gym import gym_seeds
+from sparring.tasks.hub import hub_rows
+from sparring.tasks.rows import Row, RowReader
+from sparring.tasks.sentences import sentence_seeds
+from sparring.tasks.settings import File, Hub, ReasoningGym, Sentences, Task
+
+Validate = Callable[[Seed], None]
+
+
+def read_seeds(task: Task, seed: int, validate: Validate | None = None) -> Iterator[Seed]:
+    """Stream at most `task.count` seeds, in order. `validate` sees each one that comes from outside sparring."""
+    match task:
+        case Sentences():
+            seeds = sentence_seeds(task, seed)
+        case ReasoningGym():
+            seeds = gym_seeds(task, seed, validate)
+        case File():
+            seeds = _from_rows(task.path, file_rows(task), task, validate)
+        case Hub():
+            seeds = _from_rows(task.repo, hub_rows(task), task, validate)
+    return islice(seeds, task.count)
+
+
+def _from_rows(origin: str, rows: Iterable[Row], task: File | Hub, validate: Validate | None) -> Iterator[Seed]:
+    reader = RowReader(task.columns, task.sense)
+    seed = None
+    try:
+        for place, row in rows:
+            try:
+                seed = reader.seed(place, row)
+                if validate:
+                    validate(seed)
+            except SparringError as error:
+                raise SparringError(f"{place}: {error}") from error
+            yield seed
+    except SparringError as error:
+        raise SparringError(f"{origin}: {error}") from error
+    if seed is None:
+        raise SparringError(f"{origin}: there are no seeds in it. Each needs at least a `prompt`.")
