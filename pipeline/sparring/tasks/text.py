@@ -22,8 +22,10 @@ def lines(path: Path, encoding: str, limit: int = MAX_CHARACTERS) -> Iterator[st
         # Undecodable bytes become surrogates, so that their line can be named.
         with path.open(encoding=encoding, errors="surrogateescape") as file:
             for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), 1):
-                if "\0" in line or not is_unicode(line):
+                if not is_unicode(line):
                     raise SparringError(f"line {number}: this is not {encoding.removesuffix('-sig')} text. {advice}")
+                if "\0" in line:
+                    raise SparringError(f"line {number}: it holds a NUL character. Remove it. {advice}")
                 if len(line) > limit:
                     raise SparringError(f"line {number}: it is past the limit of {limit:,} characters. Shorten it.")
                 yield line.removeprefix("\ufeff")  # files joined with `cat` have a mark at each join

@@ -8,10 +8,12 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 
 from sparring.records import SparringError
 from sparring.tasks.rows import Row
@@ -30,6 +32,7 @@ def workbook_rows(path: Path, task: File) -> Iterator[Row]:
                 raise SparringError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, the limit. Save it as CSV.")
         with closing(_open(path, results=False)) as book:
             title, index = _find_header(book, task)
+            _refuse_merged_rows(book[title], header_row=index + 1)
             records = _records(path, book[title], index)
             yield from table_rows(next(records), records, ragged=True)
     except (SparringError, OSError):
@@ -67,6 +70,21 @@ def _find_header(book: Any, task: File) -> tuple[str, int]:
     if len(found) > 1:
         raise SparringError(f"the sheets {list(found)} all hold seeds. Choose one with task.sheet=NAME.")
     return found.popitem()
+
+
+def _refuse_merged_rows(sheet: Any, header_row: int) -> None:
+    """Only the first row of a merged cell holds its value: the others would silently lose their answer or checks."""
+
+    def on_element(name: str, attributes: dict[str, str]) -> None:
+        if name.endswith("mergeCell"):
+            cells = CellRange(attributes["ref"])
+            if header_row < cells.min_row < cells.max_row:
+                raise SparringError(f"the cells {cells} are merged. Unmerge them and fill in each row.")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = on_element
+    with sheet._get_source() as source:  # a streamed sheet has no public list of its merges
+        parser.ParseFile(source)
 
 
 def _records(path: Path, sheet: Any, skipped: int) -> Iterator[Record]:

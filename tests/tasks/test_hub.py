@@ -1,0 +1,70 @@
+"""The real `datasets` library, on a folder laid out as a Hub repository."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from sparring.records import SparringError
+from sparring.tasks import read_seeds
+from tests.tasks.helpers import read, task
+
+CARD = """---
+configs:
+- config_name: sums
+  default: true
+  data_files:
+  - {split: train, path: train.parquet}
+  - {split: test, path: test.parquet}
+- config_name: rules
+  data_files: rules.parquet
+---
+"""
+RULES = [
+    {"key": 1, "prompt": "p", "instruction_id_list": ["keywords:existence"], "kwargs": [{"keywords": ["fog"]}]},
+    {"key": 2, "prompt": "q", "instruction_id_list": ["startend:end_checker"], "kwargs": [{"end_phrase": "Bye"}]},
+]
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+    folder = tmp_path / "repo"
+    folder.mkdir()
+    (folder / "README.md").write_text(CARD)
+    pq.write_table(pa.table({"problem": ["1+1", "2+2", ""], "gold": ["2", "04", "0"]}), folder / "train.parquet")
+    pq.write_table(pa.table({"problem": ["3+3"], "gold": ["6"]}), folder / "test.parquet")
+    pq.write_table(pa.Table.from_pylist(RULES), folder / "rules.parquet")
+    return folder
+
+
+def load(repo, **settings):
+    return list(read_seeds(task("hub", repo=str(repo), **settings), 0))
+
+
+def test_split_mapping_and_count(repo):
+    columns = {"prompt": "problem", "answer": "gold"}
+    assert [(seed.prompt, seed.answer) for seed in load(repo, columns=columns, count=2)] == [
+        ("1+1", "2"),
+        ("2+2", "04"),
+    ]
+    assert load(repo, columns=columns, split="test") == read(repo / "test.parquet", columns=columns)
+
+
+def test_ifeval_rows_lose_the_nulls_that_arrow_adds(repo):
+    arguments = [seed.checks[0]["arguments"] for seed in load(repo, config="rules")]
+    assert arguments == [{"keywords": ["fog"]}, {"end_phrase": "Bye"}]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"columns": {"prompt": "problem"}}, "repo: row 3: column 'problem': it is empty"),
+        ({}, "among 'problem', 'gold'"),
+        ({"split": "dev"}, r"dev.*\['train', 'test'\]"),
+        ({"config": "other"}, r"other.*\['sums', 'rules'\]"),
+    ],
+)
+def test_a_fault_is_named(repo, settings, cause):
+    with pytest.raises(SparringError, match=cause):
+        load(repo, **settings)
