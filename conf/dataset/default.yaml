@@ -1,0 +1,44 @@
+# How transcripts become a dataset. No setting here costs a model call or changes a run's identity.
+views: [dialogues, sft, reasoning, dpo, kto, prompts, trainset]
+system: none  # a row's system prompt: none, seat (the one its author had), or a text of your own
+target: answer  # answer (the bare answer) or worked (the working, then the answer)
+format: null  # also write JSONL: openai, sharegpt, or a list of both
+license: null  # the card's licence, as an id that the Hub lists, such as apache-2.0
+
+dialogues:
+  seats: null  # one row for each of these seats, as the assistant; null takes the seat that answered
+  unverified: false  # also keep debates that failed or had no checker
+
+reasoning:  # the words that join a debate's tries into one speaker's thinking
+  opening: "<think>\n"
+  attempt: "Let me try:"
+  failed: "Checking that:"
+  retry: "That does not work, so I will try again."
+  passed: "Checking that: it meets every requirement."
+  closing: "\n</think>\n\n"
+
+splits:
+  validation: 0.05  # share of seeds
+  test: 0.05
+  group_by: null  # a column of your seeds; seeds that share its value share a split
+  hold_out: []  # constraint kinds whose seeds all go to test
+
+filters:  # null turns a filter off
+  models: null  # take targets only from these model ids; * is a wildcard, as in 'anthropic/*'
+  outcomes: null  # keep only debates that ended in one of these ways
+  approved: false  # keep only answers that a critic approved
+  min_score: 0.5  # where a judge scored a debate, the least score of a target, from 0 to 1
+  evaluation_sets: []  # seed files whose prompts must not appear in the dataset
+  overlap: 0.8  # share of an evaluation prompt's own wording that counts as appearing
+  tokenizer: null  # the student's, by Hub id or folder; the next three need it
+  min_tokens: null  # of a target
+  max_tokens: null
+  max_length: null  # of a whole row, under the student's chat template
+  near_duplicate: 0.8  # Jaccard similarity from which two texts count as one
+  seeds_per_answer: 20  # most seeds that may share one answer of four words or more
+  seeds_per_opening: null  # most seeds whose answers may open with the same three words
+  rows_per_seed: null  # in each view, of each kind
+  pairs_per_seed: 2  # in dpo, of each kind
+  balance: true  # keep as many approvals as objections
+  kind_quota: {}  # most rows of a kind in each view, as in +dataset.filters.kind_quota.critique=500
+  constraint_quota: {}  # most rows of a constraint kind in each view

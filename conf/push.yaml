@@ -1,0 +1,8 @@
+defaults:
+  - command
+  - _self_
+
+runs: []  # the folder of one run or export
+hub:
+  repo: null  # ORG/NAME
+  public: false  # a new repository is private, and a public one is refused, unless this is true

@@ -1,0 +1,41 @@
+"""What `run` and `export` print about the dataset that they built."""
+
+from pathlib import Path
+from typing import Any
+
+from sparring.cli.terminal import say, warn
+from sparring.curate import DatasetSummary
+from sparring.curate.summary import DROPPED_FOLDER
+
+EXAMPLE_CHARACTERS = 200
+EXAMPLE_COLUMNS = {"sft": ("prompt", "completion"), "dpo": ("prompt", "chosen", "rejected")}
+
+
+def show_dataset(summary: DatasetSummary, folder: Path) -> None:
+    say(f"Dataset: {folder}", style="bold")
+    say(f"  {'view':10}{'drafted':>9}{'kept':>9}  {'train/validation/test':22}  dropped, by filter", style="dim")
+    for view, funnel in summary.funnel.items():
+        rows = summary.rows.get(view, {})
+        splits = "/".join(f"{rows.get(split, 0):,}" for split in ("train", "validation", "test"))
+        dropped = ", ".join(f"{name} {count:,}" for name, count in funnel.dropped.items())
+        say(f"  {view:10}{funnel.drafted:9,}{funnel.kept:9,}  {splits:22}  {dropped}".rstrip())
+    if summary.empty:
+        say(f"  Left out as empty: {', '.join(summary.empty)}")
+    if any(funnel.dropped for funnel in summary.funnel.values()):
+        say(f"  Each dropped row, with its reason: {folder / DROPPED_FOLDER}")
+    for view, columns in EXAMPLE_COLUMNS.items():
+        if view in summary.examples:
+            _show_row(view, summary.examples[view], columns)
+    for warning in summary.warnings:
+        warn(warning)
+
+
+def _show_row(view: str, row: dict[str, Any], columns: tuple[str, ...]) -> None:
+    say(f"\nA row of {view}", style="bold")
+    for column in columns:
+        say(f"  {column:12}{brief(row[column][-1]['content'])}")
+
+
+def brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= EXAMPLE_CHARACTERS else f"{line[:EXAMPLE_CHARACTERS]}…"

@@ -1,0 +1,39 @@
+import shlex
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from sparring.api.config import typed
+from sparring.api.export import ExportSettings, export
+from sparring.cli.dataset_summary import brief, show_dataset
+from sparring.cli.terminal import say
+from sparring.curate.case import Flip
+from sparring.curate.summary import FLIPS_FILE
+
+FLIPS_SHOWN = 10
+
+
+def main(config: DictConfig) -> int:
+    settings = typed(config, ExportSettings)
+    exported = export(settings, shlex.join(["sparring", "export", *HydraConfig.get().overrides.task]))
+    summary = exported.summary
+    say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")
+    if settings.recheck:
+        _show_flips(summary.flips, exported.folder / FLIPS_FILE)
+    say()
+    show_dataset(summary, exported.folder)
+    return 0
+
+
+def _show_flips(count: int, path: Path) -> None:
+    if not count:
+        say("The recheck changed no label.")
+        return
+    say(f"Labels that the recheck changed: {count:,}, all listed in {path}")
+    with path.open("rb") as lines:
+        for line in islice(lines, FLIPS_SHOWN):
+            flip = msgspec.json.decode(line, type=Flip)
+            say(f"  {flip.debate_id} turn {flip.turn}: {flip.was} -> {flip.now}: {brief(flip.text)}")

@@ -1,0 +1,18 @@
+from omegaconf import DictConfig
+
+from sparring.api.config import typed
+from sparring.api.push import PushSettings, push
+from sparring.cli.terminal import say, warn
+
+
+def main(config: DictConfig) -> int:
+    settings = typed(config, PushSettings)
+    pushed = push(settings)
+    where = f"{pushed.url} ({'private' if pushed.private else 'public'})"
+    if pushed.changed:
+        say(f"Uploaded {pushed.files} files to {where}, and removed {pushed.removed} stale ones.")
+    else:
+        say(f"{where} already holds this dataset.")
+    if pushed.private and settings.hub.public:
+        warn("The repository was private already, and stays so. To publish it, change that in its settings on the Hub.")
+    return 0

@@ -1,0 +1,48 @@
+"""Building a dataset's folder. Arrow and the views load only when one is built."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from sparring.checks import Grader
+from sparring.curate.case import Case, cases_of
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary
+from sparring.records import Transcript
+from sparring.records.files import replacing
+
+
+def build_dataset(
+    transcripts: Iterable[Transcript], folder: Path, settings: DatasetSettings, grader: Grader, command: str
+) -> DatasetSummary:
+    """Replace `folder` with the dataset of these transcripts, in which a seed's debates are adjacent."""
+    return build_from_cases(cases_of(transcripts, grader), folder, settings, command)
+
+
+def build_from_cases(cases: Iterable[Case], folder: Path, settings: DatasetSettings, command: str) -> DatasetSummary:
+    from sparring.curate.card import card
+    from sparring.curate.formats import write_formats
+    from sparring.curate.pipeline import write_rows
+
+    with replacing(folder) as draft:
+        draft.mkdir()
+        summary = write_rows(cases, draft, settings)
+        write_formats(draft, summary, settings.formats)
+        data = (file for file in draft.glob("*/*") if file.parent.name != DROPPED_FOLDER)
+        summary.files = [CARD_FILE, *sorted(file.relative_to(draft).as_posix() for file in data)]
+        (draft / CARD_FILE).write_text(card(summary, settings, command), encoding="utf-8", errors="backslashreplace")
+        (draft / SUMMARY_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(summary)))
+    return summary
+
+
+def check_settings(settings: DatasetSettings) -> None:
+    """Open the tokenizer and evaluation sets that the settings name, so that a typo shows before any paid work."""
+    from sparring.curate.filters.length import Length
+    from sparring.curate.filters.overlap import Overlap
+
+    filters = settings.filters
+    if filters.limits_length:
+        Length(filters)
+    if filters.evaluation_sets:
+        Overlap(filters.evaluation_sets, filters.overlap)

@@ -1,0 +1,143 @@
+"""The dataset's README. Its header tells `datasets` the configs; users' and models' text stays inside code marks."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import yaml
+
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.splits import SPLITS
+from sparring.curate.summary import DatasetSummary
+from sparring.curate.views import VIEWS
+
+LIMITS = """\
+- A checker verifies the final answer against its seed's checks. It does not verify the working, the style or the facts.
+- A critique is verified in its verdict and its tagged findings. The rest of its prose is the model's own.
+- `dialogues` holds wrong tries as assistant turns. Trainers would learn them, so train on the other configs.
+- All replies were written by the models above. Their makers' terms may limit what you can train on them."""
+
+
+def card(summary: DatasetSummary, settings: DatasetSettings, command: str) -> str:
+    sections = {
+        "Configs": _configs(summary),
+        "Labels": _labels(summary, settings),
+        "Example": _example(summary),
+        "Source": _source(summary),
+        "Funnel": _funnel(summary),
+        "Limits": LIMITS,
+        "Reproduce": _fenced(command, "sh"),
+    }
+    body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items() if text)
+    lead = (
+        f"Training data from {summary.debates:,} debates between language models over {summary.seeds:,} seeds, "
+        f"of which {summary.verified:,} ended in a checker-verified answer. Made with sparring."
+    )
+    return f"---\n{_header(summary, settings)}---\n\n# Checker-verified debates\n\n{lead}\n\n{body}\n"
+
+
+def _header(summary: DatasetSummary, settings: DatasetSettings) -> str:
+    configs = [
+        {
+            "config_name": view,
+            "data_files": [{"split": split, "path": f"{view}/{split}-*.parquet"} for split in splits],
+            **({"default": True} if view == _main_view(summary) else {}),
+        }
+        for view, splits in summary.rows.items()
+    ]
+    header = {
+        "license": settings.license,
+        "task_categories": ["text-generation"],
+        "tags": ["synthetic", "debate", "sparring"],
+        "configs": configs,
+    }
+    return yaml.safe_dump({key: value for key, value in header.items() if value}, sort_keys=False)
+
+
+def _main_view(summary: DatasetSummary) -> str:
+    return "sft" if "sft" in summary.rows else next(iter(summary.rows))
+
+
+def _configs(summary: DatasetSummary) -> str:
+    if not summary.rows:
+        return "No row passed the filters. The funnel says why."
+    rows = [
+        [f"`{view}`", *(f"{splits.get(split, 0):,}" for split in SPLITS), _holds(view, summary)]
+        for view, splits in summary.rows.items()
+    ]
+    load = f'from datasets import load_dataset\n\nrows = load_dataset(FOLDER_OR_REPO, "{_main_view(summary)}")'
+    left_out = f"\n\nLeft out for having no rows: {_listed(summary.empty)}." if summary.empty else ""
+    return f"{_table(['Config', *SPLITS, 'Holds'], rows)}{left_out}\n\n{_fenced(load, 'python')}"
+
+
+def _holds(view: str, summary: DatasetSummary) -> str:
+    kinds = summary.kinds[view]
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+    return f"{VIEWS[view].HOLDS} Rows: {counts}." if len(kinds) > 1 else VIEWS[view].HOLDS
+
+
+def _labels(summary: DatasetSummary, settings: DatasetSettings) -> str:
+    form = "bare answers" if settings.target == "answer" else "the working, then the answer"
+    text = (
+        f"Every label is checker-verified: a program graded the answer, whatever the models agreed on. Targets are "
+        f"{form}, and any that was edited was checked again. Rows name their `seed_id`, and those that hold a reply "
+        "its `debate_id`, `turn` and `model`. A seed is in the same split in every config."
+    )
+    if summary.judged and (least := settings.filters.min_score) is not None:
+        text += f"\n\nAnswers that a judge scored under {least:g} were dropped. Those scores are model-labelled."
+    return text
+
+
+def _example(summary: DatasetSummary) -> str:
+    if not summary.rows:
+        return ""
+    view = _main_view(summary)
+    row = json.dumps(summary.examples[view], indent=2, ensure_ascii=False)
+    return f"A row of `{view}`:\n\n{_fenced(row, 'json')}"
+
+
+def _source(summary: DatasetSummary) -> str:
+    protocols = ", ".join(f"{_code(name)} ({count:,} debates)" for name, count in summary.protocols.items())
+    facts = [
+        *(f"Seat {_code(seat)}: {_listed(models)}" for seat, models in summary.models.items()),
+        f"Protocol: {protocols or 'none'}",
+        f"Checker version: {_listed(summary.checkers) or 'none'}",
+        f"Cost of the debates: ${summary.cost_usd:,.2f}",
+    ]
+    return "\n".join(f"- {fact}" for fact in facts)
+
+
+def _funnel(summary: DatasetSummary) -> str:
+    rows = [
+        [
+            f"`{view}`",
+            f"{funnel.drafted:,}",
+            ", ".join(f"{name} {count:,}" for name, count in funnel.dropped.items()),
+            f"{funnel.kept:,}",
+        ]
+        for view, funnel in summary.funnel.items()
+    ]
+    return _table(["Config", "Drafted", "Dropped, by filter", "Kept"], rows)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(map(_code, names))
+
+
+def _code(text: str) -> str:
+    line = " ".join(text.split())
+    ticks = _ticks_beyond(line, 1)
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+
+
+def _fenced(text: str, language: str) -> str:
+    ticks = _ticks_beyond(text, 3)
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def _ticks_beyond(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

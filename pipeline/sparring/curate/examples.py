@@ -1,0 +1,94 @@
+"""The `trainset` view as DSPy examples, and the metric that scores a program on them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import dspy
+
+from sparring.curate.formats import read_rows
+from sparring.curate.rewards import grade_row
+from sparring.curate.summary import dataset_in, read_summary
+from sparring.records import SparringError, Status
+
+GRADING = "sparring"  # the field of an example that `metric` reads; never an input
+_GRADING_COLUMNS = ("seed_id", "prompt", "checks", "gold", "columns", "custom_checker", "approves")
+_INPUTS = ("prompt", "proposal")
+
+
+class Score(dspy.Prediction):  # type: ignore[misc]
+    """Bootstrapping takes a metric's truth as its verdict, and a plain Prediction would always be true."""
+
+    def __bool__(self) -> bool:
+        return bool(self.score)
+
+
+def load_trainset(
+    folder: str | os.PathLike[str],
+    split: str = "train",
+    *,
+    seat: str | None = None,
+    fields: Mapping[str, str] | None = None,
+    checker: str | None = None,
+) -> list[dspy.Example]:
+    """Examples from a run's or an export's dataset, with their inputs marked.
+
+    With no `seat`, one a seed: `prompt -> answer`. For a seat that proposes, `prompt -> reply, answer`; for one that
+    reviews, `prompt, proposal -> reply, approves`. `fields` renames them, as in `{"prompt": "question"}`.
+    `checker` names your own checker, where the run had one.
+    """
+    rows = _rows_of(dataset_in(Path(folder)), split)
+    if seat is None:
+        answers = {(row["seed_id"], row["prompt"]): row for row in rows if row["proposal"] is None}
+        return [_example(row, ("prompt", "answer"), fields or {}, checker) for row in answers.values()]
+    if seat not in (seats := sorted({row["seat"] for row in rows})):
+        raise SparringError(f"The trainset's {split} split has no seat {seat!r}. It has: {', '.join(seats)}.")
+    return [_example(row, _fields_of(row), fields or {}, checker) for row in rows if row["seat"] == seat]
+
+
+def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None) -> Score:
+    """1 if the checker passes the prediction, or a critic's verdict is right, else 0; with feedback for GEPA."""
+    grading = example.get(GRADING)
+    if grading is None:
+        raise SparringError("sparring.metric scores only examples that come from sparring.load_trainset.")
+    field = grading["output"]
+    if (given := prediction.get(field)) is None:
+        return Score(score=0.0, feedback=f"The prediction has no `{field}`.")
+    if grading["approves"] is not None:
+        if str(given).strip().lower() == str(grading["approves"]).lower():
+            return Score(score=1.0, feedback="The verdict is right.")
+        truth = "passes" if grading["approves"] else "fails"
+        return Score(score=0.0, feedback=f"The proposal {truth} its checks, so `{field}` is {grading['approves']}.")
+    text = str(given)
+    verdict = grade_row(
+        grading, grading["prompt"], text if "<answer>" in text else f"<answer>{text}</answer>", grading["checker"]
+    )
+    if verdict.status is Status.ERROR:
+        raise SparringError(f"The checker broke on seed {grading['seed_id']}: {'; '.join(verdict.findings)}")
+    feedback = "; ".join(verdict.findings + verdict.sense_findings) or "The answer passes every check."
+    return Score(score=float(verdict.passed), feedback=feedback)
+
+
+def _rows_of(dataset: Path, split: str) -> list[dict[str, Any]]:
+    splits = read_summary(dataset).rows.get("trainset", {})
+    if split not in splits:
+        held = f"It has: {', '.join(splits)}." if splits else "Its card says why."
+        raise SparringError(f"{dataset} has no trainset rows in a split {split!r}. {held}")
+    return [row for rows in read_rows(dataset, "trainset", split) for row in rows]
+
+
+def _fields_of(row: dict[str, Any]) -> tuple[str, ...]:
+    return ("prompt", "reply", "answer") if row["proposal"] is None else ("prompt", "proposal", "reply", "approves")
+
+
+def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, str], checker: str | None) -> Any:
+    """The last of the `own` fields is the one that `metric` scores."""
+    names = {field: renames.get(field, field) for field in own}
+    if renames.keys() - own or len({*names.values(), GRADING}) <= len(own):
+        raise SparringError(f"fields= may rename only {', '.join(own)}, each to a name of its own.")
+    values = {names[field]: row[field] for field in own}
+    # The seed's own system prompt is part of its task.
+    values[names["prompt"]] = f"{row['seed_system']}\n\n{row['prompt']}" if row["seed_system"] else row["prompt"]
+    grading = {column: row[column] for column in _GRADING_COLUMNS} | {"output": names[own[-1]], "checker": checker}
+    return dspy.Example(values | {GRADING: grading}).with_inputs(*(names[field] for field in own if field in _INPUTS))

@@ -1,0 +1,58 @@
+"""A filter answers with the reason to drop a row, or None to keep it. These lists give their order."""
+
+import sqlite3
+from collections.abc import Callable
+from functools import partial
+
+from sparring.curate.case import Draft
+from sparring.curate.filters import turns
+from sparring.curate.filters.duplicates import Duplicates
+from sparring.curate.filters.length import Length
+from sparring.curate.filters.near_duplicates import NearDuplicates
+from sparring.curate.filters.overlap import Overlap
+from sparring.curate.filters.quotas import PerSeed, Quotas
+from sparring.curate.filters.repeats import Repeats, opening, whole_answer
+from sparring.curate.rows import Row
+from sparring.curate.settings import FilterSettings
+
+DraftFilter = Callable[[Draft], str | None]
+RowFilter = Callable[[Draft, Row], str | None]
+
+
+def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
+    """Those that judge a row before it is worded."""
+    filters: dict[str, DraftFilter] = {
+        "whole_reply": turns.whole_reply,
+        "verified": turns.verified,
+        "sense": turns.sense,
+        "false_feedback": turns.false_feedback,
+    }
+    if settings.models is not None:
+        filters["models"] = partial(turns.models, settings.models)
+    if settings.outcomes is not None:
+        filters["outcomes"] = partial(turns.outcomes, settings.outcomes)
+    if settings.approved:
+        filters["approved"] = turns.approved
+    if settings.min_score is not None:
+        filters["score"] = partial(turns.score, settings.min_score)
+    if settings.evaluation_sets:
+        filters["overlap"] = Overlap(settings.evaluation_sets, settings.overlap)
+    return filters
+
+
+def row_filters(settings: FilterSettings, index: sqlite3.Connection) -> dict[str, RowFilter]:
+    """Those that judge a worded row. What they must remember of earlier seeds goes to `index`, on disk."""
+    filters: dict[str, RowFilter] = {}
+    if settings.limits_length:
+        filters["length"] = Length(settings)
+    filters["duplicate"] = Duplicates(index)
+    if settings.near_duplicate is not None:
+        filters["near_duplicate"] = NearDuplicates(index, settings.near_duplicate)
+    if settings.seeds_per_answer is not None:
+        filters["repeated_answer"] = Repeats(index, whole_answer, settings.seeds_per_answer)
+    if settings.seeds_per_opening is not None:
+        filters["repeated_opening"] = Repeats(index, opening, settings.seeds_per_opening)
+    filters["per_seed"] = PerSeed(settings)
+    if settings.kind_quota or settings.constraint_quota:
+        filters["quota"] = Quotas(settings)
+    return filters

@@ -1,0 +1,61 @@
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from sparring.curate.case import Draft
+from sparring.curate.rows import Row, said
+from sparring.curate.settings import FilterSettings
+from sparring.records import Message, SparringError
+from sparring.records.extras import require
+
+
+class Length:
+    """Counts tokens as the student will, so that no trainer cuts the end off a target."""
+
+    def __init__(self, settings: FilterSettings) -> None:
+        self._settings = settings
+        self._tokenizer = _load(settings.tokenizer)
+        if settings.max_length and not self._tokenizer.chat_template:
+            raise SparringError(f"{settings.tokenizer} has no chat template. Name the tokenizer of a chat model.")
+
+    def __call__(self, draft: Draft, row: Row) -> str | None:
+        settings = self._settings
+        prompt, replies = row.texts()
+        if replies and (settings.min_tokens or settings.max_tokens):
+            tokens = self._count(replies[0])
+            if not (settings.min_tokens or 0) <= tokens <= (settings.max_tokens or tokens):
+                return f"the target has {tokens} tokens"
+        if settings.max_length:
+            return self._misfit([prompt + said(reply) for reply in replies] or [prompt], settings.max_length)
+        return None
+
+    def _misfit(self, conversations: list[list[Message]], most: int) -> str | None:
+        from jinja2 import TemplateError
+
+        for messages in conversations:
+            try:
+                text = self._tokenizer.apply_chat_template(
+                    msgspec.to_builtins(messages), tokenize=False, add_generation_prompt=messages[-1].role == "user"
+                )
+            except TemplateError as error:
+                return f"the chat template refuses it: {error}"
+            if (tokens := self._count(text)) > most:
+                return f"the row has {tokens} tokens under the chat template"
+        return None
+
+    def _count(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+
+@cache
+def _load(name: str) -> Any:
+    require("transformers", "local")
+    from transformers import AutoTokenizer
+
+    try:
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise SparringError(
+            f"dataset.filters.tokenizer: {name} did not load ({str(error).splitlines()[0]}). Give a Hub id or a folder."
+        ) from error

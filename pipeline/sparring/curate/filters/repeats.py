@@ -1,0 +1,48 @@
+import sqlite3
+from collections.abc import Callable
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.rows import Row
+from sparring.curate.wording import words_of
+
+LEAST_WORDS = 4  # "yes" and "42" are rightly the answer to many seeds
+OPENING_WORDS = 3
+
+
+def whole_answer(words: list[str]) -> str:
+    return " ".join(words)
+
+
+def opening(words: list[str]) -> str:
+    return " ".join(words[:OPENING_WORDS])
+
+
+class Repeats:
+    """Drops a right answer once `most` other seeds share that `part` of it. Gold answers are exempt."""
+
+    def __init__(self, index: sqlite3.Connection, part: Callable[[list[str]], str], most: int) -> None:
+        table = part.__name__
+        index.execute(f"CREATE TABLE {table} (part INTEGER PRIMARY KEY, seeds INTEGER)")
+        self._count = f"INSERT INTO {table} VALUES (?, 1) ON CONFLICT DO UPDATE SET seeds = seeds + 1 RETURNING seeds"
+        self._index, self._part, self._most = index, part, most
+        self._case: Case | None = None
+        self._reasons: dict[str, str | None] = {}
+        self._seeds: dict[str, int] = {}
+
+    def __call__(self, draft: Draft, row: Row) -> str | None:
+        if draft.answer is None or draft.case.seed.answer is not None:
+            return None
+        if draft.case is not self._case:
+            self._case, self._reasons, self._seeds = draft.case, {}, {}
+        answer = draft.answer.turn.answer or ""
+        if answer not in self._reasons:
+            self._reasons[answer] = self._judge(words_of(answer))
+        return self._reasons[answer]
+
+    def _judge(self, words: list[str]) -> str | None:
+        if len(words) < LEAST_WORDS:
+            return None
+        part = self._part(words)
+        if part not in self._seeds:
+            (self._seeds[part],) = self._index.execute(self._count, (hash(part),)).fetchone()
+        return f'{self._most} earlier seeds already have "{part}"' if self._seeds[part] > self._most else None

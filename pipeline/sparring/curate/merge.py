@@ -1,0 +1,60 @@
+"""Several runs as one stream of seeds, each with its debates from every run."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import xxhash
+
+from sparring.checks import Grader
+from sparring.curate.case import Case, cases_of
+from sparring.curate.pipeline import scratch_database
+from sparring.records import Transcript
+
+Run = tuple[Iterable[Transcript], Grader]
+
+
+def merged(runs: Sequence[Run], scratch: Path) -> Iterator[Case]:
+    """Seeds come in order of first appearance. Runs are sorted on disk under `scratch`, so memory stays flat."""
+    if len(runs) == 1:
+        yield from cases_of(*runs[0])
+        return
+    # One seed under two checkers is two tasks: their labels cannot be compared.
+    graders = list(dict.fromkeys(grader for _, grader in runs))
+    decode = msgspec.msgpack.Decoder(Transcript).decode
+    with (
+        TemporaryDirectory(prefix=".merge-", dir=scratch) as folder,
+        closing(scratch_database(Path(folder) / "debates.sqlite")) as database,
+    ):
+        _create_tables(database)
+        for transcripts, grader in runs:
+            _store(database, transcripts, graders.index(grader))
+        rows = database.execute(
+            "SELECT seeds.rowid, grader, transcript FROM seeds CROSS JOIN debates ON debates.seed = seeds.key"
+            " ORDER BY seeds.rowid, debates.rowid"
+        )
+        for (_, number), debates in groupby(rows, itemgetter(0, 1)):
+            yield Case([decode(transcript) for *_, transcript in debates], graders[number])
+
+
+def _create_tables(database: sqlite3.Connection) -> None:
+    database.executescript(
+        "CREATE TABLE seeds (key BLOB UNIQUE, grader INTEGER);"
+        "CREATE TABLE debates (seed BLOB, content BLOB UNIQUE, transcript BLOB);"
+        "CREATE INDEX by_seed ON debates (seed)"
+    )
+
+
+def _store(database: sqlite3.Connection, transcripts: Iterable[Transcript], grader: int) -> None:
+    """A debate that two runs both hold, as a run and its copy do, is stored once."""
+    for transcript in transcripts:
+        seed, encoded = xxhash.xxh3_128_digest(transcript.seed.encode(), grader), msgspec.msgpack.encode(transcript)
+        database.execute("INSERT OR IGNORE INTO seeds VALUES (?, ?)", (seed, grader))
+        database.execute(
+            "INSERT OR IGNORE INTO debates VALUES (?, ?, ?)", (seed, xxhash.xxh3_128_digest(encoded), encoded)
+        )

@@ -1,0 +1,151 @@
+"""The one pass: each seed's rows are drafted, filtered, worded, filtered again and written."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import msgspec
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.filters import draft_filters, row_filters
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.splits import SPLITS, Splitter
+from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
+from sparring.curate.targets import Unfit
+from sparring.curate.views import VIEWS
+from sparring.curate.wording import Shingles, shingles_of, template_of
+from sparring.curate.writer import RowWriter
+from sparring.records import SparringError
+
+WINDOW_DEBATES = 512
+INDEX_FILE = "index.sqlite"
+
+
+def write_rows(cases: Iterable[Case], folder: Path, settings: DatasetSettings) -> DatasetSummary:
+    """Fill `folder`, which is new, with every view's shards."""
+    try:
+        with ExitStack() as files:
+            index = files.enter_context(closing(scratch_database(folder / INDEX_FILE)))
+            writer = RowWriter(folder, files, balance=settings.filters.balance)
+            pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
+            for case in _with_templates(cases):
+                pipeline.add(case)
+            writer.finish()
+    except sqlite3.OperationalError as error:
+        raise SparringError(f"Could not write under {folder} ({error}). Free some space and try again.") from error
+    (folder / INDEX_FILE).unlink()
+    return pipeline.summary()
+
+
+def scratch_database(path: Path) -> sqlite3.Connection:
+    """A database that nothing needs to survive, with 16 MB of it held in memory."""
+    database = sqlite3.connect(path)
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000")
+    return database
+
+
+class _Pipeline:
+    def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
+        self._settings, self._writer, self._flips = settings, writer, flips
+        self._views = {name: view for name, view in VIEWS.items() if name in settings.views}
+        self._draft_filters = list(draft_filters(settings.filters).items())
+        self._row_filters = list(row_filters(settings.filters, index).items())
+        self._splitter = Splitter(settings.splits)
+        self._summary = DatasetSummary()
+        self._protocols: Counter[str] = Counter()
+        self._authors: set[tuple[str, str, str | None]] = set()  # seat, model, checker version
+
+    def add(self, case: Case) -> None:
+        case.split = self._splitter.split_of(case.seed)
+        self._count(case)
+        for name, view in self._views.items():
+            for draft in view.drafts(case, self._settings):
+                draft.view = name
+                self._route(draft)
+
+    def _route(self, draft: Draft) -> None:
+        for name, judge_draft in self._draft_filters:
+            if reason := judge_draft(draft):
+                return self._writer.drop(draft, name, reason)
+        try:
+            row = self._views[draft.view].word(draft, self._settings)
+        except Unfit as unfit:
+            return self._writer.drop(draft, "wording", str(unfit))
+        for name, judge_row in self._row_filters:
+            if reason := judge_row(draft, row):
+                return self._writer.drop(draft, name, reason)
+        return self._writer.keep(draft, row)
+
+    def _count(self, case: Case) -> None:
+        summary = self._summary
+        summary.seeds += 1
+        summary.judged |= case.judged
+        for debate in case.debates:
+            summary.debates += 1
+            summary.verified += bool(debate.verified)
+            summary.cost_usd += debate.cost_usd
+            self._protocols[debate.protocol] += 1
+            self._authors.update(
+                [(turn.role, turn.model, turn.verdict and turn.verdict.version) for turn in debate.turns]
+            )
+        if case.flips:
+            summary.flips += len(case.flips)
+            with self._flips.open("ab") as file:
+                file.write(msgspec.json.Encoder().encode_lines(case.flips))
+
+    def summary(self) -> DatasetSummary:
+        summary = self._summary
+        summary.protocols = dict(self._protocols)
+        for seat, model in sorted({author[:2] for author in self._authors}):
+            summary.models.setdefault(seat, []).append(model)
+        summary.checkers = sorted({version for *_, version in self._authors if version})
+        summary.warnings = self._splitter.warnings()
+        for view in self._views:
+            self._summarise(view)
+        return summary
+
+    def _summarise(self, view: str) -> None:
+        summary, dropped = self._summary, self._writer.dropped[view]
+        splits: dict[str, int] = defaultdict(int)
+        kinds: dict[str, int] = defaultdict(int)
+        for (of_view, split, kind), count in sorted(self._writer.kept.items()):
+            if of_view == view:
+                splits[split] += count
+                kinds[kind] += count
+        order = [*dict(self._draft_filters), "wording", *dict(self._row_filters), "balance"]
+        drafted = sum(splits.values()) + dropped.total()
+        summary.funnel[view] = Funnel(drafted, {name: dropped[name] for name in order if dropped[name]})
+        if not splits:
+            summary.empty.append(view)
+            return
+        summary.rows[view] = {split: splits[split] for split in SPLITS if split in splits}
+        summary.kinds[view] = dict(sorted(kinds.items()))
+        summary.empty += [f"{view}/{split}" for split in SPLITS if split not in splits]
+        summary.examples[view] = msgspec.json.decode(self._writer.first[view])
+
+
+def _with_templates(cases: Iterable[Case]) -> Iterator[Case]:
+    """Read a few hundred debates ahead, to learn which wording of their prompts is a shared template."""
+    previous: Shingles = set()
+    for window in _windows(cases):
+        prompts = {prompt: shingles_of(prompt) for prompt in {case.seed.prompt for case in window}}
+        current = template_of(prompts.values())
+        # The last window can be too short to show a template by itself.
+        template, previous = current | previous, current
+        for case in window:
+            case.shingles, case.template = prompts[case.seed.prompt], template
+            yield case
+
+
+def _windows(cases: Iterable[Case]) -> Iterator[list[Case]]:
+    window: list[Case] = []
+    debates = 0
+    for case in cases:
+        window.append(case)
+        debates += len(case.debates)
+        if debates >= WINDOW_DEBATES:
+            yield window
+            window, debates = [], 0
+    yield window

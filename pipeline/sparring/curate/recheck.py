@@ -1,0 +1,67 @@
+"""Regrading stored debates with today's checker. The run's own files are not touched."""
+
+from sparring.curate.case import Case, Flip, Reply
+from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
+
+_FALSE_GRADES = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
+
+
+def recheck(case: Case) -> Case:
+    """Regrade the case's turns in place, list its flips, and mark the replies whose authors were misled."""
+    for debate, replies in zip(case.debates, case.replies, strict=True):
+        false_checks, false_reviews = set(), set()
+        for reply in replies:
+            turn, was = reply.turn, _label_of(reply.turn)
+            if turn.act is Act.PROPOSAL and not _regrade_proposal(case, turn):
+                false_checks.add(turn.index)
+            elif turn.act is Act.REVIEW and not _regrade_review(case, reply):
+                false_reviews.add(turn.index)
+            if (now := _label_of(turn)) != was:
+                case.flips.append(
+                    Flip(debate.seed_id, debate.debate_id, turn.index, was, now, turn.answer or turn.text)
+                )
+            reply.misled = (
+                not false_checks.isdisjoint(turn.told)
+                or not false_reviews.isdisjoint(turn.quotes)
+                or (turn.parent is not None and replies[turn.parent].misled)
+            )
+        _choose_answer(debate)
+    return case
+
+
+def _regrade_proposal(case: Case, turn: Turn) -> bool:
+    """Returns whether what the old verdict said still stands."""
+    old = turn.verdict
+    if turn.stop is not Stop.END:
+        return True
+    turn.answer, turn.verdict = case.grader.grade(case.seed, turn.text)
+    new = turn.verdict
+    turn.passed = None if new is None or new.status is Status.ERROR else new.passed
+    if old is None or new is None:
+        return old is None
+    return old.passed == new.passed and {*old.findings, *old.sense_findings} <= {*new.findings, *new.sense_findings}
+
+
+def _regrade_review(case: Case, reply: Reply) -> bool:
+    """Returns whether the review is no more wrong than it was known to be."""
+    turn, old = reply.turn, reply.turn.review
+    if old is None or turn.about is None or turn.stop is not Stop.END:
+        return True
+    new = turn.review = case.grader.review(case.seed, reply.debate.turns[turn.about], turn.text)
+    return new.false_findings <= old.false_findings and (new.grade is old.grade or new.grade not in _FALSE_GRADES)
+
+
+def _choose_answer(debate: Transcript) -> None:
+    """Keep the debate's answer if it still passes, else take its first that does."""
+    answer = None if debate.answer_turn is None else debate.turns[debate.answer_turn]
+    if answer is None or not answer.passed:
+        answer = next((turn for turn in debate.turns if turn.passed), answer)
+    if answer is not None:
+        debate.answer, debate.answer_turn = answer.answer, answer.index
+        debate.verified = None if answer.verdict is None and debate.verified is None else bool(answer.passed)
+
+
+def _label_of(turn: Turn) -> str:
+    if turn.review:
+        return turn.review.grade or "ungraded"
+    return {True: "passed", False: "failed", None: "unchecked"}[turn.passed]

@@ -1,0 +1,69 @@
+"""Grading a student's replies to the `prompts` view, as TRL's GRPO trainer asks for them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from sparring.checks import Grader
+from sparring.records import Seed, SparringError, Status, Verdict
+
+CHECKER_TIMEOUT_S = 10.0
+_SEED_COLUMNS = ("seed_id", "gold", "columns", "custom_checker")
+
+Text = str | Sequence[Mapping[str, Any]]  # plain, or as chat messages
+
+
+def reward(
+    completions: Sequence[Text],
+    checks: Sequence[str],
+    prompts: Sequence[Text] | None = None,
+    checker: str | None = None,
+    **columns: Any,
+) -> list[float | None]:
+    """1.0 for each completion that passes its checks and the sense gate, else 0.0; None where the checker broke.
+
+    Where the run had a checker of your own, name it: `functools.partial(sparring.reward, checker="mine.py:check")`.
+    """
+    rewards: list[float | None] = []
+    for number, (completion, its_checks) in enumerate(zip(completions, checks, strict=True)):
+        row = {name: columns[name][number] for name in _SEED_COLUMNS if name in columns} | {"checks": its_checks}
+        verdict = grade_row(row, _last(prompts[number]) if prompts else "", _last(completion), checker)
+        rewards.append(None if verdict.status is Status.ERROR else float(verdict.passed))
+    return rewards
+
+
+def grade_row(row: Mapping[str, Any], prompt: str, reply: str, checker: str | None) -> Verdict:
+    """Grade a reply against the seed that a row of `prompts` or `trainset` describes."""
+    if row.get("custom_checker") and checker is None:
+        raise SparringError(
+            "These rows were graded by a checker of your own, and a dataset never names code to run. "
+            'Pass it as checker="FILE.py:FUNCTION", with functools.partial.'
+        )
+    seed = Seed(
+        id=row.get("seed_id", ""),
+        prompt=prompt,
+        checks=msgspec.json.decode(row["checks"]),
+        answer=row.get("gold"),
+        sense=True,
+        columns=msgspec.json.decode(row.get("columns", "{}")),
+    )
+    _, verdict = _grader(checker).grade(seed, _without_thinking(reply))
+    if verdict is None:
+        raise SparringError("A row has no checks and no `gold`, so nothing can grade it. Keep all the view's columns.")
+    return verdict
+
+
+@cache
+def _grader(checker: str | None) -> Grader:
+    return Grader(checker, CHECKER_TIMEOUT_S)
+
+
+def _last(text: Text) -> str:
+    return text if isinstance(text, str) else text[-1].get("content") or ""
+
+
+def _without_thinking(reply: str) -> str:
+    """An answer tried while thinking is not the reply's answer, and thinking that never ends leaves none."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()

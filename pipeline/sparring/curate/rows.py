@@ -1,0 +1,65 @@
+"""The columns of each view. Arrow schemas are derived from these types."""
+
+from typing import TypedDict
+
+import msgspec
+
+from sparring.curate.case import Draft, Reply
+from sparring.records import Message
+
+
+class Row(msgspec.Struct, kw_only=True):
+    seed_id: str
+    columns: str  # the seed's other columns, as JSON
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        """The prompt, and the replies to it that the row holds, the target first."""
+        raise NotImplementedError
+
+
+class TracedRow(Row, kw_only=True):
+    debate_id: str
+    turn: int
+    model: str
+
+
+class Trace(TypedDict):
+    seed_id: str
+    columns: str
+    debate_id: str
+    turn: int
+    model: str
+
+
+def trace_of(draft: Draft, reply: Reply) -> Trace:
+    return {
+        "seed_id": reply.debate.seed_id,
+        "columns": draft.case.columns,
+        "debate_id": reply.debate.debate_id,
+        "turn": reply.turn.index,
+        "model": reply.turn.model,
+    }
+
+
+class CompletionRow(TracedRow):
+    prompt: list[Message]
+    completion: list[Message]
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        return self.prompt, [self.completion[0].content]
+
+
+class DroppedRow(msgspec.Struct):
+    view: str
+    kind: str
+    filter: str
+    reason: str
+    seed_id: str
+    debate_id: str | None
+    turn: int | None
+    model: str | None
+    text: str  # the turn's answer if it has one, else how it begins
+
+
+def said(text: str) -> list[Message]:
+    return [Message("assistant", text)]

@@ -1,0 +1,85 @@
+"""What `conf/dataset/` may say. Each setting is explained there."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from sparring.records import Count, Outcome, Settings, Share
+
+ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset"]
+Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
+Format = Literal["openai", "sharegpt"]
+Quota = Annotated[int, msgspec.Meta(ge=0)]
+Similarity = Annotated[float, msgspec.Meta(ge=0.5, le=1)]
+
+
+class DialogueSettings(Settings, frozen=True):
+    seats: list[str] | None
+    unverified: bool
+
+
+class ReasoningSettings(Settings, frozen=True):
+    opening: str
+    attempt: str
+    failed: str
+    retry: str
+    passed: str
+    closing: str
+
+
+class SplitSettings(Settings, frozen=True):
+    validation: Share
+    test: Share
+    group_by: str | None
+    hold_out: list[str]
+
+    def __post_init__(self) -> None:
+        if self.validation + self.test > 1:
+            raise ValueError("validation and test add up to more than 1")
+
+
+class FilterSettings(Settings, frozen=True):
+    models: list[str] | None
+    outcomes: list[Outcome] | None
+    approved: bool
+    min_score: Share | None
+    evaluation_sets: list[str]
+    overlap: Similarity
+    tokenizer: str | None
+    min_tokens: Count | None
+    max_tokens: Count | None
+    max_length: Count | None
+    near_duplicate: Similarity | None
+    seeds_per_answer: Count | None
+    seeds_per_opening: Count | None
+    rows_per_seed: Count | None
+    pairs_per_seed: Count | None
+    balance: bool
+    kind_quota: dict[Kind, Quota]
+    constraint_quota: dict[str, Quota]
+
+    def __post_init__(self) -> None:
+        if self.limits_length and self.tokenizer is None:
+            raise ValueError("min_tokens, max_tokens and max_length count tokens, so name a tokenizer too")
+        if self.min_tokens and self.max_tokens and self.min_tokens > self.max_tokens:
+            raise ValueError("min_tokens is above max_tokens")
+
+    @property
+    def limits_length(self) -> bool:
+        return bool(self.min_tokens or self.max_tokens or self.max_length)
+
+
+class DatasetSettings(Settings, frozen=True):
+    views: Annotated[list[ViewName], msgspec.Meta(min_length=1)]
+    system: str | None
+    target: Literal["answer", "worked"]
+    format: Format | list[Format] | None
+    license: str | None
+    dialogues: DialogueSettings
+    reasoning: ReasoningSettings
+    splits: SplitSettings
+    filters: FilterSettings
+
+    @property
+    def formats(self) -> set[Format]:
+        return {self.format} if isinstance(self.format, str) else set(self.format or ())

@@ -1,0 +1,70 @@
+"""What a build made. It is stored in the dataset's folder, where it also marks the folder as sparring's."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.records import SparringError
+
+SUMMARY_FILE = "summary.json"
+CARD_FILE = "README.md"
+DROPPED_FOLDER = "dropped"
+FLIPS_FILE = "flipped.jsonl"
+
+
+class Funnel(msgspec.Struct):
+    drafted: int = 0
+    dropped: dict[str, int] = {}  # by filter, in the order they ran
+
+    @property
+    def kept(self) -> int:
+        return self.drafted - sum(self.dropped.values())
+
+
+class DatasetSummary(msgspec.Struct):
+    seeds: int = 0
+    debates: int = 0
+    verified: int = 0
+    judged: bool = False
+    cost_usd: float = 0.0
+    protocols: dict[str, int] = {}  # debates of each
+    models: dict[str, list[str]] = {}  # by seat
+    checkers: list[str] = []  # their versions
+    rows: dict[str, dict[str, int]] = {}  # by view and split; only those with rows
+    kinds: dict[str, dict[str, int]] = {}  # rows by view and kind
+    funnel: dict[str, Funnel] = {}  # by view
+    empty: list[str] = []  # views, and `view/split`s, left out for having no rows
+    examples: dict[str, dict[str, Any]] = {}  # the first row of each view
+    flips: int = 0  # labels that a recheck changed
+    warnings: list[str] = []
+    files: list[str] = []  # those that make up the dataset; the rest of the folder is for inspection only
+
+
+def read_summary(dataset: Path) -> DatasetSummary:
+    try:
+        return msgspec.json.decode((dataset / SUMMARY_FILE).read_bytes(), type=DatasetSummary)
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError) as error:
+        raise SparringError(
+            f"{dataset} is not a dataset made by sparring: it has no readable {SUMMARY_FILE}. "
+            "Give the folder that `sparring run` or `sparring export` wrote."
+        ) from error
+
+
+def dataset_in(folder: Path) -> Path:
+    """The dataset of a run or an export, given either that folder or the dataset's own."""
+    folder = folder.expanduser()
+    return folder if (folder / SUMMARY_FILE).is_file() and not (folder / "dataset").is_dir() else folder / "dataset"
+
+
+def foreign_files(dataset: Path) -> list[Path]:
+    """What stands at or under this path that no build put there."""
+    if dataset.is_symlink() or dataset.is_file():
+        return [dataset]
+    present = sorted(path for path in dataset.rglob("*") if not path.is_dir() and path.name != ".DS_Store")
+    try:
+        ours = {dataset / name for name in (*read_summary(dataset).files, SUMMARY_FILE, FLIPS_FILE)}
+    except SparringError:
+        return present
+    ours.update(dataset.glob(f"{DROPPED_FOLDER}/part-*.parquet"))
+    return [path for path in present if path not in ours]

@@ -1,0 +1,92 @@
+"""Wording a row: its prompt, and a target that holds nothing which that prompt does not ask for."""
+
+from sparring.checks import marked_answer, without_command, working
+from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.talk import as_prose, stray_mark, stray_talk, without_talk
+from sparring.records import Message
+
+APPROVAL = "The answer meets every requirement."
+OBJECTION = "The answer needs to be revised."
+
+
+class Unfit(Exception):
+    """A reply cannot be worded as the row needs. The message is the reason."""
+
+
+def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str:
+    """A seed's own system prompt is part of its task, so it is there under every setting."""
+    if settings.system == "seat" and reply is not None:
+        return reply.turn.system
+    own = case.seed.system or ""
+    return own if settings.system in (None, "none", "seat") else f"{own}\n\n{settings.system}".strip()
+
+
+def with_system(system: str, messages: list[Message]) -> list[Message]:
+    return [Message("system", system), *messages] if system else messages
+
+
+def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Message], list[str]]:
+    """The draft's prompt, with its target and any rejected reply worded to suit it."""
+    case, target = draft.case, draft.target
+    assert target is not None
+    system = system_of(case, target, settings)
+    heard = target.debate.context(target.turn) if draft.in_context else [Message("user", case.seed.prompt)]
+    replies = [target, draft.rejected] if draft.rejected else [target]
+    instructions = f"{system}\n{case.seed.prompt}"
+    if draft.kind == "critique":
+        return with_system(system, heard), [critique(reply, instructions) for reply in replies]
+    # Two replies to different contexts can be compared only as bare answers.
+    worked = settings.target == "worked" and (draft.in_context or draft.rejected is None)
+    return with_system(system, heard), [
+        answer(case, reply, instructions, worked=worked, alone=not draft.in_context) for reply in replies
+    ]
+
+
+def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: bool) -> str:
+    """A proposal as a target. `alone` says that the feedback its author heard is not in the prompt."""
+    turn, task = reply.turn, case.seed.prompt
+    drop_talk = alone and not reply.fresh
+    if drop_talk and (talk := stray_talk(turn.answer or "", task)):
+        raise Unfit(f'the answer itself speaks of the debate: "{talk}"')
+    for text in _wordings(reply, instructions, task, worked=worked, drop_talk=drop_talk):
+        if stray_mark(text, instructions) is None and (text == turn.text or case.label(text) is turn.passed):
+            return text
+    raise Unfit("without the debate's tags and command words, it no longer gets the same verdict")
+
+
+def critique(reply: Reply, instructions: str) -> str:
+    """A review as a target: as it was said if the prompt asks for that form, else in prose that ends on its verdict."""
+    turn = reply.turn
+    if stray_mark(turn.text, instructions) is None:
+        return turn.text.strip()
+    prose = as_prose(turn.text)
+    if mark := stray_mark(prose, instructions):
+        raise Unfit(f"it holds {mark}, which the prompt does not ask for")
+    return f"{prose}\n\n{APPROVAL if turn.review and turn.review.approves else OBJECTION}".strip()
+
+
+def working_of(reply: Reply) -> str:
+    """What a proposal says besides its answer. An unmarked reply may state the answer as part of its working."""
+    text = reply.turn.text
+    if marked_answer(text) is not None:
+        return working(text)
+    whole = without_command(text).strip()
+    return "" if whole == reply.turn.answer else whole
+
+
+def _wordings(reply: Reply, instructions: str, task: str, *, worked: bool, drop_talk: bool) -> list[str]:
+    """Ways to put a proposal, the least edited first."""
+    turn = reply.turn
+    bare = turn.answer or ""
+    steps = working_of(reply) if worked else ""
+    if drop_talk and steps:
+        steps = without_talk(steps, task)
+    if "<answer>" in instructions:
+        endings = [f"<answer>{bare}</answer>"]
+    elif steps or "Final answer:" in instructions:
+        endings = [f"Final answer: {bare}"]
+    else:
+        endings = [bare, f"Final answer: {bare}"]
+    as_said = [turn.text, without_command(turn.text).strip()] if worked and not drop_talk else []
+    return as_said + [f"{steps}\n\n{ending}".strip() for ending in endings]

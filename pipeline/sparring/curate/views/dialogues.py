@@ -1,0 +1,80 @@
+"""Whole debates, as one seat lived them: it is the assistant, and everyone else is the user."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.targets import Unfit, system_of, with_system
+from sparring.records import Message, Stop, Turn
+
+
+class Remark(msgspec.Struct):
+    seat: str
+    text: str
+
+
+class DialogueRow(TracedRow):
+    messages: list[Message]
+    afterwards: list[Remark]  # what was said after the last message, such as the critic's approval
+    seat: str
+    protocol: str
+    outcome: str
+    answer: str | None
+    verified: bool | None
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        return self.messages[:-1], [self.messages[-1].content]
+
+
+ROW: type[Row] = DialogueRow
+HOLDS = "Whole debates, wrong tries included. For reading and analysis, not for training."
+
+
+def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+    for conclusion, replies in case.conclusions():
+        answering = conclusion.turn.role
+        must_pass = not settings.dialogues.unverified or bool(conclusion.debate.verified)
+        for seat in settings.dialogues.seats or [answering]:
+            # The seat that answered stops at its answer, so that the row ends on what was verified.
+            heard = replies[: conclusion.turn.index + 1] if seat == answering else replies
+            if own := tuple(reply for reply in heard if reply.turn.role == seat and reply.turn.stop is Stop.END):
+                yield Draft("dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass)
+
+
+def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
+    last = draft.borrows[-1]
+    debate = last.debate
+    messages, start = [], 0
+    for reply in draft.borrows:
+        turn = reply.turn
+        if turn.about is not None and any(_repeats(turn, other.turn) for other in draft.borrows):
+            continue
+        unheard = [other for other in debate.turns[start : turn.index] if _is_news(other, turn)]
+        asides = [f"[{other.role}, not shown to {turn.role}]\n{other.text}" for other in unheard]
+        heard = [turn.heard, *asides] if start == 0 else [*asides, turn.heard]
+        messages += [Message("user", "\n\n".join(heard)), Message("assistant", turn.text)]
+        start, last = turn.index + 1, reply
+    if not all(message.content.strip() for message in messages):
+        raise Unfit("a message is blank")
+    return DialogueRow(
+        messages=with_system(system_of(draft.case, last, settings), messages),
+        afterwards=[Remark(turn.role, turn.text) for turn in debate.turns[start:]],
+        seat=last.turn.role,
+        protocol=debate.protocol,
+        outcome=debate.outcome,
+        answer=debate.answer,
+        verified=debate.verified,
+        **trace_of(draft, last),
+    )
+
+
+def _repeats(turn: Turn, other: Turn) -> bool:
+    """Whether `turn` is a second review of what `other` reviewed, which is no step of the conversation."""
+    return other.index < turn.index and turn.review is not None and other.about == turn.about
+
+
+def _is_news(other: Turn, turn: Turn) -> bool:
+    return other.role != turn.role and other.index not in turn.quotes and bool(other.text.strip())

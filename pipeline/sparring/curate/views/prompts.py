@@ -1,0 +1,47 @@
+"""Every seed that a checker covers, solved or not, with what `sparring.reward` needs to grade a reply."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.rows import Row
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.targets import system_of, with_system
+from sparring.records import Message
+
+
+class PromptRow(Row):
+    prompt: list[Message]
+    checks: str  # JSON
+    gold: str | None
+    custom_checker: bool  # a user's own checker grades it, which a dataset must not name: that would run its code
+    debates: int
+    solved: int
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        return self.prompt, []
+
+
+ROW: type[Row] = PromptRow
+HOLDS = "Every checkable seed, unsolved ones included, for RL with `sparring.reward`."
+
+
+def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+    if case.grader.covers(case.seed):
+        yield Draft("prompt", case, None, must_pass=False)
+
+
+def word(draft: Draft, settings: DatasetSettings) -> PromptRow:
+    case, seed = draft.case, draft.case.seed
+    system = system_of(case, case.proposals[0] if case.proposals else None, settings)
+    return PromptRow(
+        prompt=with_system(system, [Message("user", seed.prompt)]),
+        checks=msgspec.json.encode(seed.checks).decode(),
+        gold=seed.answer,
+        custom_checker=case.grader.checker is not None,
+        debates=len(case.debates),
+        solved=sum(bool(debate.verified) for debate in case.debates),
+        seed_id=case.debates[0].seed_id,
+        columns=case.columns,
+    )

@@ -1,0 +1,69 @@
+"""Each seat's inputs and verified outputs as plain fields, for `sparring.load_trainset`."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.targets import answer, critique, system_of, with_system
+from sparring.records import Message
+
+
+class TrainsetRow(TracedRow):
+    seat: str
+    system: str
+    seed_system: str | None
+    prompt: str
+    proposal: str | None  # the answer under review, in a critic's row
+    reply: str
+    answer: str | None
+    approves: bool | None
+    checks: str  # this and the next two are as in the `prompts` view
+    gold: str | None
+    custom_checker: bool
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        heard = self.prompt if self.proposal is None else f"{self.prompt}\n\n{self.proposal}"
+        return with_system(self.system, [Message("user", heard)]), [self.reply]
+
+
+ROW: type[Row] = TrainsetRow
+HOLDS = "Each seat's inputs and verified outputs, for DSPy with `sparring.load_trainset`."
+
+
+def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+    for conclusion, _ in case.conclusions():
+        yield Draft("answer", case, conclusion)
+    for review in case.reviews:
+        # A later review leans on the earlier ones, which these fields leave out.
+        if review.turn.parent is None and not review.turn.told:
+            yield Draft("critique", case, review)
+
+
+def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
+    case, target = draft.case, draft.target
+    assert target is not None
+    seed, turn = case.seed, target.turn
+    system = system_of(case, target, settings)
+    instructions = f"{system}\n{seed.prompt}"
+    if turn.review and turn.about is not None:
+        reviewed = target.debate.turns[turn.about]
+        proposal, reply = reviewed.answer or reviewed.text, critique(target, instructions)
+    else:
+        proposal, reply = None, answer(case, target, instructions, worked=settings.target == "worked", alone=True)
+    return TrainsetRow(
+        seat=turn.role,
+        system=system,
+        seed_system=seed.system,
+        prompt=seed.prompt,
+        proposal=proposal,
+        reply=reply,
+        answer=turn.answer,
+        approves=turn.review.approves if turn.review else None,
+        checks=msgspec.json.encode(seed.checks).decode(),
+        gold=seed.answer,
+        custom_checker=case.grader.checker is not None,
+        **trace_of(draft, target),
+    )

@@ -1,0 +1,82 @@
+"""Writes a dataset's kept and dropped rows, and counts them."""
+
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import msgspec
+
+from sparring.curate.case import Draft
+from sparring.curate.rows import DroppedRow, Row
+from sparring.curate.summary import DROPPED_FOLDER
+from sparring.curate.views import VIEWS
+from sparring.records.arrow import schema_of
+from sparring.records.parquet import ShardWriter
+
+PREVIEW_CHARACTERS = 300
+_encode = msgspec.json.Encoder().encode
+
+
+class RowWriter:
+    """With `balance`, reviews wait on disk until `finish`, which keeps as many approvals as objections."""
+
+    def __init__(self, folder: Path, files: ExitStack, *, balance: bool) -> None:
+        self.kept: Counter[tuple[str, str, str]] = Counter()  # by view, split and kind
+        self.dropped: dict[str, Counter[str]] = defaultdict(Counter)  # by view and filter
+        self.first: dict[str, bytes] = {}
+        self._folder, self._files, self._balance = folder, files, balance
+        self._shards: dict[tuple[str, str], ShardWriter] = {}
+        self._waiting: dict[tuple[str, str], dict[str, IO[bytes]]] = {}
+        self._dropped = files.enter_context(ShardWriter(folder / DROPPED_FOLDER, "part", schema_of(DroppedRow)))
+
+    def keep(self, draft: Draft, row: Row) -> None:
+        if self._balance and (side := draft.side):
+            if_surplus = _dropped_row(draft, "balance", f"there are more {side}s than the other side can match")
+            self._queues(draft.view, draft.case.split)[side].write(b"%b\t%b\n" % (_encode(row), if_surplus))
+        else:
+            self._write(draft.view, draft.case.split, draft.kind, _encode(row))
+
+    def drop(self, draft: Draft, name: str, reason: str) -> None:
+        self.dropped[draft.view][name] += 1
+        self._dropped.add(_dropped_row(draft, name, reason))
+
+    def finish(self) -> None:
+        for (view, split), sides in self._waiting.items():
+            for queue in sides.values():
+                queue.seek(0)
+            for pair in zip_longest(*sides.values()):
+                for line in filter(None, pair):
+                    row, _, if_surplus = line.rpartition(b"\t")
+                    if all(pair):
+                        self._write(view, split, "critique", row)
+                    else:
+                        self.dropped[view]["balance"] += 1
+                        self._dropped.add(if_surplus)
+
+    def _queues(self, view: str, split: str) -> dict[str, IO[bytes]]:
+        if (view, split) not in self._waiting:
+            self._waiting[view, split] = {
+                side: self._files.enter_context(TemporaryFile(dir=self._folder))  # noqa: SIM115
+                for side in ("objection", "approval")
+            }
+        return self._waiting[view, split]
+
+    def _write(self, view: str, split: str, kind: str, row: bytes) -> None:
+        if (view, split) not in self._shards:
+            shard = ShardWriter(self._folder / view, split, schema_of(VIEWS[view].ROW))
+            self._shards[view, split] = self._files.enter_context(shard)
+            self.first.setdefault(view, row)
+        self._shards[view, split].add(row)
+        self.kept[view, split, kind] += 1
+
+
+def _dropped_row(draft: Draft, name: str, reason: str) -> bytes:
+    about = draft.view, draft.kind, name, reason, draft.case.debates[0].seed_id
+    if draft.target is None:
+        return _encode(DroppedRow(*about, None, None, None, draft.case.seed.prompt[:PREVIEW_CHARACTERS]))
+    turn = draft.target.turn
+    text = (turn.answer or turn.text)[:PREVIEW_CHARACTERS]
+    return _encode(DroppedRow(*about, draft.target.debate.debate_id, turn.index, turn.model, text))

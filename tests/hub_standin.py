@@ -1,0 +1,179 @@
+"""A loopback stand-in for the Hugging Face Hub: the calls that creating, listing and committing to a dataset make."""
+
+import base64
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import yaml
+
+TOKEN = "hf_standin"
+LICENSES = {"apache-2.0", "mit", "cc-by-4.0"}
+
+
+@dataclass
+class Repo:
+    private: bool
+    files: dict[str, bytes] = field(default_factory=lambda: {".gitattributes": b"*.parquet filter=lfs\n"})
+    commits: int = 0
+
+    @property
+    def sha(self):
+        return hashlib.sha1(str(self.commits).encode()).hexdigest()
+
+
+class Refusal(Exception):
+    def __init__(self, status, message, **body):
+        self.status, self.body = status, {"error": message, **body}
+
+
+class HubStandIn:
+    """Set `uploads_left` to refuse large-file uploads after that many, or `refuse_commits` to refuse every commit."""
+
+    def __init__(self):
+        self.repos: dict[str, Repo] = {}
+        self.blobs: dict[str, bytes] = {}
+        self.uploads_left = None
+        self.refuse_commits = False
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.hub = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env = {"HF_ENDPOINT": self.url, "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "1", "HF_HUB_OFFLINE": "0"}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def answer(self, method, path, authorization, body):
+        name = r"([^/]+/[^/]+?)"
+        routes = {
+            "POST /api/repos/create": self._create,
+            "POST /api/validate-yaml": self._validate,
+            f"GET /api/datasets/{name}(?:/revision/main)?": self._info,
+            f"GET /api/datasets/{name}/tree/main": self._tree,
+            f"POST /api/datasets/{name}/preupload/main": self._preupload,
+            f"POST /datasets/{name}.git/info/lfs/objects/batch": self._batch,
+            f"POST /api/datasets/{name}/commit/main": self._commit,
+            "PUT /blobs/(.+)": self._put,
+        }
+        for pattern, route in routes.items():
+            if found := re.fullmatch(pattern, f"{method} {path}"):
+                if method != "PUT" and authorization != f"Bearer {TOKEN}":
+                    raise Refusal(401, "Invalid credentials in Authorization header")
+                with self._lock:
+                    return route(body, *found.groups())
+        raise Refusal(404, "Not found")
+
+    def _repo(self, name):
+        if name not in self.repos:
+            raise Refusal(404, "Repository not found")
+        return self.repos[name]
+
+    def _create(self, body):
+        asked = json.loads(body)
+        name = f"{asked['organization']}/{asked['name']}"
+        url = f"{self.url}/datasets/{name}"
+        if asked.get("type") != "dataset":
+            raise Refusal(400, "Only datasets live here")
+        if name in self.repos:
+            raise Refusal(409, "You already created this dataset repo", url=url)
+        self.repos[name] = Repo(private=asked.get("visibility") == "private")
+        return {"url": url}
+
+    def _validate(self, body):
+        header = yaml.safe_load(json.loads(body)["content"].split("---\n")[1])
+        if header.get("license", "mit") not in LICENSES:
+            raise Refusal(400, "Invalid metadata", errors=[{"message": '"license" must be one of the listed ids'}])
+        return {}
+
+    def _info(self, body, name):
+        return {"id": name, "sha": self._repo(name).sha, "private": self._repo(name).private}
+
+    def _tree(self, body, name):
+        files = self._repo(name).files.items()
+        return [{"type": "file", "path": path, "size": len(data), "oid": _oid(path, data)} for path, data in files]
+
+    def _preupload(self, body, name):
+        held = self._repo(name).files
+        paths = [file["path"] for file in json.loads(body)["files"]]
+        return {
+            "files": [
+                {"path": path, "uploadMode": "lfs" if _is_large(path) else "regular", "shouldIgnore": False}
+                | ({"oid": _oid(path, held[path])} if path in held else {})
+                for path in paths
+            ]
+        }
+
+    def _batch(self, body, name):
+        objects = json.loads(body)["objects"]
+        for blob in objects:
+            if blob["oid"] not in self.blobs:
+                blob["actions"] = {"upload": {"href": f"{self.url}/blobs/{blob['oid']}"}}
+        return {"objects": objects}
+
+    def _put(self, body, oid):
+        if self.uploads_left == 0 or hashlib.sha256(body).hexdigest() != oid:
+            raise Refusal(400, "The upload was cut short")
+        if self.uploads_left:
+            self.uploads_left -= 1
+        self.blobs[oid] = body
+        return {}
+
+    def _commit(self, body, name):
+        repo = self._repo(name)
+        if self.refuse_commits:
+            raise Refusal(500, "Internal error")
+        files = dict(repo.files)
+        for line in map(json.loads, body.splitlines()):
+            value = line["value"]
+            match line["key"]:
+                case "header" if value.get("parentCommit", repo.sha) != repo.sha:
+                    raise Refusal(412, "A commit has happened since")
+                case "file":
+                    files[value["path"]] = base64.b64decode(value["content"])
+                case "lfsFile":
+                    files[value["path"]] = self.blobs[value["oid"]]
+                case "deletedFile":
+                    del files[value["path"]]
+        repo.files, repo.commits = files, repo.commits + 1
+        return {"commitUrl": f"{self.url}/datasets/{name}/commit/{repo.sha}", "commitOid": repo.sha}
+
+
+def _is_large(path):
+    return path.endswith(".parquet")
+
+
+def _oid(path, data):
+    if _is_large(path):
+        return hashlib.sha256(data).hexdigest()
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def _serve(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        try:
+            asked = self.command, urlsplit(self.path).path, self.headers.get("Authorization"), body
+            status, reply = 200, self.server.hub.answer(*asked)
+        except Refusal as refusal:
+            status, reply = refusal.status, refusal.body
+        data = json.dumps(reply).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PUT = _serve
+
+    def log_message(self, *_):
+        pass
