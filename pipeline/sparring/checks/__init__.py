@@ -1,0 +1,18 @@
+"""Text in, verdict out."""
+
+from sparring.checks.grader import Grader
+from sparring.checks.instructions import definitions, describe
+from sparring.checks.replies import closing_command, marked_answer, without_command, working
+from sparring.checks.rubric import answer_form, kinds_of
+
+__all__ = [
+    "Grader",
+    "answer_form",
+    "closing_command",
+    "definitions",
+    "describe",
+    "kinds_of",
+    "marked_answer",
+    "without_command",
+    "working",
+]

@@ -1,0 +1,76 @@
+"""The user's own checker. It is not a registered kind, so that no seed file can name code to run."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sparring.checks.base import Check, Fault, Form
+from sparring.checks.text import Text
+from sparring.records import SparringError
+from sparring.records.digest import digest
+
+
+class UserFunction(Check, frozen=True):
+    name: str  # FILE.py:FUNCTION or MODULE:FUNCTION
+    row: dict[str, Any]
+    kind = "checker"
+    form = Form.FREE
+
+    @property
+    def isolated(self) -> bool:
+        return True
+
+    def warm_up(self) -> None:
+        load(self.name)
+
+    def faults(self, text: Text) -> Iterator[Fault]:
+        returned = load(self.name)[0](text.raw, self.row)
+        passed, findings = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, None)
+        findings = [findings] if isinstance(findings, str) else [] if findings is None else findings
+        is_bool = type(passed).__name__ in ("bool", "bool_")  # numpy's too
+        if not (is_bool and isinstance(findings, list | tuple) and all(isinstance(item, str) for item in findings)):
+            raise TypeError(f"it returned {returned!r:.80}; it must return a bool, or a bool and findings as text")
+        if not passed:
+            yield from map(Fault, [item for item in findings if item.strip()] or ["the checker rejected it"])
+
+
+def fingerprint(name: str) -> str:
+    return load(name)[1]
+
+
+@cache
+def load(name: str) -> tuple[Callable[..., object], str]:
+    """The function, and a fingerprint of the file that it comes from."""
+    place, _, attribute = name.rpartition(":")
+    if not place or not attribute.isidentifier():
+        raise SparringError(f"task.checker is {name!r}. Give it as FILE.py:FUNCTION or MODULE:FUNCTION.")
+    try:
+        namespace = _namespace(place)
+    except (Exception, SystemExit) as error:
+        raise SparringError(f"task.checker: {place} cannot be loaded: {type(error).__name__}: {error}") from error
+    function = namespace.get(attribute)
+    if not callable(function) or inspect.iscoroutinefunction(function):
+        raise SparringError(
+            f"task.checker: {place} has no plain function {attribute}. Define {attribute}(answer, row)."
+        )
+    try:
+        inspect.signature(function).bind("answer", {})
+    except TypeError as error:
+        raise SparringError(f"task.checker: {attribute} must take two arguments, (answer, row).") from error
+    return function, digest([attribute, Path(namespace["__file__"]).read_bytes()])[:8]
+
+
+def _namespace(place: str) -> dict[str, Any]:
+    if not place.endswith(".py"):
+        sys.path.append(str(Path.cwd()))
+        return vars(importlib.import_module(place))
+    path = Path(place).expanduser().resolve()
+    sys.path.append(str(path.parent))  # for the modules beside it
+    module = sys.modules["sparring_checker"] = type(sys)("sparring_checker")
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))  # not imported: that could use stale bytecode
+    return vars(module)

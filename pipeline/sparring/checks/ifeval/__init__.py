@@ -1,0 +1,38 @@
+"""IFEval's 25 instruction types, judged as its reference judges them in strict mode."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from sparring.checks.base import Check, Fault, Form, build, kind, suggestion
+from sparring.checks.ifeval import content, language, layout  # noqa: F401 (they register)
+from sparring.checks.ifeval.instruction import INSTRUCTIONS, Instruction
+from sparring.checks.text import Text
+from sparring.records import SparringError
+
+
+@kind
+class Ifeval(Check, frozen=True):
+    instruction: str
+    arguments: dict[str, Any] = {}  # noqa: RUF012
+    form = Form.WHOLE
+
+    def __post_init__(self) -> None:
+        if self.instruction not in INSTRUCTIONS:
+            hint = suggestion(self.instruction, list(INSTRUCTIONS))
+            raise SparringError(f"There is no IFEval instruction {self.instruction!r}. {hint}")
+        _ = self.rule
+
+    @cached_property
+    def rule(self) -> Instruction:
+        return build(INSTRUCTIONS[self.instruction], self.arguments, f"The instruction {self.instruction}")
+
+    @property
+    def isolated(self) -> bool:
+        return self.rule.isolated
+
+    def warm_up(self) -> None:
+        self.rule.warm_up()
+
+    def faults(self, text: Text) -> Iterator[Fault]:
+        return self.rule.faults(text)

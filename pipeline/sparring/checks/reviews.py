@@ -1,0 +1,106 @@
+"""Reading a critic's reply, and grading it against the checker's verdict."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sparring.checks.arguments import index_of
+from sparring.checks.base import Check
+from sparring.checks.replies import REVISE, closing
+from sparring.checks.text import Text
+from sparring.records import Command, Grade, Review, Turn
+
+_FINDING = re.compile(r"<finding\b([^<>]{0,300}?)(?:/>|>([^<]*)(?:</finding>)?)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(constraint|position) ?= ?(?:["“]([^"”]*)|'([^']*)|([\w-]+))""", re.IGNORECASE)
+_NOTHING = ("none", "n/a", "no_issues")
+_MOST_FINDINGS = 100
+
+_JUDGED_WRONG = r"\b(?:answer|sentence|solution|response|this|that|it)(?: is|['’]s) (?:still )?(?:incorrect|wrong|not (?:correct|right|valid))\b"
+_FAULT = re.compile(
+    r"\b(?:incorrect|wrong|invalid|mistakes?|errors?|disagree|fails?|violates?|lacks|missing|too (?:long|short|many|few)|"
+    r"(?:not|isn['’]t) (?:quite )?(?:correct|right|valid|met|satisfied)|"
+    r"(?:does not|doesn['’]t|do not|don['’]t) (?:meet|satisfy|follow|match|agree|(?:start|begin|end) with))\b",
+    re.IGNORECASE,
+)
+_UNSAID = re.compile(r"\b(?:no|not|nothing|none|never|without|any|if|whether|unless|cannot)\b|n['’]t\b", re.IGNORECASE)
+_PRAISE = re.compile(
+    r"\b(?:is|are|looks|seems) (?:correct|right|good|fine|valid)\b|\b(?:meets|satisfies) (?:all|every)|\bI agree\b",
+    re.IGNORECASE,
+)
+_CLAUSE = re.compile(r"[^.!?;\n]+\??")
+
+
+class Finding(NamedTuple):
+    constraint: str
+    position: int | None
+    seen: str
+
+
+def read_review(reply: str, proposal: Turn, checks: list[Check]) -> Review:
+    word, body = closing(reply)
+    findings = list(_findings(body))
+    substantial = [finding for finding in findings if finding.constraint != "style"]
+    if word == Command.FINISHED:
+        contradicted = substantial or re.search(_JUDGED_WRONG, body[-120:], re.IGNORECASE)
+        approves = None if contradicted else True
+    elif findings or word in (Command.STUCK, REVISE) or (word is None and _finds_fault(body)):
+        approves = False
+    else:
+        approves = None
+    answer = Text(proposal.answer or "")
+    false = sum(_is_false(finding, answer, checks) for finding in findings[:_MOST_FINDINGS] if proposal.answer)
+    return Review(approves, _grade(approves, proposal.passed, style_only=bool(findings) and not substantial), false)
+
+
+def _grade(approves: bool | None, passed: bool | None, *, style_only: bool) -> Grade | None:
+    if passed is None:
+        return None
+    if approves is None:
+        return Grade.UNREADABLE
+    if approves:
+        return Grade.TRUE_APPROVAL if passed else Grade.FALSE_APPROVAL
+    if style_only:
+        return Grade.STYLE_OBJECTION
+    return Grade.FALSE_OBJECTION if passed else Grade.TRUE_OBJECTION
+
+
+def _findings(body: str) -> Iterator[Finding]:
+    for tag in _FINDING.finditer(body):
+        given = {name.lower(): "".join(value).strip() for name, *value in _ATTRIBUTE.findall(tag[1])}
+        constraint = re.sub(r"[ -]", "_", given.get("constraint", "").lower())
+        position, seen = given.get("position", ""), (tag[2] or "").strip()
+        closed = tag[0].lower().endswith("</finding>")
+        # Prose may mention the tag, and a critic with nothing to report may fill one in all the same.
+        if (given or closed) and (constraint or seen.lower().rstrip(".")) not in ("", *_NOTHING):
+            yield Finding(
+                constraint, int(position) if re.fullmatch(r"-?[1-9]\d{0,6}", position) else None, seen if closed else ""
+            )
+
+
+def _finds_fault(prose: str) -> bool:
+    """Whether some clause asserts a fault, and none after it calls the answer right."""
+    faulted = False
+    for clause in _CLAUSE.findall(prose[-4000:]):
+        fault, praise = _FAULT.search(clause), _PRAISE.search(clause)
+        if fault and not clause.endswith("?") and not _UNSAID.search(clause, 0, fault.start()):
+            faulted = True
+        elif praise and not _UNSAID.search(clause, 0, praise.start()):
+            faulted = False
+    return faulted
+
+
+def _is_false(finding: Finding, answer: Text, checks: list[Check]) -> bool:
+    """Only what the answer demonstrably contradicts is false; what cannot be checked is not."""
+    index = index_of(finding.position, answer.words) if finding.position else None
+    seen = Text(finding.seen).keys
+    # With several sentences, a position may count from the start of any of them.
+    placed = finding.position is not None and not any(check.parts for check in checks)
+    if placed and len(seen) == 1 and seen[0].isalpha() and (index is None or answer.keys[index] != seen[0]):
+        return True
+    named = [check for check in checks if finding.constraint in (check.kind, getattr(check, "instruction", check.kind))]
+    if not named or any(check.isolated for check in named):
+        return False
+    at_fault = {fault.word for check in named for fault in check.faults(answer)}
+    if not at_fault:
+        return True
+    return placed and index is not None and None not in at_fault and index + 1 not in at_fault
