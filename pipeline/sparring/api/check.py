@@ -1,0 +1,88 @@
+"""Grade the `response` column of a seed file."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.checks import Grader
+from sparring.records import Seed, Settings, SparringError, Status
+from sparring.records.files import replacing
+from sparring.tasks import File, Hub, read_seeds
+
+
+class CheckSettings(Settings, frozen=True):
+    task: File | Hub
+    out: str | None
+
+
+class Line(msgspec.Struct):
+    """One row's line in the output."""
+
+    id: str
+    passed: bool | None  # None where the row has no checker; an error is never a pass
+    status: Status | None = None
+    answer: str | None = None
+    findings: tuple[str, ...] = ()
+    sense_findings: tuple[str, ...] = ()
+    version: str | None = None
+
+
+class Checked(msgspec.Struct):
+    out: Path
+    counts: Counter[str]  # of rows that "passed", "failed", met an "error" or went "unchecked"
+    first_error: str | None
+
+
+def check(settings: CheckSettings) -> Checked:
+    task = settings.task
+    out = _destination(settings)
+    checked = Checked(out, Counter(), None)
+    with Grader(task.checker, task.checker_timeout_s) as grader, replacing(out) as draft, draft.open("wb") as file:
+
+        def validate(seed: Seed) -> None:
+            grader.validate(seed)
+            _response(seed)
+
+        for seed in read_seeds(task, seed=0, validate=validate):
+            line = _graded(grader, seed)
+            file.write(msgspec.json.encode(line) + b"\n")
+            checked.counts[_heading(line)] += 1
+            if line.status is Status.ERROR and checked.first_error is None:
+                checked.first_error = f"row {checked.counts.total()}: {line.findings[0]}"
+    return checked
+
+
+def _destination(settings: CheckSettings) -> Path:
+    task = settings.task
+    out = Path(settings.out or f"outputs/{task.label()}.checked.jsonl").expanduser()
+    if out.is_dir():
+        raise SparringError(f"out={out} is a folder. Name a file, such as out={out / 'checked.jsonl'}.")
+    if isinstance(task, File) and out.resolve() == Path(task.source()):
+        raise SparringError(f"out={out} is the seed file itself, which would be lost. Name another file.")
+    return out
+
+
+def _response(seed: Seed) -> str:
+    if "response" not in seed.columns:
+        raise SparringError("it has no `response` to grade. Add that column, or name yours: task.columns.response=NAME")
+    response: Any = seed.columns["response"]
+    if response is None or isinstance(response, str):
+        return response or ""
+    return msgspec.json.encode(response).decode()  # a number in a spreadsheet, or an object for a JSON Schema
+
+
+def _graded(grader: Grader, seed: Seed) -> Line:
+    answer, verdict = grader.grade(seed, _response(seed))
+    if verdict is None:
+        return Line(seed.id, None, answer=answer)
+    return Line(
+        seed.id, verdict.passed, verdict.status, answer, verdict.findings, verdict.sense_findings, verdict.version
+    )
+
+
+def _heading(line: Line) -> str:
+    if line.status is Status.ERROR:
+        return "error"
+    return {True: "passed", False: "failed", None: "unchecked"}[line.passed]

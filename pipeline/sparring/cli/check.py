@@ -1,0 +1,20 @@
+from omegaconf import DictConfig
+
+from sparring.api.check import CheckSettings, check
+from sparring.api.config import typed
+from sparring.cli.terminal import say, warn
+
+
+def main(config: DictConfig) -> int:
+    checked = check(typed(config, CheckSettings))
+    counts = checked.counts
+    say(f"{counts['passed']:,} of {counts.total():,} rows passed, and {counts['failed']:,} failed.")
+    say(f"Verdicts and findings: {checked.out}")
+    if counts["unchecked"]:
+        warn(
+            f"Rows with nothing to check them against, where `passed` is null: {counts['unchecked']:,}. "
+            "Give them `checks` or an `answer`, or set task.checker."
+        )
+    if counts["error"]:
+        warn(f"Rows on which a checker broke: {counts['error']:,}. The first is {checked.first_error}", style="red")
+    return 1 if counts["error"] else 0
