@@ -1,5 +1,6 @@
 """`sparring export`: build a dataset from stored runs, with no model call."""
 
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
@@ -49,19 +50,22 @@ def export(settings: ExportSettings, command: str) -> Exported:
     _require_safe(out, runs)
     check_settings(settings.dataset)
     checking = [_checking_of(run, settings.checker) for run in runs]
-    graders = {how: Grader(how.checker, how.checker_timeout_s) for how in set(checking)}
 
     from sparring.curate.merge import merged
     from sparring.records.parquet import read_transcripts
 
-    out.mkdir(parents=True, exist_ok=True)
-    cases = merged([(read_transcripts(run), graders[how]) for run, how in zip(runs, checking, strict=True)], out)
-    try:
-        with FileLock(out / LOCK_FILE, blocking=False):
-            rechecked = map(recheck, cases) if settings.recheck else cases
-            return Exported(out / "dataset", build_from_cases(rechecked, out / "dataset", settings.dataset, command))
-    except Timeout as error:
-        raise SparringError(f"Another sparring is writing to {out}. Wait for it, or give another out=.") from error
+    with ExitStack() as held:
+        limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
+        graders = {checker: held.enter_context(Grader(checker, limit)) for checker, limit in limits.items()}
+        out.mkdir(parents=True, exist_ok=True)
+        try:
+            held.enter_context(FileLock(out / LOCK_FILE, blocking=False))
+        except Timeout as error:
+            raise SparringError(f"Another sparring is writing to {out}. Wait for it, or give another out=.") from error
+        sources = [(read_transcripts(run), graders[how.checker]) for run, how in zip(runs, checking, strict=True)]
+        cases = held.enter_context(closing(merged(sources, out)))
+        rechecked = map(recheck, cases) if settings.recheck else cases
+        return Exported(out / "dataset", build_from_cases(rechecked, out / "dataset", settings.dataset, command))
 
 
 def _runs_in(names: list[str]) -> list[Path]:

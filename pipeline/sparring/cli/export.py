@@ -18,7 +18,7 @@ FLIPS_SHOWN = 10
 
 def main(config: DictConfig) -> int:
     settings = typed(config, ExportSettings)
-    exported = export(settings, shlex.join(["sparring", "export", *HydraConfig.get().overrides.task]))
+    exported = export(settings, _command_of(settings))
     summary = exported.summary
     say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")
     if settings.recheck:
@@ -26,6 +26,13 @@ def main(config: DictConfig) -> int:
     say()
     show_dataset(summary, exported.folder)
     return 0
+
+
+def _command_of(settings: ExportSettings) -> str:
+    """The command as it was typed: Hydra's own copy has quotes added around the folders."""
+    typed_as = {"runs": f"runs=[{','.join(settings.runs)}]", "out": f"out={settings.out or 'null'}"}
+    overrides = [typed_as.get(override.partition("=")[0], override) for override in HydraConfig.get().overrides.task]
+    return shlex.join(["sparring", "export", *overrides])
 
 
 def _show_flips(count: int, path: Path) -> None:

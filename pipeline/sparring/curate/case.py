@@ -104,7 +104,7 @@ class Draft(msgspec.Struct):
     def side(self) -> str | None:
         """For a review that stands alone as a target: whether it is an approval or an objection."""
         review = self.target.turn.review if self.kind == "critique" and self.target and not self.rejected else None
-        return review and ("approval" if review.approves else "objection")
+        return None if review is None else "approval" if review.approves else "objection"
 
 
 def cases_of(transcripts: Iterable[Transcript], grader: Grader) -> Iterator[Case]:

@@ -7,13 +7,14 @@ from typing import Any
 
 import dspy
 
+from sparring.checks import answer_form, marked_answer
 from sparring.curate.formats import read_rows
-from sparring.curate.rewards import grade_row
+from sparring.curate.rewards import SEED_COLUMNS, grade, seed_of
 from sparring.curate.summary import dataset_in, read_summary
 from sparring.records import SparringError, Status
 
 GRADING = "sparring"  # the field of an example that `metric` reads; never an input
-_GRADING_COLUMNS = ("seed_id", "prompt", "checks", "gold", "columns", "custom_checker", "approves")
+_GRADING_COLUMNS = (*SEED_COLUMNS, "prompt", "approves")
 _INPUTS = ("prompt", "proposal")
 
 
@@ -60,10 +61,10 @@ def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = No
             return Score(score=1.0, feedback="The verdict is right.")
         truth = "passes" if grading["approves"] else "fails"
         return Score(score=0.0, feedback=f"The proposal {truth} its checks, so `{field}` is {grading['approves']}.")
-    text = str(given)
-    verdict = grade_row(
-        grading, grading["prompt"], text if "<answer>" in text else f"<answer>{text}</answer>", grading["checker"]
-    )
+    seed, text = seed_of(grading, grading["prompt"], grading["checker"]), str(given)
+    # The field is the answer itself, even when it has several paragraphs.
+    as_is = answer_form(seed) == "whole" or marked_answer(text) is not None
+    verdict = grade(seed, text if as_is else f"<answer>{text}</answer>", grading["checker"])
     if verdict.status is Status.ERROR:
         raise SparringError(f"The checker broke on seed {grading['seed_id']}: {'; '.join(verdict.findings)}")
     feedback = "; ".join(verdict.findings + verdict.sense_findings) or "The answer passes every check."

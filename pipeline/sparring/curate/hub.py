@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+import httpx2
 import msgspec
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from huggingface_hub.utils import httpx
 
 from sparring.curate.summary import CARD_FILE, read_summary
 from sparring.curate.views import VIEWS
@@ -37,7 +37,7 @@ def push_dataset(dataset: Path, repo: str, *, public: bool) -> Pushed:
         return _upload(HfApi(), dataset, files, repo, public=public)
     except HFValidationError as error:
         raise SparringError(f"hub.repo: {error}") from error
-    except (HfHubHTTPError, httpx.HTTPError, RuntimeError, ValueError) as error:
+    except (HfHubHTTPError, httpx2.HTTPError, RuntimeError, ValueError) as error:
         raise SparringError(
             f"{repo}: {_cause_of(error)}\nThe dataset here is untouched, and pushing again is safe."
         ) from error

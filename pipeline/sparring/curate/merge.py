@@ -1,7 +1,7 @@
 """Several runs as one stream of seeds, each with its debates from every run."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -19,7 +19,7 @@ from sparring.records import Transcript
 Run = tuple[Iterable[Transcript], Grader]
 
 
-def merged(runs: Sequence[Run], scratch: Path) -> Iterator[Case]:
+def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
     """Seeds come in order of first appearance. Runs are sorted on disk under `scratch`, so memory stays flat."""
     if len(runs) == 1:
         yield from cases_of(*runs[0])

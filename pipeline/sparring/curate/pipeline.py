@@ -14,7 +14,7 @@ from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS, Splitter
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
 from sparring.curate.targets import Unfit
-from sparring.curate.views import VIEWS
+from sparring.curate.views import VIEWS, View
 from sparring.curate.wording import Shingles, shingles_of, template_of
 from sparring.curate.writer import RowWriter
 from sparring.records import SparringError
@@ -49,7 +49,7 @@ def scratch_database(path: Path) -> sqlite3.Connection:
 class _Pipeline:
     def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
         self._settings, self._writer, self._flips = settings, writer, flips
-        self._views = {name: view for name, view in VIEWS.items() if name in settings.views}
+        self._views: dict[str, View] = {name: view for name, view in VIEWS.items() if name in settings.views}
         self._draft_filters = list(draft_filters(settings.filters).items())
         self._row_filters = list(row_filters(settings.filters, index).items())
         self._splitter = Splitter(settings.splits)
@@ -88,7 +88,7 @@ class _Pipeline:
             summary.cost_usd += debate.cost_usd
             self._protocols[debate.protocol] += 1
             self._authors.update(
-                [(turn.role, turn.model, turn.verdict and turn.verdict.version) for turn in debate.turns]
+                [(turn.role, turn.model, turn.verdict.version if turn.verdict else None) for turn in debate.turns]
             )
         if case.flips:
             summary.flips += len(case.flips)

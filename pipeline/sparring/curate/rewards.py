@@ -9,8 +9,7 @@ import msgspec
 from sparring.checks import Grader
 from sparring.records import Seed, SparringError, Status, Verdict
 
-CHECKER_TIMEOUT_S = 10.0
-_SEED_COLUMNS = ("seed_id", "gold", "columns", "custom_checker")
+SEED_COLUMNS = ("seed_id", "columns", "checks", "gold", "seed_system", "custom_checker")
 
 Text = str | Sequence[Mapping[str, Any]]  # plain, or as chat messages
 
@@ -28,28 +27,33 @@ def reward(
     """
     rewards: list[float | None] = []
     for number, (completion, its_checks) in enumerate(zip(completions, checks, strict=True)):
-        row = {name: columns[name][number] for name in _SEED_COLUMNS if name in columns} | {"checks": its_checks}
-        verdict = grade_row(row, _last(prompts[number]) if prompts else "", _last(completion), checker)
+        row = {name: columns[name][number] for name in SEED_COLUMNS if name in columns} | {"checks": its_checks}
+        seed = seed_of(row, _last(prompts[number]) if prompts else "", checker)
+        verdict = grade(seed, _without_thinking(_last(completion)), checker)
         rewards.append(None if verdict.status is Status.ERROR else float(verdict.passed))
     return rewards
 
 
-def grade_row(row: Mapping[str, Any], prompt: str, reply: str, checker: str | None) -> Verdict:
-    """Grade a reply against the seed that a row of `prompts` or `trainset` describes."""
+def seed_of(row: Mapping[str, Any], prompt: str, checker: str | None) -> Seed:
+    """The seed that a row of `prompts` or `trainset` describes."""
     if row.get("custom_checker") and checker is None:
         raise SparringError(
             "These rows were graded by a checker of your own, and a dataset never names code to run. "
             'Pass it as checker="FILE.py:FUNCTION", with functools.partial.'
         )
-    seed = Seed(
+    return Seed(
         id=row.get("seed_id", ""),
         prompt=prompt,
         checks=msgspec.json.decode(row["checks"]),
         answer=row.get("gold"),
-        sense=True,
+        system=row.get("seed_system"),
+        sense=row.get("gold") is None,  # a gold answer cannot be gamed, and may well repeat itself or its prompt
         columns=msgspec.json.decode(row.get("columns", "{}")),
     )
-    _, verdict = _grader(checker).grade(seed, _without_thinking(reply))
+
+
+def grade(seed: Seed, reply: str, checker: str | None) -> Verdict:
+    _, verdict = _grader(checker).grade(seed, reply)
     if verdict is None:
         raise SparringError("A row has no checks and no `gold`, so nothing can grade it. Keep all the view's columns.")
     return verdict
@@ -57,7 +61,7 @@ def grade_row(row: Mapping[str, Any], prompt: str, reply: str, checker: str | No
 
 @cache
 def _grader(checker: str | None) -> Grader:
-    return Grader(checker, CHECKER_TIMEOUT_S)
+    return Grader(checker)
 
 
 def _last(text: Text) -> str:

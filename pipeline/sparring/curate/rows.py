@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import msgspec
 
-from sparring.curate.case import Draft, Reply
+from sparring.curate.case import Case, Draft, Reply
 from sparring.records import Message
 
 
@@ -38,6 +38,24 @@ def trace_of(draft: Draft, reply: Reply) -> Trace:
         "debate_id": reply.debate.debate_id,
         "turn": reply.turn.index,
         "model": reply.turn.model,
+    }
+
+
+class Grading(TypedDict):
+    """The columns from which a seed can be graded again."""
+
+    checks: str  # JSON
+    gold: str | None
+    seed_system: str | None
+    custom_checker: bool  # only whether there is one: to name it would be to run code that a dataset chose
+
+
+def grading_of(case: Case) -> Grading:
+    return {
+        "checks": msgspec.json.encode(case.seed.checks).decode(),
+        "gold": case.seed.answer,
+        "seed_system": case.seed.system,
+        "custom_checker": case.grader.checker is not None,
     }
 
 

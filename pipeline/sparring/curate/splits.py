@@ -10,6 +10,12 @@ from sparring.records import Seed
 SPLITS = ("train", "validation", "test")
 
 
+def constraint_kinds(seed: Seed) -> set[str]:
+    """The kinds of a seed's checks, and of the checks inside those."""
+    inner = [check for outer in seed.checks for check in outer.get("checks") or ()]
+    return {*kinds_of(seed), *(constraint_kinds(Seed(seed.id, seed.prompt, inner)) if inner else ())}
+
+
 class Splitter:
     def __init__(self, settings: SplitSettings) -> None:
         self._settings = settings
@@ -18,7 +24,7 @@ class Splitter:
 
     def split_of(self, seed: Seed) -> str:
         settings = self._settings
-        if settings.hold_out and (held := set(settings.hold_out).intersection(kinds_of(seed))):
+        if settings.hold_out and (held := set(settings.hold_out).intersection(constraint_kinds(seed))):
             self._unseen_kinds -= held
             return "test"
         place = xxhash.xxh3_64_intdigest(" ".join(words_of(self._group_of(seed))).encode()) / 2**64

@@ -52,8 +52,10 @@ def in_first_person(text: str) -> str:
 
 
 def _finding_in_words(found: re.Match[str]) -> str:
-    details = ", ".join(f"{name} {''.join(value)}" for name, *value in _ATTRIBUTE.findall(found[1]))
-    return (found[2] or "").strip() or f"Not met: {details}."
+    given = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(found[1])}
+    place = f" at word {given['position']}" if given.get("position") else ""
+    seen = (found[2] or "").strip().removesuffix(".")
+    return f"Fault in {given.get('constraint', 'the answer').replace('_', ' ')}{place}{seen and ': '}{seen}."
 
 
 def _tidy(text: str) -> str:

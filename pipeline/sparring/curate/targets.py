@@ -1,6 +1,6 @@
 """Wording a row: its prompt, and a target that holds nothing which that prompt does not ask for."""
 
-from sparring.checks import marked_answer, without_command, working
+from sparring.checks import answer_form, marked_answer, without_command, working
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.talk import as_prose, stray_mark, stray_talk, without_talk
@@ -49,7 +49,7 @@ def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: 
     drop_talk = alone and not reply.fresh
     if drop_talk and (talk := stray_talk(turn.answer or "", task)):
         raise Unfit(f'the answer itself speaks of the debate: "{talk}"')
-    for text in _wordings(reply, instructions, task, worked=worked, drop_talk=drop_talk):
+    for text in _wordings(case, reply, instructions, worked=worked, drop_talk=drop_talk):
         if stray_mark(text, instructions) is None and (text == turn.text or case.label(text) is turn.passed):
             return text
     raise Unfit("without the debate's tags and command words, it no longer gets the same verdict")
@@ -72,16 +72,19 @@ def working_of(reply: Reply) -> str:
     if marked_answer(text) is not None:
         return working(text)
     whole = without_command(text).strip()
-    return "" if whole == reply.turn.answer else whole
+    # Quotes, a code fence or a label around the answer are no working.
+    return whole if len(whole.split()) > len((reply.turn.answer or "").split()) + 2 else ""
 
 
-def _wordings(reply: Reply, instructions: str, task: str, *, worked: bool, drop_talk: bool) -> list[str]:
+def _wordings(case: Case, reply: Reply, instructions: str, *, worked: bool, drop_talk: bool) -> list[str]:
     """Ways to put a proposal, the least edited first."""
     turn = reply.turn
+    if answer_form(case.seed) == "whole":
+        return [turn.text, without_command(turn.text).strip()]
     bare = turn.answer or ""
     steps = working_of(reply) if worked else ""
     if drop_talk and steps:
-        steps = without_talk(steps, task)
+        steps = without_talk(steps, case.seed.prompt)
     if "<answer>" in instructions:
         endings = [f"<answer>{bare}</answer>"]
     elif steps or "Final answer:" in instructions:

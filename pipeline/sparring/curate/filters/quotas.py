@@ -1,9 +1,9 @@
 from collections import Counter
 
-from sparring.checks import kinds_of
 from sparring.curate.case import Case, Draft
 from sparring.curate.rows import Row
 from sparring.curate.settings import FilterSettings
+from sparring.curate.splits import constraint_kinds
 
 
 class PerSeed:
@@ -43,7 +43,7 @@ class Quotas:
 
     def _quotas_of(self, draft: Draft) -> dict[str, int]:
         settings = self._settings
-        kinds = sorted(settings.constraint_quota.keys() & kinds_of(draft.case.seed))
+        kinds = sorted(settings.constraint_quota.keys() & constraint_kinds(draft.case.seed))
         quotas = {f"constraint {kind}": settings.constraint_quota[kind] for kind in kinds}
         if (most := settings.kind_quota.get(draft.kind)) is None:
             return quotas

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from sparring.curate.case import Case, Draft
-from sparring.curate.rows import Row
+from sparring.curate.rows import Row, grading_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import system_of, with_system
 from sparring.records import Message
@@ -13,9 +11,10 @@ from sparring.records import Message
 
 class PromptRow(Row):
     prompt: list[Message]
-    checks: str  # JSON
+    checks: str
     gold: str | None
-    custom_checker: bool  # a user's own checker grades it, which a dataset must not name: that would run its code
+    seed_system: str | None
+    custom_checker: bool
     debates: int
     solved: int
 
@@ -37,11 +36,9 @@ def word(draft: Draft, settings: DatasetSettings) -> PromptRow:
     system = system_of(case, case.proposals[0] if case.proposals else None, settings)
     return PromptRow(
         prompt=with_system(system, [Message("user", seed.prompt)]),
-        checks=msgspec.json.encode(seed.checks).decode(),
-        gold=seed.answer,
-        custom_checker=case.grader.checker is not None,
         debates=len(case.debates),
         solved=sum(bool(debate.verified) for debate in case.debates),
         seed_id=case.debates[0].seed_id,
         columns=case.columns,
+        **grading_of(case),
     )

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from sparring.curate.case import Case, Draft
-from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.rows import Row, TracedRow, grading_of, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import answer, critique, system_of, with_system
 from sparring.records import Message
@@ -14,14 +12,14 @@ from sparring.records import Message
 class TrainsetRow(TracedRow):
     seat: str
     system: str
-    seed_system: str | None
     prompt: str
     proposal: str | None  # the answer under review, in a critic's row
     reply: str
     answer: str | None
     approves: bool | None
-    checks: str  # this and the next two are as in the `prompts` view
+    checks: str
     gold: str | None
+    seed_system: str | None
     custom_checker: bool
 
     def texts(self) -> tuple[list[Message], list[str]]:
@@ -56,14 +54,11 @@ def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
     return TrainsetRow(
         seat=turn.role,
         system=system,
-        seed_system=seed.system,
         prompt=seed.prompt,
         proposal=proposal,
         reply=reply,
         answer=turn.answer,
         approves=turn.review.approves if turn.review else None,
-        checks=msgspec.json.encode(seed.checks).decode(),
-        gold=seed.answer,
-        custom_checker=case.grader.checker is not None,
+        **grading_of(case),
         **trace_of(draft, target),
     )

@@ -1,0 +1,101 @@
+"""`sparring push`, with the real client, against the loopback stand-in."""
+
+import os
+import subprocess
+import sys
+from fnmatch import fnmatch
+
+import pytest
+import yaml
+
+from tests.curate.debates import RIGHT, Debate, build, mended, names
+from tests.hub_standin import HubStandIn, Repo
+
+REPO = "team/debates"
+
+
+@pytest.fixture
+def hub():
+    with HubStandIn() as server:
+        yield server
+
+
+@pytest.fixture
+def push(hub, tmp_path):
+    def command(*overrides, **env):
+        arguments = ["push", f"runs=[{tmp_path / 'run'}]", f"hub.repo={REPO}", *overrides]
+        env = os.environ | hub.env | {"HF_HOME": str(tmp_path / "home")} | env
+        done = subprocess.run([sys.executable, "-m", "sparring", *arguments], env=env, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+    return command
+
+
+@pytest.fixture
+def large(tmp_path):
+    debates = [*map(mended, names(12)), mended(sample=0, id="again"), mended()]
+    return build(tmp_path / "run", debates, "dataset.splits.test=0.3", "format=sharegpt")
+
+
+def assert_card_and_shards_agree(repo):
+    configs = yaml.safe_load(repo.files["README.md"].decode().split("---\n")[1])["configs"]
+    patterns = [files["path"] for config in configs for files in config["data_files"]]
+    shards = [name for name in repo.files if name.endswith(".parquet")]
+    assert all(any(fnmatch(shard, pattern) for shard in shards) for pattern in patterns)
+    assert all(any(fnmatch(shard, pattern) for pattern in patterns) for shard in shards)
+
+
+def test_a_push_is_one_private_commit_of_the_dataset_alone_and_can_be_repeated(hub, push, large):
+    (large.folder / ".env").write_text("KEY=secret")
+    (large.folder / "sft/notes.txt").write_text("mine")
+    assert large.dropped() and push()[0] == 0
+    repo = hub.repos[REPO]
+    assert repo.private and set(repo.files) == {".gitattributes", *large.summary.files}
+    assert not [name for name in repo.files if name.startswith(("dropped", "summary", ".env"))]
+    assert all(repo.files[name] == (large.folder / name).read_bytes() for name in large.summary.files)
+    status, said = push()
+    assert (status, repo.commits) == (0, 1) and "already holds" in said
+
+
+def test_after_a_failed_upload_a_retry_finishes_and_a_smaller_dataset_leaves_no_stale_shard(hub, push, large, tmp_path):
+    hub.uploads_left = 3
+    status, said = push()
+    repo = hub.repos[REPO]
+    assert (status, repo.commits) == (1, 0) and "pushing again is safe" in said
+    hub.uploads_left = None
+    assert push()[0] == 0
+    assert_card_and_shards_agree(repo)
+
+    repo.files["LICENSE"] = b"the owner's own"
+    small = build(tmp_path / "run", [Debate().propose(RIGHT).end()])
+    assert push()[0] == 0 and repo.commits == 2
+    assert set(repo.files) == {".gitattributes", "LICENSE", *small.summary.files}
+    assert_card_and_shards_agree(repo)
+
+
+def test_a_public_repository_is_refused_unless_public_was_asked_for(hub, push, large):
+    repo = hub.repos[REPO] = Repo(private=False)
+    status, said = push()
+    assert (status, repo.commits, hub.blobs) == (1, 0, {}) and "hub.public=true" in said
+    assert push("hub.public=true")[0] == 0 and repo.commits == 1
+
+
+def test_a_missing_or_refused_token_is_named_and_never_shown(hub, push, large):
+    for token in ("", "hf_wrong"):
+        status, said = push(HF_TOKEN=token)
+        assert status == 1 and "HF_TOKEN" in said and "hf_wrong" not in said
+    assert hub.repos == {}
+
+
+def test_a_card_that_the_hub_refuses_uploads_nothing(hub, push, tmp_path):
+    build(tmp_path / "run", [mended()], "dataset.license=mine")
+    status, said = push()
+    assert (status, hub.blobs) == (1, {}) and '"license" must be' in said
+
+
+def test_an_empty_or_damaged_dataset_never_reaches_the_hub(hub, push, large, tmp_path):
+    (large.folder / large.summary.files[-1]).unlink()
+    assert "is missing" in push()[1]
+    build(tmp_path / "run", [])
+    assert "no rows" in push()[1] and hub.repos == {}
