@@ -38,6 +38,7 @@ class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     kind: ClassVar[str]
     form: ClassVar[Form] = Form.PROSE
     counts: ClassVar[tuple[str, ...]] = ()  # the units that a model must count our way
+    about_letters: ClassVar[bool] = False  # whether a made-up word would help to meet it
 
     def faults(self, text: Text) -> Iterator[Fault]:
         """All that is wrong with the text. None means that it passes."""
@@ -51,6 +52,15 @@ class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def parts(self) -> Sequence["Check"]:
         """The checks that this one applies to parts of the text."""
         return ()
+
+    @property
+    def asked_for(self) -> Sequence[str]:
+        """Words that the check demands, which the sense gate must not hold against an answer."""
+        return ()
+
+    def allows_words(self, number: int) -> bool:
+        """Whether an answer can have that many words or more."""
+        return True
 
     @property
     def isolated(self) -> bool:

@@ -94,7 +94,7 @@ class Grader:
             except Broke as error:
                 cause = _gold_in(seed).sub("…", str(error))
                 return answer, Verdict(Status.ERROR, self.version, (f"the {check.kind} check broke: {cause}",))
-        sense = sense_findings(text, seed.prompt, rubric.checks) if seed.sense else ()
+        sense = sense_findings(text, seed.prompt, rubric.checks, rubric.form) if seed.sense else ()
         return answer, Verdict(Status.FAIL if findings else Status.PASS, self.version, tuple(findings), sense)
 
     async def agrade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
@@ -142,4 +142,6 @@ def _gold_in(seed: Seed) -> re.Pattern[str]:
 
 @cache
 def _code_version() -> str:
-    return digest([path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))])[:8]
+    return digest(
+        [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*")) if path.suffix in (".py", ".txt")]
+    )[:8]

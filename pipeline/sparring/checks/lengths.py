@@ -37,10 +37,14 @@ class WordCount(Total, frozen=True):
     def total(self, text: Text) -> int:
         return len(text.words)
 
+    def allows_words(self, number: int) -> bool:
+        return self.max is None or number <= self.max
+
 
 @kind
 class CharCount(Total, frozen=True):
     counts = ("character",)
+    about_letters = True
 
     def total(self, text: Text) -> int:
         return text.characters
@@ -49,6 +53,7 @@ class CharCount(Total, frozen=True):
 @kind
 class LetterCount(Total, frozen=True):
     counts = ("letter",)
+    about_letters = True
 
     def total(self, text: Text) -> int:
         return sum(map(len, text.spellings))
@@ -65,6 +70,7 @@ class SentenceCount(Total, frozen=True):
 @kind
 class WordLength(Bounded, frozen=True):
     counts = ("word", "letter")
+    about_letters = True
 
     def faults(self, text: Text) -> Iterator[Fault]:
         for index, spelling in enumerate(text.spellings):
@@ -80,6 +86,7 @@ class WordLength(Bounded, frozen=True):
 class WordLengthAt(Bounded, frozen=True):
     position: int
     counts = ("word", "letter")
+    about_letters = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,10 +108,14 @@ class LengthPattern(Check, frozen=True):
     """A set number of words, each of a set length."""
 
     counts = ("word", "letter")
+    about_letters = True
 
     @property
     def pattern(self) -> Sequence[int]:
         raise NotImplementedError
+
+    def allows_words(self, number: int) -> bool:
+        return number <= len(self.pattern)
 
     def faults(self, text: Text) -> Iterator[Fault]:
         pattern = self.pattern

@@ -17,7 +17,7 @@ _LEADS_ON = frozenset(
 )
 _MAY_END = frozenset("etc inc ltd co corp bros jr sr ave blvd rd dept univ ph.d al".split())
 _BEFORE_NUMBER = frozenset("no nos vol fig p pp ch jan feb mar apr jun jul aug sep sept oct nov dec".split())
-_OPENERS = frozenset(
+OPENERS = frozenset(
     "A After All Also An And As At But By Each Every For From He Her Here His How However I If In It Its Many Most "
     "My No Now On One Our She So Some That The Their Then There These They This Those We What When Where While Who "
     "Why With Yet You Your".split()
@@ -60,7 +60,7 @@ def _full_stop_ends(word: str, following: str) -> bool:
     if key in _BEFORE_NUMBER and following[:1].isdigit():
         return False
     if key in _LEADS_ON:
-        return following in _OPENERS and key not in ("e.g", "i.e", "vs") and len(following) > 1
+        return following in OPENERS and key not in ("e.g", "i.e", "vs") and len(following) > 1
     if key in _MAY_END or (len(word) == 1 and word.isupper() and word != "I") or key[-2:-1] == ".":
-        return following in _OPENERS
+        return following in OPENERS
     return True

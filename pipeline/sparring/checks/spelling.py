@@ -13,8 +13,12 @@ from sparring.checks.wording import amount, listed, named, ordinal, quoted
 _VOWELS = "aeiou"
 
 
+class Spelling(Check, frozen=True):
+    about_letters = True
+
+
 @kind
-class Lipogram(Check, frozen=True):
+class Lipogram(Spelling, frozen=True):
     letters: str | list[str]
 
     def __post_init__(self) -> None:
@@ -34,7 +38,7 @@ class Lipogram(Check, frozen=True):
 
 
 @kind
-class Univocalic(Check, frozen=True):
+class Univocalic(Spelling, frozen=True):
     vowel: str
 
     def __post_init__(self) -> None:
@@ -54,6 +58,7 @@ class Univocalic(Check, frozen=True):
 @kind
 class LetterFrequency(Bounded, frozen=True):
     letter: str
+    about_letters = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,7 +74,7 @@ class LetterFrequency(Bounded, frozen=True):
 
 
 @kind
-class EachWordContains(Check, frozen=True):
+class EachWordContains(Spelling, frozen=True):
     letter: str
     counts = ("word",)
 
@@ -88,7 +93,7 @@ class EachWordContains(Check, frozen=True):
 
 
 @kind
-class Alliteration(Check, frozen=True):
+class Alliteration(Spelling, frozen=True):
     letter: str | None = None  # left out, the first word sets it
     counts = ("word",)
 
@@ -105,13 +110,16 @@ class Alliteration(Check, frozen=True):
 
 
 @kind
-class Acrostic(Check, frozen=True):
+class Acrostic(Spelling, frozen=True):
     word: str
     counts = ("word",)
 
     def __post_init__(self) -> None:
         if not letters(self.word):
             raise ValueError("`word` holds no letter")
+
+    def allows_words(self, number: int) -> bool:
+        return number <= len(letters(self.word))
 
     def faults(self, text: Text) -> Iterator[Fault]:
         initials = letters(self.word)
@@ -129,7 +137,7 @@ class Acrostic(Check, frozen=True):
 
 
 @kind
-class WordChain(Check, frozen=True):
+class WordChain(Spelling, frozen=True):
     counts = ("word",)
 
     def faults(self, text: Text) -> Iterator[Fault]:
@@ -146,7 +154,7 @@ class WordChain(Check, frozen=True):
 
 
 @kind
-class LetterAt(Check, frozen=True):
+class LetterAt(Spelling, frozen=True):
     position: int
     letter: str
     word: int | None = None  # the position of the word to count within; left out, the whole text
@@ -181,7 +189,7 @@ class LetterAt(Check, frozen=True):
 
 
 @kind
-class Pangram(Check, frozen=True):
+class Pangram(Spelling, frozen=True):
     def faults(self, text: Text) -> Iterator[Fault]:
         if absent := sorted(set(ascii_lowercase).difference(*text.spellings)):
             yield Fault(f"it lacks {named('letter', absent)}")
@@ -195,7 +203,7 @@ class Pangram(Check, frozen=True):
 
 
 @kind
-class Palindrome(Check, frozen=True):
+class Palindrome(Spelling, frozen=True):
     def faults(self, text: Text) -> Iterator[Fault]:
         spelling = "".join(text.spellings)
         for position, (ahead, behind) in enumerate(zip(spelling, reversed(spelling), strict=True), 1):

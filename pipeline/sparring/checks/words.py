@@ -28,6 +28,10 @@ class WordList(Check, frozen=True):
     def phrases(self) -> list[list[str]]:
         return [Text(word).keys for word in self.words]
 
+    @property
+    def asked_for(self) -> list[str]:
+        return [key for phrase in self.phrases for key in phrase]
+
 
 @kind
 class Includes(WordList, frozen=True):
@@ -42,6 +46,10 @@ class Includes(WordList, frozen=True):
 
 @kind
 class Excludes(WordList, frozen=True):
+    @property
+    def asked_for(self) -> list[str]:
+        return []
+
     def faults(self, text: Text) -> Iterator[Fault]:
         for phrase in self.phrases:
             for index in _places(phrase, text.keys):
@@ -89,6 +97,10 @@ class WordAt(Check, frozen=True):
     def key(self) -> str:
         return _key_of(self.word)
 
+    @property
+    def asked_for(self) -> list[str]:
+        return [self.key]
+
     def faults(self, text: Text) -> Iterator[Fault]:
         index = index_of(self.position, text.words)
         if index is None:
@@ -115,6 +127,10 @@ class WordFrequency(Bounded, frozen=True):
         super().__post_init__()
         _key_of(self.word)
 
+    @property
+    def asked_for(self) -> list[str]:
+        return [_key_of(self.word)]
+
     def faults(self, text: Text) -> Iterator[Fault]:
         if not self.allows(times := text.keys.count(_key_of(self.word))):
             yield Fault(f"it uses {quoted(self.word)} {amount(times, 'time')}; it needs {self.needed}")
@@ -138,6 +154,7 @@ class NoRepeatedWord(Check, frozen=True):
 
 @kind
 class Alphabetical(Check, frozen=True):
+    about_letters = True
     counts = ("word",)
 
     def faults(self, text: Text) -> Iterator[Fault]:
