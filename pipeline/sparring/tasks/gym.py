@@ -14,11 +14,16 @@ from sparring.records.extras import require
 from sparring.tasks.generated import Seen, novel
 from sparring.tasks.settings import ReasoningGym
 
+# Answers are scored under a dataset's default options, so changing these would mislabel some.
+_READ_BY_SCORER = {"decimal_arithmetic": {"max_num_decimal_places"}, "puzzle24": {"min_value", "max_value"}}
+
 
 def gym_seeds(task: ReasoningGym, seed: int, validate: Callable[[Seed], None] | None) -> Iterator[Seed]:
     require("reasoning_gym", "gym")
     if {"seed", "size"} & task.options.keys():
         raise SparringError("task.options cannot hold `seed` or `size`. Use seed=N and task.count=N.")
+    if fixed := _READ_BY_SCORER.get(task.dataset, set()) & task.options.keys():
+        raise SparringError(f"task.options.{min(fixed)}: {task.dataset} is scored with its default. Remove it.")
     seen = Seen()
     made = 0
     for item in novel((_seed(task, entry) for entry in _entries(task, seed)), lambda item: seen.add(item.id)):

@@ -8,7 +8,6 @@ from sparring.tasks.files import file_rows
 from sparring.tasks.gym import gym_seeds
 from sparring.tasks.hub import hub_rows
 from sparring.tasks.rows import Row, RowReader
-from sparring.tasks.sentences import sentence_seeds
 from sparring.tasks.settings import File, Hub, ReasoningGym, Sentences, Task
 
 Validate = Callable[[Seed], None]
@@ -18,6 +17,8 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None) -> Itera
     """Stream at most `task.count` seeds, in order. `validate` sees each one that comes from outside sparring."""
     match task:
         case Sentences():
+            from sparring.tasks.sentences import sentence_seeds  # it loads every kind of check
+
             seeds = sentence_seeds(task, seed)
         case ReasoningGym():
             seeds = gym_seeds(task, seed, validate)
