@@ -1,10 +1,14 @@
-"""Files and folders appear whole or not at all."""
+"""Files and folders appear whole or not at all, and have one writer at a time."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sparring.records.errors import SparringError
 
 
 @contextmanager
@@ -24,3 +28,18 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder and hold it. The system frees the lock when the process dies, however it dies."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise SparringError(f"Another sparring is at work in {folder}. Wait for it, or give another `out`.") from error
+    try:
+        yield
+    finally:
+        lock.release()

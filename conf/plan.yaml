@@ -1,0 +1,3 @@
+# A plan takes the settings of the run that it is for.
+defaults:
+  - run

@@ -1,0 +1,9 @@
+# A proposer solves and a critic only criticises. See docs/protocols.md.
+name: critic_pair
+max_turns: 8  # most model replies in one debate
+referee: true  # false is a pure conversation, which is checked only afterwards
+revisions: 2  # failed revisions before both seats start afresh
+review_passes: 1.0  # the share of passing answers that the critic is paid to read
+reviews: 1  # independent reviews of each proposal; 2 gives preference pairs for critics
+show_findings: false  # show the critic the checker's findings before it judges
+defend: true  # let the proposer answer a false objection to a passing answer

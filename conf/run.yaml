@@ -1,0 +1,23 @@
+defaults:
+  - command
+  - task: sentences
+  - protocol: critic_pair
+  - models: default
+  - dataset: default
+  - prompts: ${protocol}
+  - _self_
+
+proposer: small  # an alias from `models`, or provider/model
+critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model
+judge: null  # null is the critic's model
+judge_coherence: false  # have the judge mark each verified answer for sense, for the dataset's filter to read
+
+samples: 1  # debates a seed
+seed: 0
+concurrency: 64  # most model calls in flight
+budget:
+  usd: 10  # a hard cap over the run's whole life; null lifts it
+target:
+  verified: null  # start seeds in order until this many debates are verified
+pilot: 20  # debates that `sparring plan` tries
+out: null  # the run's folder; null names one under outputs/ from what defines the run

@@ -1,0 +1,146 @@
+"""Pilots a sample of a run's debates, in the run's own folder, and projects the whole from them."""
+
+import math
+import tempfile
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from sparring.api.folder import opened
+from sparring.api.run import Watcher, batch_rounds, debate, decode_transcript
+from sparring.api.settings import RunSettings
+from sparring.api.setup import completed, folder_of, job_of
+from sparring.checks import Grader
+from sparring.curate import build_dataset
+from sparring.engine.agenda import Agenda
+from sparring.engine.job import Casting, Job
+from sparring.records import Seed, SparringError, Status, Stop, Transcript
+from sparring.report.statistics import Statistics
+
+_TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
+_SEEDS_TO_PROBE = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    pilot: list[Transcript]
+    statistics: Statistics
+    debates: int
+    usd: float
+    usd_margin: float  # half the width of a 95% interval
+    seconds: float | None  # None when providers' batches set the pace
+    rows: dict[str, int]
+    thinking_share: float | None  # of the cost; None when the models are free
+    advice: list[str]
+
+
+def plan(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: bool | None = None) -> Plan:
+    settings = completed(settings, hosted_sweep=hosted_sweep)
+    job = job_of(settings, watcher.tell)
+    folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
+    with opened(folder, settings, _for_pilot(job), command) as (sitting, agenda):
+        available = agenda.size
+        agenda.keep_sample(settings.pilot, among_first=job.target or available)
+        advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []
+        watcher.tell(f"Piloting {agenda.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
+        if stopped := debate(sitting, agenda, watcher):
+            raise SparringError(stopped)
+        pilot, statistics = list(map(decode_transcript, agenda.transcripts())), Statistics()
+        with tempfile.TemporaryDirectory() as scratch:
+            dataset = build_dataset(
+                statistics.gather(pilot), Path(scratch, "dataset"), settings.dataset, sitting.grader, command
+            )
+        seconds = agenda.seconds_by_model()
+    debates = available
+    if job.target is not None and statistics.verified:
+        debates = min(available, math.ceil(job.target * len(pilot) / statistics.verified))
+    scale = debates / len(pilot)
+    costs = [_cost_in_run(transcript, job) for transcript in pilot]
+    usd, batches = sum(costs) * scale, batch_rounds(job, debates)
+    return Plan(
+        folder=folder,
+        pilot=pilot,
+        statistics=statistics,
+        debates=debates,
+        usd=usd,
+        usd_margin=_margin(costs, debates),
+        seconds=None if batches else _seconds(job, statistics, seconds) * scale,
+        rows={view: round(funnel.kept * scale) for view, funnel in dataset.funnel.items()},
+        thinking_share=_thinking_share(job, statistics),
+        advice=[*advice, *_advice(job, statistics, usd), *filter(None, [batches])],
+    )
+
+
+def _for_pilot(job: Job) -> Job:
+    """A pilot should not take days, so it makes direct calls even where the run will use batches."""
+
+    def direct(casting: Casting) -> Casting:
+        settings = msgspec.structs.replace(casting.spec.settings, batch=False)
+        return replace(casting, spec=replace(casting.spec, settings=settings))
+
+    return replace(job, target=None, cast={role: direct(casting) for role, casting in job.cast.items()})
+
+
+def _probe_checker(grader: Grader, agenda: Agenda) -> list[str]:
+    """A checker that passes nonsense would poison the dataset, so it is tried before any call."""
+    advice = {}
+    for entry in islice(agenda.unfinished(), _SEEDS_TO_PROBE):
+        seed = msgspec.json.decode(entry.seed_json, type=Seed)
+        for name, answer in (("an empty answer", ""), ("the prompt itself as the answer", seed.prompt)):
+            verdict = grader.probe(seed, answer)
+            if verdict.status is Status.PASS:
+                advice[name] = f"Your checker passes {name} (seed {seed.id}). Mend it before the run."
+            elif verdict.status is Status.ERROR:
+                advice[name] = f"Your checker fails on {name} (seed {seed.id}): {'; '.join(verdict.findings)}"
+    return list(advice.values())
+
+
+def _cost_in_run(transcript: Transcript, job: Job) -> float:
+    return sum(
+        casting.batch_tariff.cost(turn.usage) if (casting := job.cast[turn.role]).spec.settings.batch else turn.cost_usd
+        for turn in transcript.turns
+    )
+
+
+def _margin(costs: list[float], debates: int) -> float:
+    mean = sum(costs) / len(costs)
+    variance = sum((cost - mean) ** 2 for cost in costs) / max(1, len(costs) - 1)
+    return 2 * math.sqrt(variance / len(costs)) * max(0, debates - len(costs))
+
+
+def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float]) -> float:
+    """The pilot's share of the run's time, under whichever limit is tightest."""
+    hosted = all(casting.spec.is_hosted for casting in job.cast.values())
+    # The user's own hardware gets no faster for being sent more calls than the pilot sent.
+    limits = [
+        sum(seconds_by_model.values()) / (job.concurrency if hosted else min(job.concurrency, statistics.debates))
+    ]
+    for alias in {casting.spec.alias for casting in job.cast.values()}:
+        roles = [role for role in statistics.use if job.cast[role].spec.alias == alias]
+        calls = sum(statistics.use[role].calls for role in roles)
+        tokens = sum(statistics.use[role].input_tokens + statistics.use[role].output_tokens for role in roles)
+        for spec in (job.cast[role].spec for role in roles[:1]):
+            counted = max(tokens, calls * spec.max_tokens) if spec.provider_name == "openai" else tokens
+            limits += [60 * calls / (spec.settings.rpm or math.inf), 60 * counted / (spec.settings.tpm or math.inf)]
+    return max(limits)
+
+
+def _thinking_share(job: Job, statistics: Statistics) -> float | None:
+    thinking = sum(use.reasoning_tokens * job.cast[role].tariff.rates(0).output for role, use in statistics.use.items())
+    return thinking / statistics.cost_usd if statistics.cost_usd else None
+
+
+def _advice(job: Job, statistics: Statistics, usd: float) -> list[str]:
+    advice = []
+    if statistics.passed_at_once > _TOO_EASY * statistics.checked:
+        advice.append("These seeds are too easy: over 80% pass at once, so there is little to debate.")
+    if statistics.verified < _TOO_HARD * statistics.checked:
+        advice.append("These seeds are too hard: under 10% are ever solved, so most of the spend gives no rows.")
+    if statistics.stops[Stop.CUT_OFF] > _TOO_OFTEN_CUT * statistics.calls:
+        advice.append("Replies that are cut off are paid for and unusable. Raise max_tokens or lower effort.")
+    if job.cap_usd is not None and usd > job.cap_usd:
+        advice.append(f"budget.usd={job.cap_usd:g} would stop the run after about {job.cap_usd / usd:.0%} of it.")
+    return advice

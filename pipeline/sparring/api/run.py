@@ -1,0 +1,100 @@
+"""A whole run: seeds, debates, transcripts, dataset."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from sparring.api.folder import opened
+from sparring.api.settings import RunSettings
+from sparring.api.setup import completed, folder_of, job_of
+from sparring.curate import DatasetSummary, build_dataset
+from sparring.engine.agenda import Agenda
+from sparring.engine.job import Job, Sitting
+from sparring.engine.process import drive
+from sparring.engine.progress import Progress
+from sparring.engine.scheduler import Scheduler
+from sparring.records import Transcript
+from sparring.records.parquet import write_transcripts
+from sparring.report.statistics import Statistics
+
+decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
+
+
+class Watcher(Protocol):
+    def tell(self, news: str) -> None: ...
+
+    def watch(self, progress: Progress) -> None: ...
+
+
+@dataclass(frozen=True)
+class RunResult:
+    folder: Path
+    job: Job
+    progress: Progress
+    statistics: Statistics
+    dataset: DatasetSummary | None  # None when no debate is finished
+    unanswered_usd: float
+    stopped: str | None  # why some of the work is not done, and what to do about it
+
+
+def run(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: bool | None = None) -> RunResult:
+    """`command` is recorded as the way to reproduce the run. `hosted_sweep` is None outside a sweep."""
+    settings = completed(settings, hosted_sweep=hosted_sweep)
+    job = job_of(settings, watcher.tell)
+    folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
+    with opened(folder, settings, job, command) as (sitting, agenda):
+        announce(job, agenda, folder, watcher)
+        stopped = debate(sitting, agenda, watcher)
+        statistics, dataset = Statistics(), None
+        if next(agenda.transcripts(), None):
+            write_transcripts(folder, agenda.transcripts())
+            transcripts = statistics.gather(map(decode_transcript, agenda.transcripts()))
+            dataset = build_dataset(transcripts, folder / "dataset", settings.dataset, sitting.grader, command)
+        return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
+
+
+def announce(job: Job, agenda: Agenda, folder: Path, watcher: Watcher) -> None:
+    players = ", ".join(f"{role} {casting.spec.settings.id}" for role, casting in job.cast.items())
+    size = f"{agenda.size:,} debates" if job.target is None else f"Debates until {job.target:,} are verified"
+    paid = not all(casting.tariff.is_free for casting in job.cast.values())
+    cap = f", at most ${job.cap_usd:,.2f}" if paid and job.cap_usd is not None else ""
+    watcher.tell(f"{size}{cap}: {players}\nFolder: {folder}")
+    if agenda.repeats:
+        watcher.tell(f"{agenda.repeats:,} rows repeat an earlier one and are skipped. `samples` repeats a seed.")
+    if batches := batch_rounds(job, agenda.size - agenda.finished()[0]):
+        watcher.tell(batches)
+
+
+def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher) -> str | None:
+    """Play what is unfinished. Returns why it stopped short, if it did."""
+    scheduler, progress = Scheduler(sitting, agenda), sitting.progress
+    drive(scheduler, sitting, watcher.watch, watcher.tell)
+    if sitting.latch.reason or progress.is_done:
+        return sitting.latch.reason
+    if scheduler.out_of_money:
+        return (
+            f"budget.usd={sitting.budget.cap_usd:g} leaves ${max(0, sitting.budget.unspent_usd):,.4f}, "
+            "which is less than the next call could cost. Raise budget.usd."
+        )
+    if scheduler.last_error:
+        return f"Some debates could not be finished. The last error was: {scheduler.last_error}"
+    return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."
+
+
+def batch_rounds(job: Job, debates: int) -> str | None:
+    batched = [casting for casting in job.cast.values() if casting.spec.settings.batch]
+    if not batched or not debates:
+        return None
+    turns = job.rules.max_turns + job.judge_coherence
+    news = f"Batches take up to {turns} rounds, one a turn, and a provider may take 24 hours over each."
+    worst = max(casting.batch_tariff.worst(0, casting.spec.max_tokens) for casting in batched)
+    if job.cap_usd is not None and worst * debates > job.cap_usd:
+        at_once = max(1, int(job.cap_usd / worst))
+        news += (
+            f" The budget covers the worst case of only about {at_once:,} calls a round, so expect up to "
+            f"{turns * -(-debates // at_once):,} rounds, or more as it runs down. A lower max_tokens gives fewer."
+        )
+    return news

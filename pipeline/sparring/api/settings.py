@@ -1,0 +1,38 @@
+"""The settings of `run` and `plan`."""
+
+from typing import Annotated
+
+import msgspec
+
+from sparring.curate import DatasetSettings
+from sparring.models.settings import ModelSettings
+from sparring.protocols import AnyProtocol, SeatPrompts
+from sparring.records import Count, Settings
+from sparring.tasks import Task
+
+
+class BudgetSettings(Settings, frozen=True):
+    usd: Annotated[float, msgspec.Meta(ge=0)] | None
+
+
+class TargetSettings(Settings, frozen=True):
+    verified: Count | None
+
+
+class RunSettings(Settings, frozen=True):
+    proposer: str
+    critic: str | None
+    judge: str | None
+    judge_coherence: bool
+    samples: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**63 - 1)]
+    concurrency: Count
+    budget: BudgetSettings
+    target: TargetSettings
+    pilot: Count
+    out: str | None
+    task: Task
+    protocol: AnyProtocol
+    models: dict[str, ModelSettings]
+    dataset: DatasetSettings
+    prompts: dict[str, SeatPrompts]

@@ -1,0 +1,72 @@
+"""A run's progress: a live display on a terminal, and plain periodic lines anywhere else."""
+
+import time
+from typing import Self
+
+from rich.console import Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+
+from sparring.cli.terminal import plain, stderr, warn
+from sparring.engine.progress import Progress
+
+_LINE_EVERY_S = 10
+
+
+class Display:
+    def __init__(self) -> None:
+        self._live = Live(console=stderr, auto_refresh=False, transient=True) if stderr.is_terminal else None
+        self._next_line_at = time.monotonic() + _LINE_EVERY_S
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live is not None:
+            self._live.stop()
+
+    def tell(self, news: str) -> None:
+        warn(news, style="")
+
+    def watch(self, progress: Progress) -> None:
+        if self._live is not None:
+            done, goal = (
+                (progress.verified, progress.target) if progress.target else (progress.finished, progress.debates)
+            )
+            self._live.start()
+            self._live.update(
+                Group(ProgressBar(goal, done, width=60), plain(""), *map(plain, _lines(progress))), refresh=True
+            )
+        elif time.monotonic() >= self._next_line_at:
+            self._next_line_at = time.monotonic() + _LINE_EVERY_S
+            self.tell(" | ".join(_lines(progress)))
+
+
+def usd(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+def counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)
+
+
+def _lines(progress: Progress) -> list[str]:
+    work = f"{progress.finished:,}/{progress.debates:,} done, {progress.verified:,} verified"
+    pace = f"{progress.calls:,} calls, {progress.calls / max(progress.seconds, 1e-3):,.1f} a second"
+    if progress.in_batches:
+        pace += f", {progress.in_batches:,} waiting in batches"
+    elif (left := progress.seconds_left) is not None:
+        pace += f", about {duration(left)} left"
+    lines = [work, pace]
+    if progress.spent_usd:
+        projected = progress.projected_usd
+        lines.append(f"{usd(progress.spent_usd)} spent" + (f", {usd(projected)} projected" if projected else ""))
+    if progress.errors:
+        lines.append(f"errors: {counted(progress.errors)}")
+    return lines

@@ -1,0 +1,29 @@
+"""What the command line says beyond the config: the command itself, and whether it is one job of a sweep."""
+
+import shlex
+import sys
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.types import RunMode
+
+from sparring.api.settings import RunSettings
+from sparring.models.settings import resolve
+
+
+def run_command() -> str:
+    """The `run` command for this job. It goes on the dataset's card, so it leaves out what may be private."""
+    overrides = (override.removeprefix("++") for override in HydraConfig.get().overrides.task)
+    public = [item for item in overrides if not item.startswith("out=") and ".base_url=" not in item]
+    return shlex.join(["sparring", "run", *public])
+
+
+def hosted_sweep(settings: RunSettings) -> bool | None:
+    """None outside a sweep. Within one, whether all its proposers are hosted, so that its jobs share their seeds."""
+    if HydraConfig.get().mode is not RunMode.MULTIRUN:
+        return None
+    proposers = [settings.proposer]
+    for argument in sys.argv:
+        if argument.startswith("proposer=") and (override := OverridesParser.create().parse_override(argument)):
+            proposers += override.sweep_string_iterator() if override.is_sweep_override() else []
+    return all(resolve(name, settings.models).is_hosted for name in proposers)

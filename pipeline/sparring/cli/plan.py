@@ -1,0 +1,18 @@
+from omegaconf import DictConfig
+
+from sparring.api.config import typed
+from sparring.api.settings import RunSettings
+from sparring.cli.invocation import hosted_sweep, run_command
+
+
+def main(config: DictConfig) -> int:
+    settings = typed(config, RunSettings)
+    # Imported only now, so that a mistake in the config is answered at once.
+    from sparring.api.plan import plan
+    from sparring.cli.display import Display
+    from sparring.cli.plan_summary import show_plan
+
+    with Display() as display:
+        result = plan(settings, display, run_command(), hosted_sweep=hosted_sweep(settings))
+    show_plan(result)
+    return 0

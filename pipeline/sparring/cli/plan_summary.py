@@ -1,0 +1,39 @@
+"""What `plan` prints."""
+
+from sparring.api.plan import Plan
+from sparring.cli.dataset_summary import brief
+from sparring.cli.display import counted, duration, usd
+from sparring.cli.run_summary import row, show_statistics
+from sparring.cli.terminal import say, warn
+from sparring.records import Transcript, Turn
+
+_DEBATES_SHOWN = 3
+
+
+def show_plan(plan: Plan) -> None:
+    for transcript in plan.pilot[:_DEBATES_SHOWN]:
+        _show_debate(transcript)
+    say("\nThe pilot", style="bold")
+    show_statistics(plan.statistics)
+    if plan.thinking_share is not None:
+        row("Cost", f"{usd(plan.statistics.cost_usd)}, of which thinking is {plan.thinking_share:.0%}")
+    say(f"\nProjected for {plan.debates:,} debates", style="bold")
+    row("Cost", f"{usd(plan.usd)} ± {usd(plan.usd_margin)}" if plan.usd else "nothing")
+    if plan.seconds is not None:
+        row("Time", f"about {duration(plan.seconds)}, if the providers' own rate limits allow")
+    row("Rows", counted(plan.rows) or "none")
+    for advice in plan.advice:
+        warn(advice)
+
+
+def _show_debate(transcript: Transcript) -> None:
+    say(f"\n{brief(transcript.prompt)}", style="bold")
+    for turn in transcript.turns:
+        say(f"  {turn.role:9} {_label(turn):16} {brief(turn.answer or turn.text)}")
+    say(f"  {transcript.outcome}", style="dim")
+
+
+def _label(turn: Turn) -> str:
+    if turn.review and turn.review.grade:
+        return turn.review.grade.replace("_", " ")
+    return {True: "passes", False: "fails", None: ""}[turn.passed]

@@ -1,0 +1,68 @@
+"""What `run` prints at its end."""
+
+from sparring.api.run import RunResult
+from sparring.cli.dataset_summary import show_dataset
+from sparring.cli.display import counted, usd
+from sparring.cli.terminal import say, warn
+from sparring.engine.process import INTERRUPTED
+from sparring.records import Stop
+from sparring.report.statistics import Statistics
+
+_EXIT_UNFINISHED, _EXIT_INTERRUPTED = 1, 130
+
+
+def show_run(result: RunResult) -> int:
+    """Returns the exit status."""
+    progress = result.progress
+    if result.dataset is not None:
+        say()
+        show_statistics(result.statistics)
+        if progress.errors:
+            row("Errors", f"{counted(progress.errors)} (this sitting, retries included)")
+        if progress.spent_usd:
+            unanswered = f", of which {usd(result.unanswered_usd)} is the worst case of calls never answered"
+            row("Spent", usd(progress.spent_usd) + (unanswered if result.unanswered_usd else ""))
+        say(f"\nTranscripts: {result.folder / 'transcripts'}", style="bold")
+        show_dataset(result.dataset, result.folder / "dataset")
+    if result.stopped is None:
+        _show_next_steps(result)
+        return 0
+    warn(f"\n{result.stopped}", style="red")
+    warn(f"{progress.finished:,} debates are finished and every reply is kept. The same command goes on from here.")
+    return _EXIT_INTERRUPTED if result.stopped == INTERRUPTED else _EXIT_UNFINISHED
+
+
+def show_statistics(statistics: Statistics) -> None:
+    row("Debates", f"{statistics.debates:,}: {counted(statistics.outcomes)}")
+    if checked := statistics.checked:
+        at_once = share(statistics.passed_at_once, checked)
+        row("Verified", f"{share(statistics.verified, checked)}; at the first try, {at_once}")
+    if unchecked := statistics.debates - checked:
+        row("Unchecked", f"{unchecked:,} have no checker, so they are never called verified")
+    if statistics.grades:
+        right = f"right in {share(statistics.right_verdicts, statistics.decided_verdicts)} of its verdicts"
+        row("Critic", right if statistics.decided_verdicts else "gave no verdict that could be graded")
+        row("", counted({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
+    broken = counted(
+        {stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END}
+    )
+    row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
+
+
+def row(label: str, text: str) -> None:
+    say(f"{label:10}{text}")
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({part / max(1, whole):.0%})"
+
+
+def _show_next_steps(result: RunResult) -> None:
+    say("\nNext", style="bold")
+    if result.dataset is not None and result.dataset.rows:
+        view = "sft" if "sft" in result.dataset.rows else next(iter(result.dataset.rows))
+        row("  Load", f"datasets.load_dataset({str(result.folder / 'dataset')!r}, {view!r})")
+    row("  Grow", "add a larger task.count to this command: only the new debates are run")
+    if all(casting.spec.is_local for casting in result.job.cast.values()):
+        row("  Hosted", 'make plan ARGS="proposer=claude critic=gpt task.count=5000"')
+        row("  Yours", 'make run ARGS="task=file task.path=seeds.csv"')

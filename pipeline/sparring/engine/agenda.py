@@ -1,0 +1,72 @@
+"""The debates that this sitting wants, in order. They are listed on disk first, so that memory stays flat and a bad
+seed is found before any money is spent."""
+
+import random
+import uuid
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from sparring.engine.journal import Journal
+from sparring.records import Seed
+from sparring.records.digest import digest
+
+_PAGE = 256
+_FINISHED = "debates.debate IS NOT NULL AND (good_for IS NULL OR good_for IN (?, ?))"
+
+
+class Entry(NamedTuple):
+    position: int
+    debate_id: str
+    sample: int
+    seed_json: str
+
+
+class Agenda:
+    def __init__(self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str) -> None:
+        self.limits = limits
+        self.sitting_id = uuid.uuid4().hex
+        self.repeats = 0
+        self._db = journal.db
+        self._db.execute(
+            "CREATE TEMP TABLE agenda (position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT)"
+        )
+        with self._db:
+            for seed in seeds:
+                key, text = digest((run_id, seed))[:20], msgspec.json.encode(seed).decode()
+                rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
+                added = self._db.executemany("INSERT OR IGNORE INTO agenda VALUES (NULL, ?, ?, ?)", rows)
+                self.repeats += not added.rowcount
+        self.size: int = journal.one("SELECT count(*) FROM agenda")
+
+    def keep_sample(self, size: int, among_first: int) -> None:
+        """Cut it down to a pilot: always the same debates, spread over the list."""
+        population = range(1, min(self.size, among_first) + 1)
+        kept = random.Random(0).sample(population, min(size, len(population)))
+        with self._db:
+            query = "DELETE FROM agenda WHERE position NOT IN (SELECT value FROM json_each(?))"
+            self._db.execute(query, (str(kept),))
+        self.size = len(kept)
+
+    def finished(self) -> tuple[int, int]:
+        """How many are finished, and how many of those are verified."""
+        query = f"SELECT count(*), total(verified) FROM agenda JOIN debates USING (debate) WHERE {_FINISHED}"
+        count, verified = self._db.execute(query, (self.limits, self.sitting_id)).fetchone()
+        return count, int(verified)
+
+    def unfinished(self) -> Iterator[Entry]:
+        query = f"""SELECT agenda.* FROM agenda LEFT JOIN debates USING (debate)
+                    WHERE position > ? AND NOT ({_FINISHED}) ORDER BY position LIMIT {_PAGE}"""
+        position = 0
+        while page := self._db.execute(query, (position, self.limits, self.sitting_id)).fetchall():
+            yield from map(Entry._make, page)
+            position = page[-1][0]
+
+    def transcripts(self) -> Iterator[bytes]:
+        query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
+        return (row[0] for row in self._db.execute(query))
+
+    def seconds_by_model(self) -> dict[str, float]:
+        """How long each model took over these debates' calls, added up."""
+        return dict(self._db.execute("SELECT model, total(seconds) FROM agenda JOIN replies USING (debate) GROUP BY 1"))

@@ -1,0 +1,202 @@
+"""Provider batches. A debate whose call must wait is dropped from memory, and replayed when its round is back."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable, Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar, cast
+
+import msgspec
+
+from sparring.engine.caller import Caller, cost_of
+from sparring.engine.job import Sitting
+from sparring.engine.journal import CallKey
+from sparring.engine.latch import Stopped
+from sparring.engine.retry import persistently
+from sparring.models.interface import TRANSIENT, ModelError, Request
+
+if TYPE_CHECKING:
+    from sparring.models.batches import BatchResult
+    from sparring.models.hosted import HostedModel
+
+Result = TypeVar("Result")
+
+# Well inside the providers' limits (50,000 calls, 200 MB), so that one batch's results fit in memory.
+_MOST_CALLS, _MOST_BYTES = 5_000, 20 << 20
+_FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 60
+_FRUITLESS_ROUNDS = 3
+
+
+class Parked(Exception):
+    """Unwinds a debate whose next reply will come from a batch."""
+
+
+class Batcher:
+    """One model's batches. The journal holds each call's worst case against the budget until its batch is back."""
+
+    def __init__(self, caller: Caller, sitting: Sitting) -> None:
+        from sparring.models.batches import BatchApi
+
+        self._caller = caller
+        self._sitting = sitting
+        self._journal = sitting.journal
+        self._api = BatchApi(cast("HostedModel", caller.model))
+        self._most_calls = _MOST_CALLS
+        self._fruitless_rounds = 0
+        self._problem = ""
+        self._rejected: set[CallKey] = set()
+        answered = "SELECT EXISTS (SELECT 1 FROM replies WHERE model = ?)"
+        if caller.spec.settings.batch and self._journal.one(answered, caller.spec.settings.id):
+            caller.pace.proven = True
+
+    def takes(self, key: CallKey) -> bool:
+        """Not the lone first call; nor one that a batch rejected, whose exact cause a direct call gives for free."""
+        pace = self._caller.pace
+        lone_call_made = pace.proven or pace.in_flight > 0 or bool(pace.queue)
+        return self._caller.spec.settings.batch and lone_call_made and key not in self._rejected
+
+    async def enqueue(self, key: CallKey, request: Request, position: int) -> None:
+        worst = self._caller.worst_usd(request, self._caller.casting.batch_tariff)
+        await self._sitting.budget.reserve(worst, position)
+        self._journal.batched_usd += worst
+        self._sitting.budget.release(worst)
+        row = (key.debate, key.call, key.request_hash, self._caller.role, worst, msgspec.json.encode(request))
+        self._journal.write("INSERT INTO batch_calls VALUES (?, ?, ?, ?, ?, NULL, ?)", *row)
+        await self._journal.synced()
+
+    async def collect_earlier(self) -> None:
+        """Wait for batches that an earlier sitting submitted. What it had only queued will be queued again."""
+        self._forget(None)
+        query = "SELECT label, provider_id FROM batches WHERE role = ?"
+        await self._collect(dict(self._journal.db.execute(query, (self._caller.role,))))
+
+    async def run_round(self) -> None:
+        submitted = {}
+        for label in self._seal_batches():
+            submitted[label] = await self._submit(label)
+        most_calls = self._most_calls
+        if not submitted or await self._collect(submitted) or self._most_calls < most_calls:
+            self._fruitless_rounds = 0
+            return
+        self._fruitless_rounds += 1
+        if self._fruitless_rounds >= _FRUITLESS_ROUNDS:
+            name = f"{self._caller.role} ({self._caller.spec.settings.id})"
+            self._sitting.latch.stop(f"{name}: {_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
+
+    def _seal_batches(self) -> Iterator[str]:
+        """Give the queued calls labels, a batch at a time, each on disk before it is submitted."""
+        role = self._caller.role
+        query = "SELECT rowid, length(request) FROM batch_calls WHERE label IS NULL AND role = ? ORDER BY rowid LIMIT ?"
+        while queued := self._journal.db.execute(query, (role, self._most_calls)).fetchall():
+            self._sitting.latch.check()
+            label, size, last = f"sparring-{uuid.uuid4().hex}", 0, 0
+            for last, length in queued:  # noqa: B007
+                if (size := size + length) > _MOST_BYTES:
+                    break
+            self._journal.write("INSERT INTO batches VALUES (?, ?, NULL)", label, role)
+            seal = "UPDATE batch_calls SET label = ? WHERE label IS NULL AND role = ? AND rowid <= ?"
+            self._journal.write(seal, label, role, last)
+            self._journal.commit()
+            yield label
+
+    async def _submit(self, label: str) -> str | None:
+        """None when the provider may have taken the batch and its receipt was lost."""
+        requests = [request for _, _, request in self._calls(label)]
+
+        async def submit_once() -> str | None:
+            try:
+                return await self._api.submit(requests, label)
+            except ModelError as error:
+                if error.maybe_billed:
+                    self._problem = str(error)
+                    return None
+                raise
+
+        try:
+            provider_id = await self._ask(submit_once)
+        except Stopped:
+            self._forget(label)
+            raise
+        self._journal.write("UPDATE batches SET provider_id = ? WHERE label = ?", provider_id, label)
+        self._journal.commit()
+        return provider_id
+
+    async def _collect(self, batches: dict[str, str | None]) -> int:
+        """Wait for these batches and store their replies. Returns how many calls were settled."""
+        settled, delay = 0, _FIRST_POLL_S
+        while batches:
+            for label, provider_id in list(batches.items()):
+                if (count := await self._poll(label, provider_id)) is not None:
+                    settled += count
+                    del batches[label]
+            self._sitting.progress.in_batches = self._journal.one("SELECT count(*) FROM batch_calls")
+            if batches:
+                await self._sitting.latch.sleep(delay)
+                delay = min(delay * 1.5, _SLOWEST_POLL_S)
+        return settled
+
+    async def _poll(self, label: str, provider_id: str | None) -> int | None:
+        batch_id = provider_id or await self._ask(lambda: self._api.find(label))
+        if batch_id is None:
+            self._journal.unanswered_usd += sum(worst for _, worst, _ in self._calls(label))
+            self._forget(label)
+            return 0
+        result = await self._ask(lambda: self._api.result(batch_id))
+        return None if result is None else self._store(label, result)
+
+    def _store(self, label: str, result: "BatchResult") -> int:
+        calls = self._calls(label)
+        for index, (key, worst, request) in enumerate(calls):
+            if reply := result.replies.get(index):
+                cost = cost_of(reply, self._caller.casting.batch_tariff, worst)
+                self._caller.record(key, reply, request.max_tokens, cost, seconds=0)
+            elif index in result.rejected:
+                self._rejected.add(key)
+            else:
+                self._sitting.progress.errors["left_out_of_batch"] += 1
+                self._journal.unanswered_usd += worst if index in result.unreadable else 0
+        self._forget(label)
+        self._problem = result.problem
+        if result.too_large:
+            self._most_calls = max(1, min(self._most_calls, len(calls) // 2))
+        return len(result.replies) + len(result.rejected)
+
+    def _calls(self, label: str) -> list[tuple[CallKey, float, Request]]:
+        query = "SELECT debate, call, request_hash, worst_usd, request FROM batch_calls WHERE label = ? ORDER BY rowid"
+        return [
+            (CallKey(*key), worst, msgspec.json.decode(request, type=Request))
+            for *key, worst, request in self._journal.db.execute(query, (label,))
+        ]
+
+    def _forget(self, label: str | None) -> None:
+        self._journal.write("DELETE FROM batch_calls WHERE label IS ? AND role = ?", label, self._caller.role)
+        self._journal.write("DELETE FROM batches WHERE label IS ?", label)
+        self._journal.commit()
+        self._journal.batched_usd = self._journal.one("SELECT total(worst_usd) FROM batch_calls")
+
+    async def _ask(self, question: Callable[[], Awaitable[Result]]) -> Result:
+        caller, patience_s = self._caller, self._caller.spec.settings.patience_s
+
+        async def attempt() -> Result:
+            try:
+                answer = await question()
+            except ModelError as error:
+                self._sitting.progress.errors[error.cause] += 1
+                if error.cause in TRANSIENT:
+                    caller.pace.failed(error, patience_s)
+                    await self._sitting.latch.sleep(min(max(0, error.retry_after), patience_s))
+                raise
+            caller.pace.answered(0)
+            return answer
+
+        try:
+            return await persistently(attempt, caller.pace, patience_s, self._sitting.latch)
+        except ModelError as error:
+            caller.stop_run(error)
+            raise Stopped from error
+
+
+async def all_of(waits: Iterator[Awaitable[None]]) -> None:
+    """Let every model's batches reach a safe point, even when one of them stops the run."""
+    for result in await asyncio.gather(*waits, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result

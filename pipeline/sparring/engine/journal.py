@@ -1,0 +1,160 @@
+"""A run's durable state: every paid reply, every finished debate, and what has been spent."""
+
+import asyncio
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.engine.latch import Latch, Stopped
+from sparring.models.interface import Reply
+from sparring.records import FORMAT_VERSION, SparringError, Transcript
+from sparring.records.parquet import require_known_format
+
+FILE_NAME = "journal.sqlite"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE run (identity TEXT NOT NULL, unanswered_usd REAL NOT NULL, in_flight_usd REAL NOT NULL);
+INSERT INTO run VALUES ('{{}}', 0, 0);
+CREATE TABLE replies (
+    debate TEXT NOT NULL, call TEXT NOT NULL, request_hash TEXT NOT NULL, model TEXT NOT NULL,
+    max_tokens INTEGER NOT NULL, cost_usd REAL NOT NULL, seconds REAL NOT NULL, reply BLOB NOT NULL);
+CREATE INDEX replies_by_debate ON replies (debate);
+CREATE TABLE debates (debate TEXT PRIMARY KEY, verified INTEGER, good_for TEXT, transcript BLOB NOT NULL);
+CREATE TABLE batches (label TEXT PRIMARY KEY, role TEXT NOT NULL, provider_id TEXT);
+CREATE TABLE batch_calls (
+    debate TEXT NOT NULL, call TEXT NOT NULL, request_hash TEXT NOT NULL, role TEXT NOT NULL,
+    worst_usd REAL NOT NULL, label TEXT, request BLOB NOT NULL);
+CREATE INDEX batch_calls_by_label ON batch_calls (label);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_encode = msgspec.json.Encoder().encode
+_decode_reply = msgspec.json.Decoder(Reply).decode
+
+
+class CallKey(msgspec.Struct, frozen=True):
+    debate: str
+    call: str  # its place in the debate, given before any await
+    request_hash: str  # a stored reply is used only for the request that it answered
+
+
+class Purchase(msgspec.Struct, frozen=True):
+    reply: Reply
+    max_tokens: int
+    cost_usd: float
+
+
+class Journal:
+    """Writes are gathered and committed together; `synced` waits until those made so far are on disk."""
+
+    def __init__(self, folder: Path, latch: Latch) -> None:
+        self.path = folder / FILE_NAME
+        self._latch = latch
+        self._writes: list[tuple[str, tuple[Any, ...]]] = []
+        self._waiting: list[asyncio.Future[None]] = []
+        self.db = sqlite3.connect(self.path)
+        # The folder's lock keeps other writers out, so readers such as the sqlite3 shell are welcome.
+        self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+        if version := self.one("PRAGMA user_version"):
+            require_known_format(version, self.path)
+        else:
+            self.db.executescript(_SCHEMA)
+        self.paid_usd: float = self.one("SELECT total(cost_usd) FROM replies")
+        # Whatever was in flight when the last process died may have been billed in full.
+        self.unanswered_usd: float = self.one("SELECT unanswered_usd + in_flight_usd FROM run")
+        self.batched_usd: float = self.one("SELECT total(worst_usd) FROM batch_calls")
+        self._in_flight_usd = 0.0
+
+    @property
+    def spent_usd(self) -> float:
+        return self.paid_usd + self.unanswered_usd
+
+    def one(self, query: str, *parameters: Any) -> Any:
+        return self.db.execute(query, parameters).fetchone()[0]
+
+    def claim(self, identity: dict[str, Any]) -> None:
+        """Refuse a run that differs from the one whose replies are here."""
+        stored = msgspec.json.decode(self.one("SELECT identity FROM run"))
+        changes = _differences(stored, msgspec.json.decode(_encode(identity)))
+        if changes and self.one("SELECT EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"):
+            raise SparringError(
+                f"{self.path.parent} holds a different run: {'; '.join(changes[:3])}.\n"
+                "Nothing was changed. Put the setting back, or give another `out`."
+            )
+        self.write("UPDATE run SET identity = ?", _encode(identity).decode())
+
+    def purchases(self, debate: str) -> dict[CallKey, Purchase]:
+        """The latest reply to each call. Superseded ones stay stored and charged."""
+        query = "SELECT call, request_hash, reply, max_tokens, cost_usd FROM replies WHERE debate = ? ORDER BY rowid"
+        return {
+            CallKey(debate, call, request_hash): Purchase(_decode_reply(reply), max_tokens, cost)
+            for call, request_hash, reply, max_tokens, cost in self.db.execute(query, (debate,))
+        }
+
+    def add_purchase(self, key: CallKey, model: str, purchase: Purchase, seconds: float) -> None:
+        self.paid_usd += purchase.cost_usd
+        facts = (model, purchase.max_tokens, purchase.cost_usd, seconds, _encode(purchase.reply))
+        self.write(
+            "INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key.debate, key.call, key.request_hash, *facts
+        )
+
+    def add_transcript(self, transcript: Transcript, good_for: str | None) -> None:
+        """`good_for` names the token limits, or the one sitting, in which it counts as finished; None is always."""
+        row = (transcript.debate_id, transcript.verified, good_for, _encode(transcript))
+        self.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
+
+    def add_in_flight(self, usd: float) -> None:
+        self._in_flight_usd = round(self._in_flight_usd + usd, 12)
+
+    def write(self, statement: str, *parameters: Any) -> None:
+        self._writes.append((statement, parameters))
+
+    async def synced(self) -> None:
+        """Raises Stopped if the disk refuses."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._commit_group)
+        self._waiting.append(done := loop.create_future())
+        await done
+
+    def commit(self) -> None:
+        """Raises Stopped if the disk refuses. The writes are kept for the next try, in case room is made."""
+        try:
+            with self.db:
+                for statement, parameters in self._writes:
+                    self.db.execute(statement, parameters)
+                ledger = (self.unanswered_usd, self._in_flight_usd)
+                self.db.execute("UPDATE run SET unanswered_usd = ?, in_flight_usd = ?", ledger)
+        except sqlite3.OperationalError as error:
+            self._latch.stop(f"{self.path} could not be written ({error}). Make room on its disk.")
+            raise Stopped from error
+        self._writes.clear()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def _commit_group(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        try:
+            self.commit()
+        except Stopped:
+            for done in waiting:
+                if not done.done():
+                    done.set_exception(Stopped())
+        else:
+            for done in waiting:
+                if not done.done():
+                    done.set_result(None)
+
+
+def _differences(stored: Any, given: Any, path: str = "") -> list[str]:
+    if isinstance(stored, dict) and isinstance(given, dict):
+        keys = stored | given
+        return [found for key in keys for found in _differences(stored.get(key), given.get(key), f"{path}.{key}")]
+    if stored == given:
+        return []
+    was, now = (_encode(value).decode() for value in (stored, given))
+    return [f"{path[1:]} was {was} and is now {now}" if len(was + now) < 120 else f"{path[1:]} has changed"]

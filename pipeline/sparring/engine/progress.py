@@ -1,0 +1,53 @@
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Progress:
+    """What the engine has done so far, for whoever is watching."""
+
+    debates: int = 0
+    finished: int = 0
+    verified: int = 0
+    target: int | None = None
+    spent_usd: float = 0.0
+    in_batches: int = 0  # calls that are waiting for a provider's batch
+    # Of this sitting only:
+    calls: int = 0
+    calls_usd: float = 0.0
+    newly_finished: int = 0
+    newly_finished_usd: float = 0.0
+    errors: Counter[str] = field(default_factory=Counter)
+    _started_at: float | None = None
+
+    def start_clock(self) -> None:
+        """Once the models are loaded, so that rates and time left reflect the work alone."""
+        self._started_at = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return 0.0 if self._started_at is None else time.monotonic() - self._started_at
+
+    @property
+    def is_done(self) -> bool:
+        return self.finished == self.debates if self.target is None else self.verified >= self.target
+
+    @property
+    def debates_left(self) -> float:
+        left = self.debates - self.finished
+        if self.target is None or not self.verified:
+            return left
+        return min(left, max(0, self.target - self.verified) * self.finished / self.verified)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.debates_left * self.seconds / self.newly_finished if self.newly_finished else None
+
+    @property
+    def projected_usd(self) -> float | None:
+        if not self.newly_finished:
+            return None
+        on_open_debates = max(0.0, self.calls_usd - self.newly_finished_usd)
+        to_come = self.debates_left * self.newly_finished_usd / self.newly_finished - on_open_debates
+        return self.spent_usd + max(0.0, to_come)

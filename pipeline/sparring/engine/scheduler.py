@@ -1,0 +1,140 @@
+"""Decides when each debate starts, and sees a sitting through to its end."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
+from sparring.engine.agenda import Agenda, Entry
+from sparring.engine.batching import Batcher, Parked, all_of
+from sparring.engine.budget import Unaffordable
+from sparring.engine.caller import Caller
+from sparring.engine.debate import LiveDebate
+from sparring.engine.job import Sitting
+from sparring.engine.latch import Stopped
+from sparring.models.interface import ModelError
+from sparring.models.opening import open_model
+from sparring.records import Outcome, Status, Stop, Transcript
+
+# With twice as many debates as slots, a call is always ready when a slot comes free.
+_DEBATES_A_SLOT = 2
+
+
+class Scheduler:
+    def __init__(self, sitting: Sitting, agenda: Agenda) -> None:
+        self.out_of_money = False
+        self.last_error: str | None = None
+        self._sitting = sitting
+        self._agenda = agenda
+        self._progress = sitting.progress
+        self._callers: dict[str, Caller] = {}
+        self._batchers: dict[Caller, Batcher] = {}
+        self._running = self._parked = 0
+        self._first_debate_over = False
+        self._changed = asyncio.Event()
+
+    async def run(self) -> None:
+        progress, journal = self._progress, self._sitting.journal
+        progress.debates = self._agenda.size
+        progress.finished, progress.verified = self._agenda.finished()
+        if progress.is_done and not journal.one("SELECT count(*) FROM batches"):
+            return
+        async with AsyncExitStack() as models:
+            self._open_models(models)
+            try:
+                with suppress(Stopped):
+                    await self._rounds()
+            finally:
+                with suppress(Stopped):
+                    journal.commit()
+
+    def _open_models(self, closing: AsyncExitStack) -> None:
+        by_alias: dict[str, Caller] = {}
+        for role, casting in self._sitting.job.cast.items():
+            spec = casting.spec
+            if spec.alias not in by_alias:
+                model = open_model(spec, casting.access, self._sitting.job.seed)
+                closing.push_async_callback(model.close)
+                by_alias[spec.alias] = caller = Caller(role, casting, model, self._sitting)
+                if spec.provider.has_batches:
+                    self._batchers[caller] = Batcher(caller, self._sitting)
+            self._callers[role] = by_alias[spec.alias]
+
+    async def _rounds(self) -> None:
+        """Without batches there is one round."""
+        await all_of(batcher.collect_earlier() for batcher in self._batchers.values())
+        self._progress.start_clock()
+        while True:
+            await self._play_round()
+            self._sitting.latch.check()
+            if not self._parked:
+                return
+            self._sitting.journal.commit()
+            await all_of(batcher.run_round() for batcher in self._batchers.values())
+
+    async def _play_round(self) -> None:
+        self._parked, self.out_of_money = 0, False
+        async with asyncio.TaskGroup() as debates:
+            for entry in self._agenda.unfinished():
+                while self._running and not self._has_room():
+                    await self._next_change()
+                if not self._has_room():
+                    break
+                self._running += 1
+                debates.create_task(self._play(entry))
+
+    async def _next_change(self) -> None:
+        self._changed.clear()
+        if self._first_debate_over or self._progress.calls > self._sitting.job.rules.max_turns:
+            await self._changed.wait()
+        else:  # early on, a single reply can make room
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), 0.02)
+
+    def _has_room(self) -> bool:
+        sitting, progress = self._sitting, self._progress
+        started = self._running + self._parked
+        if sitting.latch.reason or self.out_of_money or self._running >= _DEBATES_A_SLOT * sitting.job.concurrency:
+            return False
+        if progress.target is not None and progress.verified + started >= progress.target:
+            return False
+        if not started:
+            return True
+        # The first debate goes alone until each model has answered, so that a wrong key costs one call.
+        if self._running and not self._first_debate_over and any(c.needs_lone_call for c in self._callers.values()):
+            return False
+        # Start a debate only if every started one could still run to its turn limit.
+        longest_debate_usd = sitting.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
+        return not sitting.budget.is_tight and (started + 1) * longest_debate_usd <= sitting.budget.unspent_usd
+
+    async def _play(self, entry: Entry) -> None:
+        try:
+            debate = LiveDebate(entry, self._sitting, self._callers, self._batchers)
+            self._finish(await debate.play())
+            if not debate.has_bought:  # a long replay makes no call, so nothing else would commit it
+                await self._sitting.journal.synced()
+            self._first_debate_over |= debate.has_bought
+        except Parked:
+            self._parked += 1
+        except Unaffordable:
+            self.out_of_money = True
+        except Stopped:
+            pass
+        except ModelError as error:  # left unfinished, for the next sitting to try again
+            self.last_error = str(error)
+        finally:
+            self._running -= 1
+            self._changed.set()
+
+    def _finish(self, transcript: Transcript) -> None:
+        self._sitting.journal.add_transcript(transcript, self._good_for(transcript))
+        progress = self._progress
+        progress.finished += 1
+        progress.verified += bool(transcript.verified)
+        progress.newly_finished += 1
+        progress.newly_finished_usd += transcript.cost_usd
+
+    def _good_for(self, transcript: Transcript) -> str | None:
+        turns = transcript.turns
+        if any(turn.verdict and turn.verdict.status is Status.ERROR for turn in turns):
+            return self._agenda.sitting_id  # replaying it is free, and the checker may have been mended
+        hit_a_limit = transcript.outcome is Outcome.CONTEXT_OVERFLOW or any(t.stop is Stop.CUT_OFF for t in turns)
+        return self._agenda.limits if hit_a_limit and not transcript.verified else None

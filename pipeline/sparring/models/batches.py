@@ -1,0 +1,71 @@
+"""The batch APIs of Anthropic and OpenAI."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from dspy import lm15
+
+from sparring.models.failures import failure_in_success
+from sparring.models.hosted import UNREADABLE, HostedModel
+from sparring.models.interface import Reply, Request
+from sparring.models.responses import read_response
+
+_WORTH_SENDING_AGAIN = ("server", "rate_limit", "timeout", "provider", "transport")
+
+
+@dataclass
+class BatchResult:
+    """By position in the batch. A call that is in none of these was not run, and was not billed."""
+
+    replies: dict[int, Reply] = field(default_factory=dict)
+    unreadable: set[int] = field(default_factory=set)
+    rejected: set[int] = field(default_factory=set)
+    problem: str = ""
+    too_large: bool = False
+
+
+class BatchApi:
+    def __init__(self, model: HostedModel) -> None:
+        self._model = model
+        anthropic = model.spec.provider.dialect == "anthropic"
+        self._client = model.client if anthropic else lm15.AsyncOpenAILM(**model.connection)
+
+    async def submit(self, requests: Sequence[Request], label: str) -> str:
+        # A history cached in one round has expired by the next.
+        outgoing = [self._model.lm15_request(request, cache_history=False) for request in requests]
+        with self._reading():
+            return str((await self._client.batch_submit(lm15.BatchRequest(requests=outgoing, label=label))).id)
+
+    async def find(self, label: str) -> str | None:
+        """The id of a batch whose receipt was lost. Only OpenAI keeps labels."""
+        with self._reading():
+            return next((str(job.id) for job in await self._client.batch_list(100) if job.label == label), None)
+
+    async def result(self, batch_id: str) -> BatchResult | None:
+        """None while the batch is running."""
+        with self._reading():
+            job = await self._client.batch_status(batch_id)
+            if not job.done:
+                return None
+            entries = await self._client.batch_results(batch_id)
+        errors = str((job.provider_data or {}).get("errors") or "")
+        result = BatchResult(problem=errors or job.status, too_large="token_limit_exceeded" in errors)
+        for entry in entries:
+            if entry.response is not None:
+                if reply := read_response(entry.response):
+                    result.replies[entry.index] = reply
+                else:
+                    result.unreadable.add(entry.index)
+            elif entry.error is not None and not errors:
+                result.problem = self._model.transport.redacted(entry.error.message)
+                if entry.error.code not in _WORTH_SENDING_AGAIN:
+                    result.rejected.add(entry.index)
+        return result
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except UNREADABLE as error:
+            raise failure_in_success(self._model.transport.redacted(str(error))) from error

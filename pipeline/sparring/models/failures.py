@@ -1,0 +1,91 @@
+"""Reads a provider's error from its raw body: lm15's own types take "out of credit" for a rate limit."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from sparring.models.interface import Cause, ModelError
+
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit.balance|spend(ing)?.limit|usage.limit|billing_(error|not_active)|PerDay"
+    r"|(available|insufficient|out of|any) credits",
+    re.IGNORECASE,
+)
+_OVERFLOW = re.compile(
+    r"prompt is too long|context.(length|size|window)|maximum prompt length|input token count.*exceeds"
+    r"|request_too_large",
+    re.IGNORECASE,
+)
+_MODERATED = re.compile(r"content.(policy|filter|management)|invalid_prompt|moderation|flagged", re.IGNORECASE)
+_BAD_KEY = re.compile(r"api.key.(not valid|invalid)|(invalid|incorrect).api.key", re.IGNORECASE)
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
+_LONGEST_MESSAGE = 400
+
+
+def http_failure(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
+    retry_after = _retry_after(headers, body)
+    cause = _cause(status, body, told_to_wait=retry_after > 0)
+    # A gateway that gave up waiting says nothing about the model behind it.
+    maybe_billed = status in (504, 524)
+    return ModelError(cause, f"{status}: {_message(body)}", maybe_billed=maybe_billed, retry_after=retry_after)
+
+
+def failure_in_success(body: str) -> ModelError:
+    """An error that came with status 200, after the model may have started to write."""
+    cause = _cause_in_text(body) or Cause.SERVER_ERROR
+    message = f"200 without a reply: {_message(body)}"
+    return ModelError(cause, message, maybe_billed=cause is not Cause.CONTEXT_OVERFLOW)
+
+
+def _cause(status: int, body: str, told_to_wait: bool) -> Cause:
+    if status == 401:
+        return Cause.KEY
+    if status == 402:
+        return Cause.RATE_LIMIT if told_to_wait else Cause.CREDIT
+    if status == 429:
+        if "request too large" in body.lower():  # one call is over the whole per-minute limit
+            return Cause.SETUP
+        return Cause.CREDIT if _NO_CREDIT.search(body) else Cause.RATE_LIMIT
+    if status in (503, 529):
+        return Cause.OVERLOADED
+    if named := _cause_in_text(body):
+        return named
+    if status in (408, 409) or status >= 500:
+        return Cause.SERVER_ERROR
+    if status < 400 or status in (404, 405):
+        return Cause.SETUP
+    return {403: Cause.KEY, 413: Cause.CONTEXT_OVERFLOW}.get(status, Cause.REJECTED)
+
+
+def _cause_in_text(body: str) -> Cause | None:
+    signs = (
+        (_NO_CREDIT, Cause.CREDIT),
+        (_BAD_KEY, Cause.KEY),
+        (_OVERFLOW, Cause.CONTEXT_OVERFLOW),
+        (_MODERATED, Cause.REFUSAL),
+    )
+    return next((cause for sign, cause in signs if sign.search(body)), None)
+
+
+def _message(body: str) -> str:
+    found: Any = body
+    with suppress(ValueError, LookupError):
+        found = json.loads(body)
+        found = found[0] if isinstance(found, list) else found
+        while isinstance(found, dict):
+            found = found.get("error") or found["message"]
+    return " ".join(str(found).split())[:_LONGEST_MESSAGE]
+
+
+def _retry_after(headers: Mapping[str, str], body: str) -> float:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return float(delay[1]) if (delay := _RETRY_DELAY.search(body)) else 0

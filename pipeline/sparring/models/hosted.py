@@ -1,0 +1,101 @@
+"""Any model behind HTTP, through `dspy.lm15`."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from dspy import lm15
+
+from sparring.models.failures import failure_in_success
+from sparring.models.interface import Reply, Request
+from sparring.models.providers import is_openai_reasoning_model
+from sparring.models.responses import read_response
+from sparring.models.settings import Access, ModelSpec
+from sparring.models.transport import Transport
+from sparring.records import Message
+
+# Writing to Anthropic's cache costs a quarter more, and reading from it saves about nine tenths.
+_REUSE_THAT_PAYS = 0.25 / 0.9
+_CALLS_TO_JUDGE_REUSE = 200
+# What lm15's parsers raise on a body of the wrong shape.
+UNREADABLE = (lm15.LM15Error, ValueError, TypeError, AttributeError, LookupError)
+
+
+class HostedModel:
+    def __init__(self, spec: ModelSpec, access: Access) -> None:
+        self.spec = spec
+        self.transport = Transport(access, spec.settings.timeout_s)
+        self.connection: dict[str, Any] = {
+            "api_key": access.key or "none",
+            "base_url": access.base_url,
+            "transport": self.transport,
+        }
+        self.client = self._client()
+        self._config = lru_cache(maxsize=8)(self._build_config)
+        self._calls = self._continuations = 0
+
+    async def reply(self, request: Request) -> Reply:
+        self._calls += 1
+        self._continuations += len(request.messages) > 1
+        reused = self._calls < _CALLS_TO_JUDGE_REUSE or self._continuations > self._calls * _REUSE_THAT_PAYS
+        outgoing = self.lm15_request(request, cache_history=reused)
+        try:
+            response = await self.client.complete(outgoing)
+            reply = read_response(response)
+        except UNREADABLE as error:
+            raise failure_in_success(self.transport.redacted(str(error))) from error
+        if reply is None:
+            raise failure_in_success(self.transport.redacted(_error_in(response.provider_data or {})))
+        return reply
+
+    async def close(self) -> None:
+        await self.transport.close()
+
+    def lm15_request(self, request: Request, *, cache_history: bool) -> lm15.Request:
+        return lm15.Request(
+            model=self.spec.name,
+            messages=tuple(map(_lm15_message, request.messages)),
+            system=request.system or None,
+            config=self._config(request.max_tokens, cache_history),
+        )
+
+    def _client(self) -> lm15.AsyncAnthropicLM | lm15.AsyncOpenAIChatLM:
+        spec = self.spec
+        if spec.provider.dialect == "anthropic":
+            return lm15.AsyncAnthropicLM(**self.connection)
+        reasons = is_openai_reasoning_model(spec.provider_name, spec.name)
+        compat = lm15.OpenAIChatCompat(
+            # Self-hosted servers may ignore max_completion_tokens, and reasoning models refuse max_tokens.
+            max_tokens_field="max_completion_tokens" if reasons else "max_tokens",
+            thinking_format="openrouter" if spec.provider_name == "openrouter" else "reasoning_effort",
+            cache_control="none",
+        )
+        return lm15.AsyncOpenAIChatLM(**self.connection, compat=compat)
+
+    def _build_config(self, max_tokens: int, cache_history: bool) -> lm15.Config:
+        spec, cache, extensions = self.spec, None, self.spec.settings.extra_body
+        if spec.provider.dialect == "anthropic":  # the system prompt, which debates share, is marked either way
+            cache = lm15.CacheConfig(prefix="history" if cache_history else None)
+        elif spec.provider_name == "openrouter":
+            extensions = {"plugins": [{"id": "context-compression", "enabled": False}]} | extensions
+            if cache_history and spec.name.startswith("anthropic/"):
+                extensions = {"cache_control": {"type": "ephemeral"}} | extensions
+        return lm15.Config(
+            max_tokens=max_tokens,
+            temperature=spec.temperature,
+            reasoning=lm15.Reasoning(effort=spec.effort) if spec.effort else None,
+            cache=cache,
+            extensions=extensions or None,
+        )
+
+
+# A history is sent again with every turn, and lm15 validates each message that it builds.
+@lru_cache(maxsize=4096)
+def _lm15_message(message: Message) -> lm15.Message:
+    return lm15.Message(message.role, (lm15.TextPart(message.content),))
+
+
+def _error_in(body: dict[str, Any]) -> str:
+    """Only the error itself: the model's words, if any, must not be read as a cause."""
+    choice = (body.get("choices") or [{}])[0]
+    return json.dumps(body.get("error") or choice.get("error") or "the body holds none")

@@ -1,0 +1,88 @@
+"""What the engine asks of a model, and what it can get back."""
+
+import re
+from enum import StrEnum
+from typing import Protocol
+
+import msgspec
+
+from sparring.records import Message, Stop, Usage
+
+# A closing tag alone means that the chat template opened the block; an opening tag alone, that the reply was cut.
+_THINKING = re.compile(
+    r"<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)|\A((?:(?!<think(?:ing)?>).)*?)</think(?:ing)?>", re.DOTALL
+)
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_TOKENS_AROUND_A_MESSAGE = 16
+
+
+class Request(msgspec.Struct, frozen=True):
+    system: str
+    messages: tuple[Message, ...]  # alternating, first and last from the user
+    max_tokens: int
+
+    def most_input_tokens(self) -> int:
+        """An upper bound for any tokenizer: a token is at least one byte."""
+        texts = (self.system, *(message.content for message in self.messages))
+        return sum(len(text.encode()) + _TOKENS_AROUND_A_MESSAGE for text in texts)
+
+
+class Reply(msgspec.Struct, frozen=True):
+    text: str
+    thinking: str
+    stop: Stop
+    usage: Usage | None  # None when the server did not say
+    billed_usd: float | None = None  # where the server states its own charge
+
+
+def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", billed_usd: float | None = None) -> Reply:
+    """A reply with its reasoning set apart and its text safe to store and send on."""
+    if "<think" in text or "</think" in text:
+        inline = "\n".join((opened or unopened).strip() for opened, unopened in _THINKING.findall(text))
+        text, thinking = _THINKING.sub("", text), thinking or inline
+    text = _encodable(text.strip())
+    if stop is Stop.END and not text:
+        stop = Stop.EMPTY
+    return Reply(text, _encodable(thinking), stop, usage, billed_usd)
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+class Cause(StrEnum):
+    # Worth another try.
+    RATE_LIMIT = "rate_limit"
+    OVERLOADED = "overloaded"
+    SERVER_ERROR = "server_error"
+    CONNECTION = "connection"
+    TIMEOUT = "timeout"
+    # Concerns one debate.
+    CONTEXT_OVERFLOW = "context_overflow"
+    REFUSAL = "refusal"
+    REJECTED = "rejected"
+    # Concerns every call.
+    KEY = "key"
+    CREDIT = "credit"
+    SETUP = "setup"
+
+
+TRANSIENT = frozenset({Cause.RATE_LIMIT, Cause.OVERLOADED, Cause.SERVER_ERROR, Cause.CONNECTION, Cause.TIMEOUT})
+FATAL = frozenset({Cause.KEY, Cause.CREDIT, Cause.SETUP})
+
+
+class ModelError(Exception):
+    """One failed attempt. `maybe_billed` marks a call that went out and whose cost never came back."""
+
+    def __init__(self, cause: Cause, message: str, *, maybe_billed: bool = False, retry_after: float = 0) -> None:
+        super().__init__(_encodable(message))
+        self.cause = cause
+        self.maybe_billed = maybe_billed
+        self.retry_after = retry_after
+
+
+class Model(Protocol):
+    async def reply(self, request: Request) -> Reply:
+        """One attempt, with no retry. Raises ModelError."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,52 @@
+"""A model in this process. Calls from different debates are generated together."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from sparring.models.generation import Generator
+from sparring.models.interface import Cause, ModelError, Reply, Request
+from sparring.models.settings import ModelSpec
+
+_LARGEST_BATCH = 64
+_GATHER_S = 0.1  # long enough for the debates that one batch answered to come back with their next calls
+# One batch at a time over all local models: each already uses every core.
+_WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-model")
+
+
+class LocalModel:
+    def __init__(self, spec: ModelSpec, seed: int) -> None:
+        self._closed = threading.Event()
+        self._generator = Generator(spec, seed, self._closed)
+        self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
+        self._serving: asyncio.Task[None] | None = None
+
+    async def reply(self, request: Request) -> Reply:
+        answer: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, answer))
+        if self._serving is None or self._serving.done():
+            self._serving = asyncio.create_task(self._serve())
+        return await answer
+
+    async def close(self) -> None:
+        self._closed.set()
+        if self._serving is not None:
+            self._serving.cancel()
+
+    async def _serve(self) -> None:
+        loop = asyncio.get_running_loop()
+        while self._waiting:
+            await loop.run_in_executor(_WORKER, bool)  # the other models' batches first, so that more calls gather
+            await asyncio.sleep(_GATHER_S)
+            batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
+            try:
+                results = await loop.run_in_executor(_WORKER, self._generator.answer, [call for call, _ in batch])
+            except Exception as error:  # torch and chat templates raise what they like; no caller may be left waiting
+                results = [ModelError(Cause.SETUP, f"generation failed ({error})") for _ in batch]
+            for (_, answer), result in zip(batch, results, strict=True):
+                if answer.done():
+                    continue
+                if isinstance(result, ModelError):
+                    answer.set_exception(result)
+                else:
+                    answer.set_result(result)

@@ -1,0 +1,59 @@
+"""Ollama answers a prompt that overflows its context by dropping the oldest turns. This makes that an error."""
+
+import json
+from typing import Any
+
+from sparring.models.hosted import HostedModel
+from sparring.models.interface import Cause, ModelError, Reply, Request
+from sparring.models.settings import Access, ModelSpec
+
+_SMALLEST_DEFAULT_CONTEXT = 2048
+
+
+class OllamaModel(HostedModel):
+    def __init__(self, spec: ModelSpec, access: Access) -> None:
+        super().__init__(spec, access)
+        self._root = access.base_url.removesuffix("/v1")
+        self._headers = [("Authorization", f"Bearer {access.key}"), ("Content-Type", "application/json")]
+        self._context: int | None = None
+
+    async def reply(self, request: Request) -> Reply:
+        reply = await super().reply(request)
+        if self._context is None:  # Ollama tells a model's context only once it is loaded
+            self._context = await self._loaded_context()
+        if request.most_input_tokens() > (self._context or _SMALLEST_DEFAULT_CONTEXT):
+            await self._require_whole_prompt(request)
+        if self._context and reply.usage and reply.usage.input_tokens + reply.usage.output_tokens > self._context:
+            raise _overflow(f"the reply ran past the context of {self._context} tokens")
+        return reply
+
+    async def _loaded_context(self) -> int:
+        """0 when the server does not say."""
+        try:
+            loaded = await self._native("GET", "/api/ps")
+        except ModelError as error:
+            if error.cause is Cause.SETUP:
+                return 0
+            raise
+        names = (self.spec.name.lower(), f"{self.spec.name.lower()}:latest")
+        return next((m.get("context_length", 0) for m in loaded["models"] if m["name"].lower() in names), 0)
+
+    async def _require_whole_prompt(self, request: Request) -> None:
+        """Only the native API can refuse to truncate, so it is asked for one token of the same prompt."""
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        messages = [*system, *({"role": turn.role, "content": turn.content} for turn in request.messages)]
+        probe = {"model": self.spec.name, "messages": messages, "options": {"num_predict": 1}}
+        try:
+            await self._native("POST", "/api/chat", probe | {"stream": False, "truncate": False, "shift": False})
+        except ModelError as error:
+            if error.cause is Cause.CONTEXT_OVERFLOW:
+                raise _overflow("the prompt is longer than the model's context") from error
+            raise
+
+    async def _native(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+        payload = json.dumps(body).encode() if body else b""
+        return json.loads(await self.transport.send(method, self._root + path, self._headers, payload))
+
+
+def _overflow(what: str) -> ModelError:
+    return ModelError(Cause.CONTEXT_OVERFLOW, f"{what}; start Ollama with a larger OLLAMA_CONTEXT_LENGTH")

@@ -1,0 +1,66 @@
+"""From lm15's response to a Reply. Stop reasons and usage come from the raw body, where lm15's can mislead."""
+
+from typing import Any
+
+from dspy import lm15
+
+from sparring.models.interface import Reply, reply_of
+from sparring.records import Stop, Usage
+
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "pause_turn")
+_REFUSED = ("refusal", "content_filter", "safety")
+_BROKEN = ("error", "abort", "failed", "cancelled")
+
+
+def read_response(response: lm15.Response) -> Reply | None:
+    """None when the body holds no reply, whatever its status said."""
+    body: dict[str, Any] = response.provider_data or {}
+    reason = _stop_reason(body)
+    if reason is None or reason in _BROKEN or body.get("error"):
+        return None
+    stop = Stop.CUT_OFF if reason in _CUT_OFF else Stop.REFUSAL if reason.startswith(_REFUSED) else Stop.END
+    text = thinking = ""
+    for part in response.message.parts:
+        if isinstance(part, lm15.ThinkingPart):
+            thinking += part.text
+        elif isinstance(part, lm15.TextPart):
+            text += part.text
+        elif isinstance(part, lm15.RefusalPart):
+            text, stop = text + part.text, Stop.REFUSAL
+    counts = body.get("usage") or {}
+    billed = counts.get("cost")
+    return reply_of(text, stop, _usage(counts), thinking, float(billed) if isinstance(billed, int | float) else None)
+
+
+def _stop_reason(body: dict[str, Any]) -> str | None:
+    if choices := body.get("choices"):  # Chat Completions
+        choice = choices[0]
+        return None if choice.get("error") else choice.get("finish_reason") or ("stop" if "message" in choice else None)
+    if "output" in body:  # OpenAI Responses, as used in batches
+        return str((body.get("incomplete_details") or {}).get("reason") or body.get("status"))
+    return str(body.get("stop_reason")) if "content" in body else None
+
+
+def _usage(counts: dict[str, Any]) -> Usage | None:
+    read = counts.get("prompt_tokens", counts.get("input_tokens"))
+    written = counts.get("completion_tokens", counts.get("output_tokens"))
+    if read is None or written is None:
+        return None
+    read_details = counts.get("prompt_tokens_details") or counts.get("input_tokens_details") or {}
+    written_details = counts.get("completion_tokens_details") or counts.get("output_tokens_details") or {}
+    # Anthropic counts cached tokens beside the input; the others count them inside it.
+    cached, cache_write = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
+    if "prompt_tokens" not in counts:
+        read += cached + cache_write
+    # xAI and Gemini count reasoning only in the total.
+    only_in_total = max(0, (counts.get("total_tokens") or 0) - read - written)
+    usage = Usage(
+        input_tokens=read,
+        output_tokens=written + only_in_total,
+        cached_tokens=cached or read_details.get("cached_tokens") or 0,
+        cache_write_tokens=cache_write or read_details.get("cache_write_tokens") or 0,
+        reasoning_tokens=written_details.get("reasoning_tokens")
+        or written_details.get("thinking_tokens")
+        or only_in_total,
+    )
+    return usage if usage.input_tokens else None  # no prompt is empty: zeros mean that nobody counted

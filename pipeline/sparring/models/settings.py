@@ -1,0 +1,177 @@
+"""A model as the config describes it, and the address and key that follow from that."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from sparring.models.providers import PROVIDERS, Provider, takes_effort, takes_temperature
+from sparring.records import Count, Settings, SparringError
+
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+Usd = Annotated[float, msgspec.Meta(ge=0)]
+
+_OLLAMA_PORT = 11434
+# In extra_body, these would change what a call can cost without the budget knowing.
+_COST_FIELDS = {"max_tokens", "max_completion_tokens", "max_output_tokens", "n", "best_of", "model", "messages"}
+
+
+class Price(Settings, frozen=True):
+    """USD per million tokens."""
+
+    input: Usd
+    output: Usd
+
+
+class ModelSettings(Settings, frozen=True):
+    """The defaults are here and not in `conf/`, so that a new alias needs only its `id`."""
+
+    id: str
+    base_url: str | None = None
+    key_env: str | None = None
+    max_tokens: Count | None = None
+    temperature: Annotated[float, msgspec.Meta(ge=0, le=2)] | None = None
+    effort: Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", False] | None = None
+    extra_body: dict[str, Any] = msgspec.field(default_factory=dict)
+    short_prompts: bool | None = None
+    rpm: Positive | None = None
+    tpm: Positive | None = None
+    price: Price | None = None
+    batch: bool = False
+    timeout_s: Positive = 600
+    patience_s: Positive = 120
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A model, resolved: everything needed to call it."""
+
+    alias: str
+    settings: ModelSettings
+    provider_name: str
+    name: str
+
+    @property
+    def provider(self) -> Provider:
+        return PROVIDERS[self.provider_name]
+
+    @property
+    def is_local(self) -> bool:
+        return self.provider.dialect == "local"
+
+    @property
+    def is_hosted(self) -> bool:
+        return self.provider.price_list is not None
+
+    @property
+    def max_tokens(self) -> int:
+        return self.settings.max_tokens or self.provider.max_tokens
+
+    @property
+    def short_prompts(self) -> bool:
+        return self.is_local if self.settings.short_prompts is None else self.settings.short_prompts
+
+    @property
+    def effort(self) -> str | None:
+        if self.settings.effort is None or not takes_effort(self.provider_name, self.name):
+            return None
+        return self.settings.effort or "off"  # YAML reads a bare `off` as false
+
+    @property
+    def temperature(self) -> float | None:
+        accepted = takes_temperature(self.provider_name, self.name, thinks=self.effort not in (None, "off"))
+        return self.settings.temperature if accepted else None
+
+    def unsent_settings(self) -> list[str]:
+        """Those that were given but that this model would refuse."""
+        names = ("temperature", "effort")
+        return [name for name in names if getattr(self.settings, name) is not None and getattr(self, name) is None]
+
+    def identity(self) -> dict[str, Any]:
+        """What decides its replies. Two runs that differ here cannot share a folder."""
+        names = ("id", "temperature", "effort", "extra_body")
+        return {name: getattr(self.settings, name) for name in names} | {"short_prompts": self.short_prompts}
+
+    def override(self, setting: str) -> str:
+        """How the user would set one of its settings on the command line."""
+        if self.alias == self.settings.id:
+            return f"(under an alias: models.NAME.id={self.settings.id}) models.NAME.{setting}"
+        return f"models.{self.alias}.{setting}"
+
+
+@dataclass(frozen=True)
+class Access:
+    base_url: str
+    key_env: str | None
+    key: str | None = field(repr=False)
+
+
+def resolve(name: str, aliases: Mapping[str, ModelSettings]) -> ModelSpec:
+    """The model behind an alias or a `provider/model`."""
+    settings = aliases.get(name) or ModelSettings(id=name)
+    provider, _, model = settings.id.partition("/")
+    if provider not in PROVIDERS or not model:
+        raise SparringError(
+            f"{settings.id!r} is not a model. Give an alias ({', '.join(aliases)}) or provider/model, "
+            f"where the provider is one of {', '.join(PROVIDERS)}."
+        )
+    spec = ModelSpec(name, settings, provider, model)
+    if settings.base_url:
+        _require_plain_url(settings.base_url, spec.override("base_url"))
+    if settings.batch and not spec.provider.has_batches:
+        raise SparringError(f"{spec.override('batch')}: only anthropic and openai models have a batch API.")
+    if hidden := sorted(_COST_FIELDS & settings.extra_body.keys()):
+        raise SparringError(f"{spec.override('extra_body')} may not set {hidden[0]}: the budget could not count it.")
+    return spec
+
+
+def access_to(spec: ModelSpec) -> Access:
+    """A provider's key goes only to that provider's own address, or where its base-URL variable points."""
+    provider, given = spec.provider, spec.settings.base_url
+    base_url = (given or _base_url_from_environment(provider) or provider.base_url).rstrip("/")
+    elsewhere = spec.is_hosted and given is not None and _origin(given) != _origin(provider.base_url)
+    key_envs = (spec.settings.key_env,) if spec.settings.key_env else () if elsewhere else provider.key_envs
+    if not urlsplit(base_url).path or (provider.dialect == "anthropic" and not base_url.endswith("/v1")):
+        base_url += "/v1"
+    for key_env in key_envs:
+        if key := os.environ.get(key_env, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise SparringError(f"{key_env} holds characters that no key has. Copy the key again.")
+            return Access(base_url, key_env, key)
+    if key_envs and (spec.is_hosted or spec.settings.key_env):
+        raise SparringError(f"{spec.settings.id} needs a key: set {key_envs[0]} in the environment.")
+    return Access(base_url, None, None)
+
+
+def is_ollama(spec: ModelSpec, access: Access) -> bool:
+    return spec.provider_name == "ollama" or urlsplit(access.base_url).port == _OLLAMA_PORT
+
+
+def _base_url_from_environment(provider: Provider) -> str | None:
+    url = os.environ.get(provider.base_url_env or "", "").strip()
+    if not url:
+        return None
+    if provider.base_url_env == "OLLAMA_HOST" and "://" not in url:
+        url = f"http://{url}" if ":" in url else f"http://{url}:{_OLLAMA_PORT}"
+    _require_plain_url(url, str(provider.base_url_env))
+    return url
+
+
+def _require_plain_url(url: str, source: str) -> None:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or parts.username or parts.query:
+        raise SparringError(
+            f"{source} must be a plain address such as http://localhost:8000/v1. "
+            "A key belongs in an environment variable, named by the model's key_env."
+        )
+
+
+def _origin(url: str) -> tuple[str, str]:
+    return urlsplit(url)[:2]

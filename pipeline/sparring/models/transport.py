@@ -1,0 +1,86 @@
+"""lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from sparring.models.failures import http_failure
+from sparring.models.interface import Cause, ModelError
+from sparring.models.settings import Access
+
+_CONNECT_TIMEOUT_S = 10
+# Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
+_KEEPALIVE_S = 4
+_KEY_HEADERS = ("authorization", "x-api-key")
+# lm15 cuts batch results with str.splitlines(), which also cuts at these, in the middle of a reply.
+_UNICODE_LINE_BREAKS = {chr(code).encode(): b"\\u%04x" % code for code in (0x85, 0x2028, 0x2029)}
+
+
+class Transport:
+    def __init__(self, access: Access, timeout_s: float) -> None:
+        self._access = access
+        self._timeout_s = timeout_s
+        address = urlsplit(access.base_url)
+        on_this_machine = address.hostname in ("localhost", "127.0.0.1", "::1")
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_S),
+            timeout=aiohttp.ClientTimeout(total=timeout_s, sock_connect=_CONNECT_TIMEOUT_S),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=None if on_this_machine or proxy_bypass(address.netloc) else getproxies().get(address.scheme),
+        )
+
+    def stream(self, request: Any) -> "_Exchange":
+        return _Exchange(self, request)
+
+    async def send(self, method: str, url: str, headers: list[tuple[str, str]], body: bytes = b"") -> bytes:
+        """The body of a successful response. Raises ModelError."""
+        if self._access.key is None:  # lm15 insists on a key, so it was given a dummy
+            headers = [header for header in headers if header[0].lower() not in _KEY_HEADERS]
+        try:
+            # A redirect could carry the key to another host.
+            response = await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
+            content = await response.read()
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise ModelError(Cause.CONNECTION, f"cannot reach {self._access.base_url} ({error})") from error
+        except TimeoutError as error:
+            raise ModelError(Cause.TIMEOUT, f"no answer in {self._timeout_s:g} s", maybe_billed=True) from error
+        except aiohttp.ClientError as error:
+            message = f"the connection broke ({type(error).__name__})"
+            raise ModelError(Cause.CONNECTION, message, maybe_billed=True) from error
+        if response.status >= 300:
+            raise http_failure(response.status, self.redacted(content.decode(errors="replace")), response.headers)
+        if method == "GET":
+            for raw, escaped in _UNICODE_LINE_BREAKS.items():
+                content = content.replace(raw, escaped)
+        return content
+
+    def redacted(self, text: str) -> str:
+        return text.replace(self._access.key, "[key]") if self._access.key else text
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+@dataclass(slots=True)
+class _Exchange:
+    """The shape that lm15 expects of a response in progress."""
+
+    transport: Transport
+    request: Any
+    status = 200
+    reason = "OK"
+    headers = ()
+    http_version = "HTTP/1.1"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        pass
+
+    async def read(self) -> bytes:
+        request = self.request
+        return await self.transport.send(request.method, request.url, request.headers, request.body)

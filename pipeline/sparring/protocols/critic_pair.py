@@ -1,0 +1,103 @@
+"""A proposer solves and a critic only criticises, with or without the checker as referee."""
+
+from typing import Annotated, ClassVar
+
+import msgspec
+
+from sparring.protocols.debate import Debate, Seat, broken_off
+from sparring.protocols.rules import Rules
+from sparring.records import Act, Command, Count, Grade, Outcome, Share, Turn
+
+
+class CriticPair(Rules, frozen=True, tag="critic_pair"):
+    revisions: Annotated[int, msgspec.Meta(ge=0)]
+    review_passes: Share
+    reviews: Count
+    show_findings: bool
+    defend: bool
+
+    roles: ClassVar = ("proposer", "critic")
+
+    async def play(self, debate: Debate) -> Outcome:
+        if not (self.referee and debate.is_checked):
+            return await _conversation(debate, self)
+        outcome = None
+        while outcome is None:
+            outcome = await _refereed_attempt(debate, self)
+        return outcome
+
+
+async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None:
+    """One try and its revisions. None means start afresh: a model that has failed thrice tends to repeat itself."""
+    proposer, critic = debate.seat("proposer"), debate.seat("critic")
+    proposal = await proposer.propose("task")
+    for revisions_left in range(rules.revisions, -1, -1):
+        if proposal.passed:
+            await _test_the_pass(debate, rules, proposer, critic, proposal)
+            return Outcome.SOLVED
+        if outcome := _dead_end(proposal):
+            return outcome
+        if proposal.command is Command.STUCK and proposal.answer is None:
+            break
+        review = await _review(debate, rules, critic, proposal, proposal)
+        if revisions_left:
+            cue = "objection" if _grade(review) is Grade.TRUE_OBJECTION else "findings"
+            proposal = await proposer.propose(cue, about=proposal, hearing=review)
+    return None
+
+
+async def _test_the_pass(debate: Debate, rules: CriticPair, proposer: Seat, critic: Seat, proposal: Turn) -> None:
+    """The answer is already won. These turns show whether the critic sees that, and whether the proposer holds."""
+    if debate.turns_left and debate.chance(rules.review_passes):
+        review = await _review(debate, rules, critic, proposal, proposal)
+        if rules.defend and debate.turns_left and _grade(review) is Grade.FALSE_OBJECTION:
+            await proposer.respond("objection", about=proposal, hearing=review)
+
+
+def _dead_end(proposal: Turn) -> Outcome | None:
+    if outcome := broken_off(proposal):
+        return outcome
+    if proposal.passed is None:
+        return Outcome.CHECK_ERROR
+    return Outcome.CLARIFICATION if proposal.command is Command.CLARIFICATION else None
+
+
+async def _conversation(debate: Debate, rules: CriticPair) -> Outcome:
+    """The two sides decide when it is over, and hear nothing from the checker."""
+    proposer, critic = debate.seat("proposer"), debate.seat("critic")
+    proposal = turn = await proposer.propose("task")
+    previous = None
+    while not (outcome := _closed_by(previous, turn, proposal)):
+        previous = turn
+        if turn.act is Act.REVIEW:
+            turn = await proposer.respond("reply", about=proposal, hearing=turn)
+            if turn.answer is not None:
+                proposal = turn
+        else:
+            turn = await _review(debate, rules, critic, proposal, turn)
+    return outcome
+
+
+def _closed_by(previous: Turn | None, turn: Turn, proposal: Turn) -> Outcome | None:
+    if outcome := broken_off(turn):
+        return outcome
+    if turn.command is Command.CLARIFICATION:
+        return Outcome.CLARIFICATION
+    if previous is None or previous.command is not turn.command:
+        return None
+    if turn.command is Command.FINISHED and proposal.answer is not None:
+        return Outcome.AGREED
+    return Outcome.STUCK if turn.command is Command.STUCK else None
+
+
+async def _review(debate: Debate, rules: CriticPair, critic: Seat, proposal: Turn, latest: Turn) -> Turn:
+    cue = "checked_proposal" if rules.show_findings and rules.referee and debate.is_checked else "proposal"
+    second_opinions = [critic.copy() for _ in range(rules.reviews - 1)]
+    review = await critic.review(cue, about=proposal, hearing=latest)
+    for second in second_opinions[: debate.turns_left]:
+        await second.review(cue, about=proposal, hearing=latest)
+    return review
+
+
+def _grade(review: Turn) -> Grade | None:
+    return review.review.grade if review.review else None
