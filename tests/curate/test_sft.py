@@ -93,10 +93,21 @@ def test_a_seeds_own_system_prompt_stays_once(tmp_path, system):
 
 
 def test_an_edited_target_is_checked_again(tmp_path):
-    debate = Debate().propose(tagged(RIGHT)).end()
-    debate.turns[0].answer = WRONG
-    built = build(tmp_path, [debate])
-    assert built.targets() == [] and built.dropped()[0]["filter"] == "wording"
+    """IFEval counts the whole reply, so this one has its six words only with the command."""
+    six_words = {
+        "instruction": "length_constraints:number_words",
+        "arguments": {"relation": "at least", "num_words": 6},
+    }
+    seed = Seed("long", "Use six words or more.", [{"kind": "ifeval", **six_words}])
+    debates = [Debate(seed, n).propose(f"{text}\nFINISHED").end() for n, text in enumerate((RIGHT, WRONG))]
+    built = build(tmp_path, debates)
+    assert debates[0].verified and built.dropped()[0]["filter"] == "wording"
+    assert built.targets() == [WRONG]
+
+
+def test_an_answer_of_several_paragraphs_keeps_a_marker_so_that_it_can_be_found(tmp_path):
+    two = "The river runs.\n\nBoats follow."
+    assert build(tmp_path, [Debate().propose(tagged(two)).end()]).targets() == [f"Final answer: {two}"]
 
 
 def test_only_critiques_that_agree_with_the_checker_are_targets(tmp_path):

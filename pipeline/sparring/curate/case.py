@@ -12,29 +12,21 @@ from sparring.curate.wording import Shingles
 from sparring.records import Act, Seed, Status, Stop, Transcript, Turn
 
 
-class Reply(msgspec.Struct, eq=False):
+class Reply(msgspec.Struct, eq=False, gc=False):
     """A turn, with the debate that it belongs to."""
 
     debate: Transcript
     turn: Turn
+    fresh: bool  # its author had heard nothing but the task
     misled: bool = False  # its author heard feedback that a recheck showed to be false
-
-    @property
-    def fresh(self) -> bool:
-        """Whether its author had heard nothing but the task."""
-        return self.turn.parent is None and not self.turn.quotes and not self.turn.told
 
     @property
     def wrong(self) -> bool:
         """Whether it gave an answer that failed: not a cut-off, a checker's error or a missing answer."""
         turn = self.turn
-        return (
-            turn.passed is False
-            and turn.stop is Stop.END
-            and bool(turn.answer)
-            and turn.verdict is not None
-            and turn.verdict.status is not Status.ERROR
-        )
+        if turn.passed is not False or not turn.answer or turn.verdict is None:
+            return False
+        return turn.stop is Stop.END and turn.verdict.status is not Status.ERROR
 
 
 class Flip(msgspec.Struct):
@@ -55,7 +47,10 @@ class Case:
         self.seed: Seed = debates[0].read_seed()
         self.debates = debates
         self.grader = grader
-        self.replies = [[Reply(debate, turn) for turn in debate.turns] for debate in debates]
+        self.replies = [
+            [Reply(debate, turn, turn.parent is None and not turn.quotes and not turn.told) for turn in debate.turns]
+            for debate in debates
+        ]
         self.proposals = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.PROPOSAL]
         self.reviews = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.REVIEW]
         self.judged = any(turn.act is Act.SCORE for debate in debates for turn in debate.turns)
@@ -64,6 +59,7 @@ class Case:
         self.split = ""
         self.shingles: Shingles = set()  # of its prompt
         self.template: Shingles = set()  # the wording that many seeds around it share
+        self.targets: dict[tuple[Reply, str, bool, bool], str] = {}  # answers as worded, which views share
         self._labels: dict[str, bool | None] = {}
 
     def label(self, text: str) -> bool | None:
@@ -83,7 +79,7 @@ class Case:
                 yield next((last for last in reversed(replies) if last.turn.act is Act.PROPOSAL), replies[0]), replies
 
 
-class Draft(msgspec.Struct):
+class Draft(msgspec.Struct, gc=False):
     """A row that a view proposes. Filters judge it before and after it is worded."""
 
     kind: Kind
@@ -94,17 +90,14 @@ class Draft(msgspec.Struct):
     in_context: bool = False  # the prompt is what the target's author saw, not the bare task
     must_pass: bool = True  # False where the row does not hold its target up as right
     view: str = ""
+    answer: Reply | None = None  # the target, if the row holds it up as a right answer
+    side: str | None = None  # approval or objection, if the target is a review that stands alone
 
-    @property
-    def answer(self) -> Reply | None:
-        """The target, if the row holds it up as a right answer."""
-        return self.target if self.must_pass and self.kind != "critique" else None
-
-    @property
-    def side(self) -> str | None:
-        """For a review that stands alone as a target: whether it is an approval or an objection."""
-        review = self.target.turn.review if self.kind == "critique" and self.target and not self.rejected else None
-        return None if review is None else "approval" if review.approves else "objection"
+    def __post_init__(self) -> None:
+        if self.kind != "critique":
+            self.answer = self.target if self.must_pass else None
+        elif self.target and self.target.turn.review and not self.rejected:
+            self.side = "approval" if self.target.turn.review.approves else "objection"
 
 
 def cases_of(transcripts: Iterable[Transcript], grader: Grader) -> Iterator[Case]:

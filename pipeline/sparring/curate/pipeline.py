@@ -50,7 +50,7 @@ class _Pipeline:
     def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
         self._settings, self._writer, self._flips = settings, writer, flips
         self._views: dict[str, View] = {name: view for name, view in VIEWS.items() if name in settings.views}
-        self._draft_filters = list(draft_filters(settings.filters).items())
+        self._draft_filters = [*draft_filters(settings.filters).items(), ("balance", writer.surplus)]
         self._row_filters = list(row_filters(settings.filters, index).items())
         self._splitter = Splitter(settings.splits)
         self._summary = DatasetSummary()
@@ -114,7 +114,7 @@ class _Pipeline:
             if of_view == view:
                 splits[split] += count
                 kinds[kind] += count
-        order = [*dict(self._draft_filters), "wording", *dict(self._row_filters), "balance"]
+        order = [*dict(self._draft_filters[:-1]), "wording", *dict(self._row_filters), "balance"]
         drafted = sum(splits.values()) + dropped.total()
         summary.funnel[view] = Funnel(drafted, {name: dropped[name] for name in order if dropped[name]})
         if not splits:

@@ -8,7 +8,7 @@ from sparring.curate.case import Case, Draft, Reply
 from sparring.records import Message
 
 
-class Row(msgspec.Struct, kw_only=True):
+class Row(msgspec.Struct, kw_only=True, gc=False):
     seed_id: str
     columns: str  # the seed's other columns, as JSON
 

@@ -1,6 +1,6 @@
 """Wording a row: its prompt, and a target that holds nothing which that prompt does not ask for."""
 
-from sparring.checks import answer_form, marked_answer, without_command, working
+from sparring.checks import answer_form, without_command, working
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.talk import as_prose, stray_mark, stray_talk, without_talk
@@ -45,12 +45,20 @@ def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Me
 
 def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: bool) -> str:
     """A proposal as a target. `alone` says that the feedback its author heard is not in the prompt."""
+    asked = reply, instructions, worked, alone and not reply.fresh
+    if asked not in case.targets:
+        case.targets[asked] = _answer(case, *asked)
+    return case.targets[asked]
+
+
+def _answer(case: Case, reply: Reply, instructions: str, worked: bool, drop_talk: bool) -> str:
     turn, task = reply.turn, case.seed.prompt
-    drop_talk = alone and not reply.fresh
     if drop_talk and (talk := stray_talk(turn.answer or "", task)):
         raise Unfit(f'the answer itself speaks of the debate: "{talk}"')
     for text in _wordings(case, reply, instructions, worked=worked, drop_talk=drop_talk):
-        if stray_mark(text, instructions) is None and (text == turn.text or case.label(text) is turn.passed):
+        # A reply as it was said, or its one-line answer alone, is the very text that the checker graded.
+        graded = text == turn.text or (text == turn.answer and "\n" not in text)
+        if stray_mark(text, instructions) is None and (graded or case.label(text) is turn.passed):
             return text
     raise Unfit("without the debate's tags and command words, it no longer gets the same verdict")
 
@@ -58,7 +66,7 @@ def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: 
 def critique(reply: Reply, instructions: str) -> str:
     """A review as a target: as it was said if the prompt asks for that form, else in prose that ends on its verdict."""
     turn = reply.turn
-    if stray_mark(turn.text, instructions) is None:
+    if "FINISHED" in instructions and stray_mark(turn.text, instructions) is None:
         return turn.text.strip()
     prose = as_prose(turn.text)
     if mark := stray_mark(prose, instructions):
@@ -68,12 +76,9 @@ def critique(reply: Reply, instructions: str) -> str:
 
 def working_of(reply: Reply) -> str:
     """What a proposal says besides its answer. An unmarked reply may state the answer as part of its working."""
-    text = reply.turn.text
-    if marked_answer(text) is not None:
-        return working(text)
-    whole = without_command(text).strip()
-    # Quotes, a code fence or a label around the answer are no working.
-    return whole if len(whole.split()) > len((reply.turn.answer or "").split()) + 2 else ""
+    steps, bare = working(reply.turn.text), (reply.turn.answer or "").removesuffix(".")
+    # Quotes, a code fence or a label around an unmarked answer are no working.
+    return "" if bare in steps and len(steps.replace(bare, "", 1).split()) <= 2 else steps
 
 
 def _wordings(case: Case, reply: Reply, instructions: str, *, worked: bool, drop_talk: bool) -> list[str]:

@@ -17,6 +17,8 @@ from sparring.records.arrow import schema_of
 from sparring.records.parquet import ShardWriter
 
 PREVIEW_CHARACTERS = 300
+MOST_WAITING = 500
+_UNMATCHED = {"objection": "no approval is left to match it", "approval": "no objection is left to match it"}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -30,11 +32,20 @@ class RowWriter:
         self._folder, self._files, self._balance = folder, files, balance
         self._shards: dict[tuple[str, str], ShardWriter] = {}
         self._waiting: dict[tuple[str, str], dict[str, IO[bytes]]] = {}
+        self._leads: Counter[tuple[str, str, str]] = Counter()  # over the other side, by view, split and side
         self._dropped = files.enter_context(ShardWriter(folder / DROPPED_FOLDER, "part", schema_of(DroppedRow)))
+
+    def surplus(self, draft: Draft) -> str | None:
+        """A filter that saves wording a review when its side is already far ahead."""
+        if draft.side and self._leads[draft.view, draft.case.split, draft.side] >= MOST_WAITING:
+            return _UNMATCHED[draft.side]
+        return None
 
     def keep(self, draft: Draft, row: Row) -> None:
         if self._balance and (side := draft.side):
-            if_surplus = _dropped_row(draft, "balance", f"there are more {side}s than the other side can match")
+            if_surplus = _dropped_row(draft, "balance", _UNMATCHED[side])
+            for each in _UNMATCHED:
+                self._leads[draft.view, draft.case.split, each] += 1 if each == side else -1
             self._queues(draft.view, draft.case.split)[side].write(b"%b\t%b\n" % (_encode(row), if_surplus))
         else:
             self._write(draft.view, draft.case.split, draft.kind, _encode(row))
@@ -60,7 +71,7 @@ class RowWriter:
         if (view, split) not in self._waiting:
             self._waiting[view, split] = {
                 side: self._files.enter_context(TemporaryFile(dir=self._folder))  # noqa: SIM115
-                for side in ("objection", "approval")
+                for side in _UNMATCHED
             }
         return self._waiting[view, split]
 
