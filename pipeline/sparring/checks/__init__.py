@@ -1,8 +1,9 @@
 """Text in, verdict out."""
 
+from sparring.checks.answers import marked_answer, working
+from sparring.checks.commands import closing_command, without_command
 from sparring.checks.grader import Grader
 from sparring.checks.instructions import definitions, describe
-from sparring.checks.replies import closing_command, marked_answer, without_command, working
 from sparring.checks.rubric import answer_form, kinds_of
 
 __all__ = [

@@ -50,8 +50,8 @@ def missing(position: int, items: Sized, unit: str) -> Fault:
     return Fault(f"it has {amount(len(items), unit)}, so there is no {ordinal(position)} {unit}")
 
 
-def word_fault(text: Text, index: int, problem: str) -> Fault:
-    return Fault(f"word {index + 1}, {quoted(text.words[index])}, {problem}", index + 1)
+def word_fault(text: Text, index: int, problem: str, *others: int) -> Fault:
+    return Fault(f"word {index + 1}, {quoted(text.words[index])}, {problem}", (index, *others))
 
 
 def need_position(position: int) -> None:

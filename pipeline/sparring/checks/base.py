@@ -29,7 +29,7 @@ class Form(IntEnum):
 
 class Fault(NamedTuple):
     finding: str
-    word: int | None = None  # the position of the word at fault, where one word is
+    words: tuple[int, ...] = ()  # the indexes of the words at fault; none where it is the text as a whole
 
 
 class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -47,6 +47,11 @@ class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def wordings(self, rng: Random) -> Sequence[str]:
         """Phrases that complete "Write a sentence that ..."."""
         raise SparringError(f"A {self.kind} check has no wording: its seed's prompt must say what is wanted.")
+
+    @property
+    def name(self) -> str:
+        """The kind, or something narrower where one kind covers many rules."""
+        return self.kind
 
     @property
     def parts(self) -> Sequence["Check"]:

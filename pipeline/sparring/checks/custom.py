@@ -13,11 +13,13 @@ from sparring.checks.text import Text
 from sparring.records import SparringError
 from sparring.records.digest import digest
 
+REJECTED = "the checker rejected it"
+
 
 class UserFunction(Check, frozen=True):
-    name: str  # FILE.py:FUNCTION or MODULE:FUNCTION
+    function: str  # FILE.py:FUNCTION or MODULE:FUNCTION
     row: dict[str, Any]
-    kind = "checker"
+    kind = "custom"
     form = Form.FREE
 
     @property
@@ -25,17 +27,17 @@ class UserFunction(Check, frozen=True):
         return True
 
     def warm_up(self) -> None:
-        load(self.name)
+        load(self.function)
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        returned = load(self.name)[0](text.raw, self.row)
+        returned = load(self.function)[0](text.raw, self.row)
         passed, findings = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, None)
         findings = [findings] if isinstance(findings, str) else [] if findings is None else findings
         is_bool = type(passed).__name__ in ("bool", "bool_")  # numpy's too
         if not (is_bool and isinstance(findings, list | tuple) and all(isinstance(item, str) for item in findings)):
             raise TypeError(f"it returned {returned!r:.80}; it must return a bool, or a bool and findings as text")
         if not passed:
-            yield from map(Fault, [item for item in findings if item.strip()] or ["the checker rejected it"])
+            yield from map(Fault, [item for item in findings if item.strip()] or [REJECTED])
 
 
 def fingerprint(name: str) -> str:

@@ -1,5 +1,6 @@
 """Comparison with a gold answer. No finding here says anything about the gold."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,10 +10,10 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from sparring.checks.answers import boxed
 from sparring.checks.base import Check, Fault, Filled, Form, kind
 from sparring.checks.inert import inert_sympy
 from sparring.checks.numbers import plain_number, stated_number
-from sparring.checks.replies import boxed
 from sparring.checks.text import Text, unwrapped
 from sparring.records.extras import require
 
@@ -22,13 +23,26 @@ _CHOSEN = re.compile(
     r"(?i:(?:the )?(?:correct |right |best )?(?:answer|option|choice)(?: is)?:? (?:option )?)?[*$]*"
     r"(?:\(?(?P<alone>[A-Za-z])\)?[*$]*\.?|\(?(?P<label>[A-Z])[).:][*]* (?P<option>.+))"
 )
-_OTHER_CHOICE = re.compile(
-    r"^(?i:or|and|no|not|wait|actually)\b.*\b[A-J]\b|(?<![\w.])\(?[A-J]\)|\b(?:or|and) [A-J]\b|^[A-J]\W*$"
-)
+_OTHER_CHOICE = re.compile(r"(?<![\w.])\(?[A-J]\)|\b(?i:or|and|maybe|actually)\W{1,3}[A-J]\b(?! \w)|^[A-J]\W*$")
+_TERM = r"(?:[\d.()]|[a-z](?![a-z]))++"
 _MATHEMATICAL = re.compile(
-    r"\\[a-zA-Z{]|^\$.+\$$|\w\^|^[a-z] ?=|^[(\[]-?\d.*,.*[)\]]$|^(?=.*[\d ])(?=.*[a-z])(?:[\d.()]|[a-z](?![a-z]))+(?: ?[-+*/] ?(?:[\d.()]|[a-z](?![a-z]))+)+$"
+    r"\\[a-z{]|^\$.+\$$|[\w)]\^|[√π]|\bsqrt\("  # LaTeX and symbols
+    r"|^[a-z] ?=|^[(\[]-?\d[^,]*,.*[)\]]$"  # an equation; a point or an interval
+    rf"|^(?=.*[\d ])(?=.*[a-z]){_TERM}(?: ?[-+*/] ?{_TERM})+$"  # 2x + 1, but not a date or x-ray
 )
-_ANSWER_IS = re.compile(r"^(?:the )?answer(?: is:?|:) ")
+_TO_LATEX = [
+    (re.compile(plain), latex)
+    for plain, latex in (
+        (r"(?<!\\)\$|\\[()\[\]]|\\boxed|\.$", ""),
+        (r"\*\*", "^"),
+        (r"°", r"^\\circ"),
+        (r"√\(", "sqrt("),
+        (r"√([\d.]+|\w)", r"\\sqrt{\1}"),
+        (r"(?<![\\a-zA-Z])(pi|sin|cos|tan|ln|log|exp)\b", r"\\\1 "),
+    )
+]
+_LONGEST_EXPRESSION = 5000
+_ANSWER_IS = re.compile(r"^(?:the )?(?:final )?answer(?: is:?|:) ", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an|a) (?=\w\w)")
 
 
@@ -50,7 +64,7 @@ class Number(Gold, frozen=True):
             raise ValueError("the gold answer is not a number")
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        stated, gold = stated_number(unwrapped(text.raw)), plain_number(self.gold)
+        stated, gold = stated_number(text.raw), plain_number(self.gold)
         if stated is None or gold is None:
             yield Fault("the answer needs to be a single number, in digits")
         elif abs(stated - gold) > Fraction(str(self.tolerance)):
@@ -66,7 +80,7 @@ class Choice(Gold, frozen=True):
             raise ValueError("the gold answer is not the letter of an option")
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        chosen = _CHOSEN.fullmatch(unwrapped(re.sub(r"\\text\w*\{(.{1,3})\}", r"\1", text.raw)))
+        chosen = _CHOSEN.fullmatch(unwrapped(re.sub(r"\\(?:text|textbf|mathrm|boxed)\{|\}", "", text.raw)))
         if chosen is None or _OTHER_CHOICE.search(chosen["option"] or ""):
             yield Fault("the answer needs to be the letter of one option")
         elif (chosen["alone"] or chosen["label"]).upper() != self.gold.strip("().").upper():
@@ -107,24 +121,22 @@ class Maths(Gold, frozen=True):
         from math_verify import verify
 
         with inert_sympy():
-            gold, given = _expression(self.gold), _expression(final_answer(text.raw))
-            if not gold:
-                raise ValueError("math-verify cannot read the gold answer")
+            given = _expression(_ANSWER_IS.sub("", text.raw)) if len(text.raw) <= _LONGEST_EXPRESSION else []
             if not given:
                 yield Fault("the answer needs to be one mathematical expression, in LaTeX or plain notation")
-            elif not verify(gold, given, timeout_seconds=None):
+            elif not verify(_expression(self.gold), given, timeout_seconds=None):
                 yield _WRONG
 
 
-def _expression(latex: str) -> list[Any]:
+def _expression(written: str) -> list[Any]:
     """math-verify's own time limit is off: it would call a slow answer wrong, where the worker's calls it an error."""
-    import logging
-
     from math_verify import LatexExtractionConfig, parse
 
     logging.getLogger("math_verify").setLevel(logging.CRITICAL)
-    bare = re.sub(r"(?<!\\)\$|\\[()\[\]]", "", latex).strip().removesuffix(".")
-    return list(parse(f"\\boxed{{{bare}}}", [LatexExtractionConfig()], parsing_timeout=None))
+    for plain, latex in _TO_LATEX:
+        written = plain.sub(latex, written.strip())
+    # With the whole answer boxed, math-verify cannot pick one right number out of a hedge.
+    return list(parse(f"\\boxed{{{written}}}", [LatexExtractionConfig()], parsing_timeout=None))
 
 
 def final_answer(gold: str) -> str:

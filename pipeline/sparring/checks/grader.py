@@ -3,16 +3,16 @@
 import asyncio
 import os
 import re
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
+from sparring.checks.answers import find_answer
 from sparring.checks.base import Check, Form
-from sparring.checks.custom import UserFunction, fingerprint
+from sparring.checks.custom import REJECTED, UserFunction, fingerprint
 from sparring.checks.gold import final_answer
-from sparring.checks.replies import find_answer
 from sparring.checks.reviews import read_review
 from sparring.checks.rubric import Rubric, rubric_of
 from sparring.checks.sense import sense_findings
@@ -24,8 +24,11 @@ from sparring.records.digest import digest
 _MOST_FINDINGS = 12  # of one check
 _LOADING_LIMIT_S = 300.0
 _LONGEST_INLINE = 20_000  # characters; checking more would hold up the event loop for milliseconds
-_RUBRICS_KEPT = 4096
+_LONGEST_CAUSE = 500
+_EMPTY = "the reply is empty"
 _NO_ANSWER = "the reply gives no answer; put it between <answer> and </answer>"
+
+ResultT = TypeVar("ResultT")
 
 
 class Grader:
@@ -38,17 +41,15 @@ class Grader:
         self.checker = checker
         self.version = _code_version()
         self._timeout_s = timeout_s
-        self._rubrics: dict[int, tuple[Seed, Rubric]] = {}
         self._loaded: set[str] = set()
         self._workers = Workers()
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "grader")
         if checker:
             try:
-                with self._workers.lend() as worker:
-                    self.version += "+" + worker.call(_LOADING_LIMIT_S, fingerprint, checker)
-            except Broke as error:
+                self.version += "+" + self._load(fingerprint, checker)
+            except SparringError:
                 self.close()
-                raise SparringError(str(error)) from error
+                raise
 
     def __enter__(self) -> Self:
         return self
@@ -62,59 +63,55 @@ class Grader:
 
     def validate(self, seed: Seed) -> None:
         """Raise SparringError if the seed's checks cannot be run."""
-        for check in self._rubric(seed).checks:
-            if (name := getattr(check, "dataset", None)) and name not in self._loaded:
-                try:
-                    with self._workers.lend() as worker:
-                        worker.call(_LOADING_LIMIT_S, check.warm_up)
-                except Broke as error:
-                    raise SparringError(str(error)) from error
-                self._loaded.add(name)
+        for check in rubric_of(seed, self.checker).checks:
+            if check.isolated and check.name not in self._loaded:
+                self._load(check.warm_up)
+                self._loaded.add(check.name)
 
     def covers(self, seed: Seed) -> bool:
-        return bool(self._rubric(seed).checks)
+        return bool(rubric_of(seed, self.checker).checks)
 
     def grade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
         """The reply's answer, and its verdict unless the seed has no checker."""
-        rubric = self._rubric(seed)
+        return self._grade(seed, reply, rubric_of(seed, self.checker))
+
+    async def agrade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
+        """As `grade`, without holding up the event loop."""
+        rubric = rubric_of(seed, self.checker)
+        if rubric.isolated or len(reply) > _LONGEST_INLINE:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, self._grade, seed, reply, rubric)
+        return self._grade(seed, reply, rubric)
+
+    def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
+        """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
+        return read_review(reply, proposal, rubric_of(seed, self.checker).checks)
+
+    def _grade(self, seed: Seed, reply: str, rubric: Rubric) -> tuple[str | None, Verdict | None]:
         answer = find_answer(reply, rubric.form)
-        if not rubric.checks:
-            return answer, None
+        return answer, self._verdict(seed, answer, rubric) if rubric.checks else None
+
+    def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric) -> Verdict:
         if answer is None:
-            return None, Verdict(
-                Status.FAIL, self.version, ("the reply is empty" if rubric.form is Form.WHOLE else _NO_ANSWER,)
-            )
+            return Verdict(Status.FAIL, self.version, (_EMPTY if rubric.form is Form.WHOLE else _NO_ANSWER,))
         text = Text(answer)
+        if rubric.form is Form.PROSE and not text.words:  # or every rule about each word would hold
+            return Verdict(Status.FAIL, self.version, ("it has no words",))
         findings: list[str] = []
-        if rubric.form is Form.PROSE and not text.words:
-            findings.append("it has no words")  # every rule about each word would hold
         for check in rubric.checks:
             try:
                 findings += self._isolated(check, answer, seed) if check.isolated else _findings(check, text)
             except Broke as error:
-                cause = _gold_in(seed).sub("…", str(error))
-                return answer, Verdict(Status.ERROR, self.version, (f"the {check.kind} check broke: {cause}",))
+                cause = _gold_in(seed).sub("…", str(error))[:_LONGEST_CAUSE]
+                return Verdict(Status.ERROR, self.version, (f"the {check.kind} check broke: {cause}",))
         sense = sense_findings(text, seed.prompt, rubric.checks, rubric.form) if seed.sense else ()
-        return answer, Verdict(Status.FAIL if findings else Status.PASS, self.version, tuple(findings), sense)
+        return Verdict(Status.FAIL if findings else Status.PASS, self.version, tuple(findings), sense)
 
-    async def agrade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
-        """As `grade`, without holding up the event loop."""
-        if self._rubric(seed).isolated or len(reply) > _LONGEST_INLINE:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, self.grade, seed, reply)
-        return self.grade(seed, reply)
-
-    def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
-        """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
-        return read_review(reply, proposal, self._rubric(seed).checks)
-
-    def _rubric(self, seed: Seed) -> Rubric:
-        # Holding the seed keeps its id() its own. Hashing its content would cost as much as parsing it.
-        kept = self._rubrics.get(id(seed))
-        if kept is None:
-            if len(self._rubrics) >= _RUBRICS_KEPT:
-                self._rubrics.clear()
-            kept = self._rubrics[id(seed)] = seed, rubric_of(seed, self.checker)
-        return kept[1]
+    def _load(self, function: Callable[..., ResultT], *arguments: str) -> ResultT:
+        try:
+            with self._workers.lend() as worker:
+                return worker.call(_LOADING_LIMIT_S, function, *arguments)
+        except Broke as error:
+            raise SparringError(str(error)) from error
 
     def _isolated(self, check: Check, answer: str, seed: Seed) -> list[str]:
         with self._workers.lend() as worker:
@@ -122,14 +119,16 @@ class Grader:
             findings = worker.call(self._timeout_s, _findings, check, Text(answer))
         if findings and isinstance(check, UserFunction):
             gold = _gold_in(seed)
-            return [finding for finding in findings if not gold.search(finding)] or ["the checker rejected it"]
+            return [finding for finding in findings if not gold.search(finding)] or [REJECTED]
         return findings
 
 
 def _findings(check: Check, text: Text) -> list[str]:
-    findings = [fault.finding for fault in islice(check.faults(text), _MOST_FINDINGS + 1)]
-    if len(findings) > _MOST_FINDINGS:
-        findings[-1] = "there are more faults of that kind"
+    findings: list[str] = []
+    for fault in check.faults(text):
+        if len(findings) == _MOST_FINDINGS:
+            return [*findings, "there are more faults of that kind"]
+        findings.append(fault.finding)
     return findings
 
 

@@ -1,15 +1,21 @@
 """reasoning-gym's own scorers."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
+from math import isclose
 from typing import Any
 
 from sparring.checks.base import Check, Fault, Form, kind, suggestion
 from sparring.checks.inert import evaluate, inert_sympy
+from sparring.checks.numbers import plain_number, stated_number
 from sparring.checks.text import Text
 from sparring.records import SparringError
 from sparring.records.extras import require
+
+_TUPLE_GRIDS = ("arc_agi", "rearc")  # their scorers compare with tuples, which JSON turned into lists
+_ONE_ANSWER = ("game_of_life_halting", "letter_jumble")  # their scorers take any text, and any extra words
 
 
 @kind
@@ -24,6 +30,10 @@ class ReasoningGym(Check, frozen=True):
             raise ValueError("`entry` must be the whole item, with its `answer` and `metadata`")
 
     @property
+    def name(self) -> str:
+        return self.dataset
+
+    @property
     def isolated(self) -> bool:
         return True
 
@@ -31,10 +41,37 @@ class ReasoningGym(Check, frozen=True):
         _scorer(self.dataset)
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        with inert_sympy():
-            marks = _scorer(self.dataset)(text.raw, self.entry)
-        if not marks >= 1:  # part marks are given for as little as holding the answer somewhere
+        # Part marks are given for as little as holding the answer somewhere.
+        if not (self._marks(text.raw) >= 1 and self._holds_up(text.raw)):
             yield Fault("that is not a right answer in the form that the task asks for")
+
+    def _marks(self, answer: str) -> float:
+        scorer, entry = _scorer(self.dataset), self.entry
+        if self.dataset in _TUPLE_GRIDS:
+            entry = entry | {"metadata": entry["metadata"] | {"output": tuple(map(tuple, entry["metadata"]["output"]))}}
+        with inert_sympy():
+            try:
+                return scorer(answer, entry)
+            except Exception:
+                # Some scorers raise on a malformed answer. One that raises on the item's own is broken.
+                scorer(entry["answer"], entry)
+                return 0
+
+    def _holds_up(self, answer: str) -> bool:
+        """A second look, where scorers give full marks to wrong answers."""
+        gold = str(self.entry["answer"])
+        if self.dataset in _ONE_ANSWER:
+            return answer.casefold().split() == gold.casefold().split()
+        if self.dataset == "puzzle24":  # its scorer takes any four numbers, and rounds down
+            numbers = sorted(map(int, re.findall(r"\d+", answer)))
+            plain = re.fullmatch(r"(?:[\d\s()+-]|[*/](?![*/]))+", answer)
+            return (
+                bool(plain) and numbers == sorted(self.entry["metadata"]["numbers"]) and isclose(evaluate(answer), 24)
+            )
+        if (number := plain_number(gold)) is not None:  # some take 0 for 0.3125, or the first of several numbers
+            stated = stated_number(answer)
+            return answer == gold or (stated is not None and abs(stated - number) <= abs(number) / 200)
+        return True
 
 
 @cache

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sparring.checks.arguments import index_of
-from sparring.checks.base import Check
-from sparring.checks.replies import REVISE, closing
+from sparring.checks.base import Check, Fault
+from sparring.checks.commands import REVISE, closing
 from sparring.checks.text import Text
 from sparring.records import Command, Grade, Review, Turn
 
@@ -47,8 +47,7 @@ def read_review(reply: str, proposal: Turn, checks: list[Check]) -> Review:
         approves = False
     else:
         approves = None
-    answer = Text(proposal.answer or "")
-    false = sum(_is_false(finding, answer, checks) for finding in findings[:_MOST_FINDINGS] if proposal.answer)
+    false = _count_false(findings[:_MOST_FINDINGS], Text(proposal.answer), checks) if proposal.answer else 0
     return Review(approves, _grade(approves, proposal.passed, style_only=bool(findings) and not substantial), false)
 
 
@@ -89,18 +88,31 @@ def _finds_fault(prose: str) -> bool:
     return faulted
 
 
-def _is_false(finding: Finding, answer: Text, checks: list[Check]) -> bool:
+def _count_false(findings: list[Finding], answer: Text, checks: list[Check]) -> int:
     """Only what the answer demonstrably contradicts is false; what cannot be checked is not."""
-    index = index_of(finding.position, answer.words) if finding.position else None
-    seen = Text(finding.seen).keys
-    # With several sentences, a position may count from the start of any of them.
-    placed = finding.position is not None and not any(check.parts for check in checks)
-    if placed and len(seen) == 1 and seen[0].isalpha() and (index is None or answer.keys[index] != seen[0]):
-        return True
-    named = [check for check in checks if finding.constraint in (check.kind, getattr(check, "instruction", check.kind))]
+    # With rules for single sentences, a position may count from the start of any of them.
+    has_positions = not any(check.parts for check in checks)
+    faults = {name: _faults_of(name, answer, checks) for name in {finding.constraint for finding in findings}}
+    return sum(
+        faults[name] == []
+        or (has_positions and position is not None and _misplaced(position, seen, answer, faults[name]))
+        for name, position, seen in findings
+    )
+
+
+def _faults_of(name: str, answer: Text, checks: list[Check]) -> list[Fault] | None:
+    """None where the name is not that of a check that can be run here and now."""
+    named = [check for check in checks if name in (check.kind, check.name)]
     if not named or any(check.isolated for check in named):
-        return False
-    at_fault = {fault.word for check in named for fault in check.faults(answer)}
-    if not at_fault:
+        return None
+    return [fault for check in named for fault in check.faults(answer)]
+
+
+def _misplaced(position: int, seen: str, answer: Text, faults: list[Fault] | None) -> bool:
+    index, quoted = index_of(position, answer.words), Text(seen).keys
+    names_a_word = len(quoted) == 1 and len(quoted[0]) > 1 and not quoted[0].isdigit()  # not a letter or a count
+    if names_a_word and (index is None or answer.keys[index] != quoted[0]):
         return True
-    return placed and index is not None and None not in at_fault and index + 1 not in at_fault
+    return (
+        index is not None and faults is not None and all(fault.words and index not in fault.words for fault in faults)
+    )

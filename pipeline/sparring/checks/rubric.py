@@ -1,5 +1,6 @@
 """All that one seed's answers are held to."""
 
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -19,9 +20,16 @@ class Rubric(NamedTuple):
 
 
 def rubric_of(seed: Seed, checker: str | None) -> Rubric:
-    checks = [parse(spec) for spec in _specs(seed, implicit_gold=checker is None)]
+    rubric = _parsed(msgspec.json.encode((seed.checks, seed.answer)), implicit_gold=not checker)
     if checker:
-        checks.append(UserFunction(checker, _row(seed)))
+        return Rubric([*rubric.checks, UserFunction(checker, _row(seed))], rubric.form, isolated=True)
+    return rubric
+
+
+@lru_cache(maxsize=4096)
+def _parsed(encoded: bytes, *, implicit_gold: bool) -> Rubric:
+    specs, answer = msgspec.json.decode(encoded)
+    checks = [parse(spec) for spec in _with_gold(specs, answer, implicit=implicit_gold)]
     form = min((check.form for check in checks), default=Form.FREE)
     return Rubric(checks, form, any(check.isolated for check in checks))
 
@@ -33,20 +41,20 @@ def answer_form(seed: Seed) -> Literal["tagged", "whole"]:
 
 def kinds_of(seed: Seed) -> tuple[str, ...]:
     """The seed's kinds of check, each once. An IFEval instruction and a reasoning-gym dataset are each a kind."""
-    names = (spec.get("instruction") or spec.get("dataset") or spec.get("kind") for spec in _specs(seed))
+    specs = _with_gold(seed.checks, seed.answer, implicit=True)
+    names = (spec.get("instruction") or spec.get("dataset") or spec.get("kind") for spec in specs)
     return tuple(dict.fromkeys(map(str, names)))
 
 
-def _specs(seed: Seed, *, implicit_gold: bool = True) -> list[dict[str, Any]]:
-    if not (seed.answer or "").strip():
-        return seed.checks
-    specs = [
-        spec | {"answer": seed.answer} if spec.get("kind") in _GOLD_KINDS and spec.get("answer") is None else spec
-        for spec in seed.checks
+def _with_gold(specs: list[dict[str, Any]], answer: str | None, *, implicit: bool) -> list[dict[str, Any]]:
+    if answer is None or not answer.strip():
+        return specs
+    if implicit and not any(spec.get("kind") in (*_GOLD_KINDS, "reasoning_gym") for spec in specs):
+        specs = [*specs, {"kind": gold.inferred_kind(answer)}]
+    return [
+        spec | {"answer": answer} if spec.get("kind") in _GOLD_KINDS and spec.get("answer") is None else spec
+        for spec in specs
     ]
-    if implicit_gold and not any(spec.get("kind") in (*_GOLD_KINDS, "reasoning_gym") for spec in specs):
-        specs.append({"kind": gold.inferred_kind(str(seed.answer)), "answer": seed.answer})
-    return specs
 
 
 def _row(seed: Seed) -> dict[str, Any]:

@@ -144,7 +144,7 @@ class WordChain(Spelling, frozen=True):
         for index, (before, spelling) in enumerate(pairwise(text.spellings), 1):
             if spelling[:1] != before[-1:]:
                 ending = f"{quoted(before[-1:])}, the last letter of {quoted(text.words[index - 1])}"
-                yield word_fault(text, index, f"needs to start with {ending}")
+                yield word_fault(text, index, f"needs to start with {ending}", index - 1)
 
     def wordings(self, rng: Random) -> list[str]:
         return [

@@ -107,7 +107,7 @@ class WordAt(Check, frozen=True):
             yield missing(self.position, text.words, "word")
         elif text.keys[index] != self.key:
             place = f"the {ordinal(self.position)} word" if self.position < 0 else f"word {self.position}"
-            yield Fault(f"{place} is {quoted(text.words[index])}; it needs to be {quoted(self.word)}", index + 1)
+            yield Fault(f"{place} is {quoted(text.words[index])}; it needs to be {quoted(self.word)}", (index,))
 
     def wordings(self, rng: Random) -> list[str]:
         word, place = quoted(self.word), ordinal(self.position)
@@ -146,7 +146,7 @@ class NoRepeatedWord(Check, frozen=True):
         first: dict[str, int] = {}
         for index, key in enumerate(text.keys):
             if first.setdefault(key, index) != index:
-                yield word_fault(text, index, f"repeats word {first[key] + 1}")
+                yield word_fault(text, index, f"repeats word {first[key] + 1}", first[key])
 
     def wordings(self, rng: Random) -> list[str]:
         return ["never repeats a word", "uses no word twice", "does not use any word more than once"]
@@ -160,7 +160,8 @@ class Alphabetical(Check, frozen=True):
     def faults(self, text: Text) -> Iterator[Fault]:
         for index, (before, spelling) in enumerate(pairwise(text.spellings), 1):
             if spelling < before:
-                yield word_fault(text, index, f"comes before {quoted(text.words[index - 1])} in the dictionary")
+                problem = f"comes before {quoted(text.words[index - 1])} in the dictionary"
+                yield word_fault(text, index, problem, index - 1)
 
     def wordings(self, rng: Random) -> list[str]:
         return [

@@ -28,6 +28,10 @@ class Ifeval(Check, frozen=True):
         return build(INSTRUCTIONS[self.instruction], self.arguments, f"The instruction {self.instruction}")
 
     @property
+    def name(self) -> str:
+        return self.instruction
+
+    @property
     def isolated(self) -> bool:
         return self.rule.isolated
 

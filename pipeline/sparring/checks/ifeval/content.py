@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 from sparring.checks.base import Filled, Natural
 from sparring.checks.ifeval.instruction import Instruction, Relation, instruction, miscount
 from sparring.checks.ifeval.tokens import count_capital_words, count_sentences
@@ -64,7 +66,7 @@ class NumberOfWords(Instruction, frozen=True):
     relation: Relation
 
     def problem(self, reply: str) -> str | None:
-        return miscount(len(re.findall(r"\w+", reply)), "word", self.relation, self.num_words)
+        return miscount(len(regex.findall(r"\w+", reply)), "word", self.relation, self.num_words)
 
 
 @instruction("length_constraints:number_sentences")

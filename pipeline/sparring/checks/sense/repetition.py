@@ -26,7 +26,7 @@ def repetition(text: Text, asked: set[str]) -> str | None:
     free = [key for key in keys if key not in asked]
     content = [key for key in free if key not in _SMALL_WORDS]
     for key, times in Counter(content).most_common(1):
-        if times >= 3 and 3 * times >= len(content) or times == len(content) == 2:
+        if (times >= 3 and 3 * times >= len(content)) or times == len(content) == 2:
             return f"it leans on repeating {quoted(key)}"
     triples = list(zip(free, free[1:], free[2:], strict=False))
     if len(set(triples)) < 0.8 * len(triples) or (len(free) <= _SHORT_TEXT and 2 * len(set(free)) < len(free)):

@@ -1,81 +1,17 @@
-"""Reading a reply: its answer, its working and the command that closes it."""
+"""Finding the answer in a reply."""
 
 import re
 from typing import NamedTuple
 
 from sparring.checks.base import Form
+from sparring.checks.commands import without_command
 from sparring.checks.text import unfenced, unwrapped
-from sparring.records import Command
 
-REVISE = "REVISE"  # closes a critic's objection; it ends nothing, so it is no Command
-_TAIL = 2000  # a command is looked for only this near the end
-
-_CLOSING = re.compile(r"(FINISHED|STUCK|CLARIFICATION|REVISE)[*_`\]]*[.!]?[*_`]*\Z")
-_LEAD_IN = re.compile(
-    r"(?:\b(?:(?:so|and) )?(?:I am|I['’]m|we are|we['’]re) |\b(?:verdict|status|decision|command)[*_]*:)?"
-    r"[*_`\[#\s]{0,12}\Z",
-    re.IGNORECASE,
-)
-_HEDGE = re.compile(
-    r"(?:\b(?:not|never|cannot|if|unless|until|when|once|before|say|write|reply|respond|word|with)\b|n['’]t\b)"
-    r"[^.!?\n]{0,60}\Z",
-    re.IGNORECASE,
-)
-_QUESTION = re.compile(
-    r"(?:^|(?<=[.!?] ))[*_# ]{0,8}CLARIFICATION[*_]{0,3}(?::| [-–—]|$)[*_]{0,3}\s*+(?!(?i:none|n/a|not needed)\b)",
-    re.MULTILINE,
-)
 _ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
 _FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?=\s))?", re.IGNORECASE)
-_NUMBER_MARK = re.compile(
-    r"^[ \t]{0,8}A:|####(?!#)(?= *+[^\sA-Za-z*])(?!.{0,40}[A-Za-z].*\n)|\\boxed *\{", re.MULTILINE
-)
+_NUMBER_MARK = re.compile(r"^A:|####(?= *[-+$]?[\d.,/]+[ \t]*$| *\S+\s*\Z)|\\boxed *\{", re.MULTILINE)
 _BRACE = re.compile(r"\\.|[{}]")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
-
-
-class Closing(NamedTuple):
-    word: str | None
-    body: str  # the reply without it
-
-
-def closing(text: str) -> Closing:
-    trimmed = text.rstrip()
-    start = max(len(trimmed) - _TAIL, 0)
-    if found := _CLOSING.search(trimmed[-24:]):
-        before = trimmed[: len(trimmed) - len(found[0])]
-        if (body := _before_command(before)) is not None:
-            return Closing(found[1], body)
-    if Command.CLARIFICATION in trimmed[start:]:
-        for asked in _QUESTION.finditer(trimmed, start):
-            question = trimmed[asked.end() :]
-            if question and not _BLANK_LINE.search(question) and marked_answer(question) is None:
-                return Closing(Command.CLARIFICATION, trimmed[: asked.start()] + question)
-    return Closing(None, text)
-
-
-def _before_command(before: str) -> str | None:
-    """What stands before a command word, or None where the word is only the end of a sentence."""
-    lead = next(_LEAD_IN.finditer(before, max(len(before) - 40, 0)))
-    body = before[: lead.start()]
-    if not body.strip() or "\n" in lead[0]:
-        return body.rstrip()
-    body += re.split(r"[^*_`]", lead[0], maxsplit=1)[0]  # emphasis that closes the text before
-    last = before[lead.start() - 1]
-    if last in ".!?>" or (lead[0] and last in '"”)}$`' and body.rstrip('"”)')[-1:] in tuple(".!?}$")):
-        return body
-    if (last in ",;:-–—" or (last.isdigit() and lead[0])) and not _HEDGE.search(body[-80:]):
-        return body.rstrip(",;:-–— ")
-    return None
-
-
-def closing_command(text: str) -> Command | None:
-    word = closing(text).word
-    return None if word in (None, REVISE) else Command(str(word))
-
-
-def without_command(text: str) -> str:
-    return closing(text).body
 
 
 class _Marked(NamedTuple):
@@ -93,7 +29,7 @@ def _marked(body: str) -> _Marked | None:
             pair, opened = (opened, tag), None
     if pair:
         return _Marked(body[: pair[0].start()], body[pair[0].end() : pair[1].start()], body[pair[1].end() :])
-    if label := _last(_FINAL_ANSWER, body):
+    if ":" in body and (label := _last(_FINAL_ANSWER, body)):
         before, answer = body[: label.start()], body[label.end() :]
         if before.endswith("**") and "*" not in label[0]:  # the whole line is bold
             answer = answer.replace("**", "", 1)
@@ -119,9 +55,11 @@ def working(text: str) -> str:
 
 
 def find_answer(reply: str, form: Form) -> str | None:
-    if form is Form.WHOLE:
-        return reply if reply.strip() else None
+    if reply.lstrip().startswith("<think>"):
+        reply = reply.partition("</think>")[2]
     body = without_command(reply).strip()
+    if form is Form.WHOLE:
+        return body or None
     marked = _marked(body)
     answer = (marked.answer if marked else _unmarked_answer(body, form)).strip()
     if form in (Form.PROSE, Form.SHORT):
@@ -135,7 +73,10 @@ def _unmarked_answer(body: str, form: Form) -> str:
     if form is Form.FREE:
         return body
     if form is Form.NUMBER and (mark := _last(_NUMBER_MARK, body)):
-        return boxed(body) or "" if mark[0].endswith("{") else body[mark.end() :]
+        if not mark[0].endswith("{"):
+            return body[mark.end() :]
+        line = body[body.rfind("\n", 0, mark.start()) + 1 :]
+        return line if line.count("\\boxed") > 1 else boxed(line) or ""  # two boxes side by side are a hedge
     if form is Form.DATA and body.count("```") == 2:
         return body[body.index("```") : body.rindex("```") + 3]
     if form is Form.DATA and body[:1] in ("{", "["):
