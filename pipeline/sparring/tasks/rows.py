@@ -93,10 +93,10 @@ def _checks(value: Any) -> list[Check]:
 def _check(check: Any) -> Check:
     if not isinstance(check, dict):
         raise SparringError(f'each check must be an object such as {{"kind": "word_count"}}, not {shown(check)}.')
-    check = _without_nulls(check)
-    if isinstance(check.get("checks"), list):
-        check["checks"] = [_check(inner) for inner in check["checks"]]
-    return check
+    given = _without_nulls(check)
+    if isinstance(given.get("checks"), list):
+        given["checks"] = [_check(inner) for inner in given["checks"]]
+    return given
 
 
 def _ifeval(instructions: list[Any], kwargs: list[Any]) -> list[Check]:

@@ -1,6 +1,7 @@
 """Rows of CSV and TSV files, and what they share with workbooks: a header, perhaps under a title."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -33,7 +34,7 @@ def table_rows(header: Record, records: Iterable[Record], ragged: bool) -> Itera
     names = [str(cell).strip() for cell in header[1]]
     named = [name for name in names if name]
     if len(set(named)) < len(named):
-        repeated = next(name for name in named if named.count(name) > 1)
+        ((repeated, _),) = Counter(named).most_common(1)
         raise SparringError(f"{header[0]}: two columns are named {shown(repeated)}. Rename one.")
     width = names.index(named[-1]) + 1
     for place, cells in records:

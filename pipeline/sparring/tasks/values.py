@@ -3,6 +3,7 @@
 import datetime
 import json
 import math
+from collections import Counter
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -21,7 +22,7 @@ class Written(str):
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        repeated = next(key for key, _ in pairs if found.pop(key, pairs) is pairs)
+        ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise SparringError(f"the key {shown(repeated)} is given twice in one object. Keep one.")
     return found
 
