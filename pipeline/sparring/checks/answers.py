@@ -8,8 +8,9 @@ from sparring.checks.commands import without_command
 from sparring.checks.text import unfenced, unwrapped
 
 _ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
-_FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?=\s))?", re.IGNORECASE)
-_NUMBER_MARK = re.compile(r"^A:|####(?= *[-+$]?[\d.,/]+[ \t]*$| *\S+\s*\Z)|\\boxed *\{", re.MULTILINE)
+_FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?!\S))?", re.IGNORECASE)
+# "####" also starts a Markdown heading.
+_NUMBER_MARK = re.compile(r"^A:|####(?= ?\S{1,40}+\s*+\Z| ?[-$\d.,]{1,40}+$)|\\boxed *\{", re.MULTILINE)
 _BRACE = re.compile(r"\\.|[{}]")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 

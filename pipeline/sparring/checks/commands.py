@@ -10,12 +10,13 @@ _TAIL = 2000  # a command is looked for only this near the end
 
 _CLOSING = re.compile(r"(FINISHED|STUCK|CLARIFICATION|REVISE)[*_`\]]*[.!]?[*_`]*\Z")
 _LEAD_IN = re.compile(
-    r"(?:\b(?:(?:so|and) )?(?:I am|I['’]m|we are|we['’]re) |\b(?:verdict|status|decision|command)[*_]*:)?"
-    r"[*_`\[#\s]{0,12}\Z",
+    r"[*_`\[#\s]{0,12}"
+    r"(?:(?:\b(?:(?:so|and) )?(?:I am|I['’]m|we are|we['’]re) |\b(?:verdict|status|decision)[*_]*:)[*_`\[\s]{0,6})?\Z",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"""[.!?>}$]["”)]*\Z""")
 _HEDGE = re.compile(
-    r"(?:\b(?:not|never|cannot|if|unless|until|when|once|before|say|write|reply|respond|word|with)\b|n['’]t\b)"
+    r"(?:\b(?:not|never|cannot|if|unless|until|when|once|before|say|write|reply|respond|with|finished|stuck)\b|n['’]t\b)"
     r"[^.!?\n]{0,60}\Z",
     re.IGNORECASE,
 )
@@ -23,9 +24,8 @@ _QUESTION = re.compile(
     r"(?:^|(?<=[.!?] ))[*_# ]{0,8}CLARIFICATION[*_]{0,3}(?::| [-–—]|$)[*_]{0,3}\s*+(?!(?i:none|n/a|not needed)\b)",
     re.MULTILINE,
 )
-_MOVES_ON = re.compile(
-    r"\n[ \t\r]*\n|</answer>|final answer", re.IGNORECASE
-)  # so the question does not close the reply
+# After any of these, the question no longer closes the reply.
+_MOVES_ON = re.compile(r"\n[ \t\r]*\n|</answer>|final answer", re.IGNORECASE)
 
 
 class Closing(NamedTuple):
@@ -50,15 +50,14 @@ def closing(text: str) -> Closing:
 def _before_command(before: str) -> str | None:
     """What stands before a command word, or None where the word is only the end of a sentence."""
     lead = next(_LEAD_IN.finditer(before, max(len(before) - 40, 0)))
-    body = before[: lead.start()]
-    if not body.strip() or "\n" in lead[0]:
-        return body.rstrip()
-    body += re.split(r"[^*_`]", lead[0], maxsplit=1)[0]  # emphasis that closes the text before
-    last = before[lead.start() - 1]
-    if last in ".!?>" or (lead[0] and last in '"”)}$`' and body.rstrip('"”)')[-1:] in tuple(".!?}$")):
+    said = before[: lead.start()]
+    body = (said + re.split(r"[^*_`]", lead[0], maxsplit=1)[0]).rstrip()  # emphasis there closes what was said
+    if not said.strip():
+        return ""
+    if "\n" in lead[0] or _SENTENCE_END.search(said[-4:]):
         return body
-    if (last in ",;:-–—" or (last.isdigit() and lead[0])) and not _HEDGE.search(body[-80:]):
-        return body.rstrip(",;:-–— ")
+    if (said[-1] in ",;:-–—" or (said[-1].isdigit() and lead[0])) and not _HEDGE.search(said[-80:]):
+        return body.rstrip(",;-–— ")
     return None
 
 

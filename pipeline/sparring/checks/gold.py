@@ -1,23 +1,20 @@
 """Comparison with a gold answer. No finding here says anything about the gold."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta
 
 from sparring.checks.answers import boxed
 from sparring.checks.base import Check, Fault, Filled, Form, kind
-from sparring.checks.inert import inert_sympy
 from sparring.checks.numbers import plain_number, stated_number
 from sparring.checks.text import Text, unwrapped
-from sparring.records.extras import require
 
-_WRONG = Fault("that is not the right answer")
+WRONG = Fault("that is not the right answer")
 _LETTER = re.compile(r"\(?([A-J])[.)]?|\(([a-j])\)")
 _CHOSEN = re.compile(
     r"(?i:(?:the )?(?:correct |right |best )?(?:answer|option|choice)(?: is)?:? (?:option )?)?[*$]*"
@@ -30,19 +27,7 @@ _MATHEMATICAL = re.compile(
     r"|^[a-z] ?=|^[(\[]-?\d[^,]*,.*[)\]]$"  # an equation; a point or an interval
     rf"|^(?=.*[\d ])(?=.*[a-z]){_TERM}(?: ?[-+*/] ?{_TERM})+$"  # 2x + 1, but not a date or x-ray
 )
-_TO_LATEX = [
-    (re.compile(plain), latex)
-    for plain, latex in (
-        (r"(?<!\\)\$|\\[()\[\]]|\\boxed|\.$", ""),
-        (r"\*\*", "^"),
-        (r"°", r"^\\circ"),
-        (r"√\(", "sqrt("),
-        (r"√([\d.]+|\w)", r"\\sqrt{\1}"),
-        (r"(?<![\\a-zA-Z])(pi|sin|cos|tan|ln|log|exp)\b", r"\\\1 "),
-    )
-]
-_LONGEST_EXPRESSION = 5000
-_ANSWER_IS = re.compile(r"^(?:the )?(?:final )?answer(?: is:?|:) ", re.IGNORECASE)
+ANSWER_IS = re.compile(r"^(?:the )?(?:final )?answer(?: is:?|:) ", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an|a) (?=\w\w)")
 
 
@@ -68,7 +53,7 @@ class Number(Gold, frozen=True):
         if stated is None or gold is None:
             yield Fault("the answer needs to be a single number, in digits")
         elif abs(stated - gold) > Fraction(str(self.tolerance)):
-            yield _WRONG
+            yield WRONG
 
 
 @kind
@@ -84,7 +69,7 @@ class Choice(Gold, frozen=True):
         if chosen is None or _OTHER_CHOICE.search(chosen["option"] or ""):
             yield Fault("the answer needs to be the letter of one option")
         elif (chosen["alone"] or chosen["label"]).upper() != self.gold.strip("().").upper():
-            yield _WRONG
+            yield WRONG
 
 
 @kind
@@ -95,48 +80,12 @@ class ShortText(Gold, frozen=True):
 
     def faults(self, text: Text) -> Iterator[Fault]:
         if self._normal(text.raw) not in map(self._normal, [self.gold, *self.aliases]):
-            yield _WRONG
+            yield WRONG
 
     def _normal(self, text: str) -> str:
         text = " ".join(unicodedata.normalize("NFC", unwrapped(text)).replace("’", "'").split())
-        text = text if self.match_case else _ARTICLE.sub("", _ANSWER_IS.sub("", text.casefold()))
+        text = text if self.match_case else _ARTICLE.sub("", ANSWER_IS.sub("", text.casefold()))
         return unwrapped(text).removesuffix(".") or text
-
-
-@kind
-class Maths(Gold, frozen=True):
-    form = Form.NUMBER
-
-    def __post_init__(self) -> None:
-        require("math_verify", "maths")
-
-    @property
-    def isolated(self) -> bool:
-        return True
-
-    def warm_up(self) -> None:
-        _expression("1")
-
-    def faults(self, text: Text) -> Iterator[Fault]:
-        from math_verify import verify
-
-        with inert_sympy():
-            given = _expression(_ANSWER_IS.sub("", text.raw)) if len(text.raw) <= _LONGEST_EXPRESSION else []
-            if not given:
-                yield Fault("the answer needs to be one mathematical expression, in LaTeX or plain notation")
-            elif not verify(_expression(self.gold), given, timeout_seconds=None):
-                yield _WRONG
-
-
-def _expression(written: str) -> list[Any]:
-    """math-verify's own time limit is off: it would call a slow answer wrong, where the worker's calls it an error."""
-    from math_verify import LatexExtractionConfig, parse
-
-    logging.getLogger("math_verify").setLevel(logging.CRITICAL)
-    for plain, latex in _TO_LATEX:
-        written = plain.sub(latex, written.strip())
-    # With the whole answer boxed, math-verify cannot pick one right number out of a hedge.
-    return list(parse(f"\\boxed{{{written}}}", [LatexExtractionConfig()], parsing_timeout=None))
 
 
 def final_answer(gold: str) -> str:

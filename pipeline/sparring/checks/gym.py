@@ -62,16 +62,19 @@ class ReasoningGym(Check, frozen=True):
         gold = str(self.entry["answer"])
         if self.dataset in _ONE_ANSWER:
             return answer.casefold().split() == gold.casefold().split()
-        if self.dataset == "puzzle24":  # its scorer takes any four numbers, and rounds down
-            numbers = sorted(map(int, re.findall(r"\d+", answer)))
-            plain = re.fullmatch(r"(?:[\d\s()+-]|[*/](?![*/]))+", answer)
-            return (
-                bool(plain) and numbers == sorted(self.entry["metadata"]["numbers"]) and isclose(evaluate(answer), 24)
-            )
+        if self.dataset == "puzzle24":
+            return _makes_24(answer, self.entry["metadata"]["numbers"])
         if (number := plain_number(gold)) is not None:  # some take 0 for 0.3125, or the first of several numbers
             stated = stated_number(answer)
             return answer == gold or (stated is not None and abs(stated - number) <= abs(number) / 200)
         return True
+
+
+def _makes_24(answer: str, numbers: list[int]) -> bool:
+    """Its scorer takes any four numbers and any operator, and rounds down."""
+    if not re.fullmatch(r"(?:[\d\s()+-]|[*/](?![*/]))+", answer):
+        return False
+    return sorted(map(int, re.findall(r"\d+", answer))) == sorted(numbers) and isclose(evaluate(answer), 24)
 
 
 @cache

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from sparring.checks.wording import word_set
+
 _NODES = (ast.Expression, ast.Constant, ast.List, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Name, ast.Call)
 _PARTS = (ast.operator, ast.unaryop, ast.Load)
-_FUNCTIONS = frozenset(
+_FUNCTIONS = word_set(
     "Symbol Integer Float Rational Abs abs sqrt cbrt exp log ln factorial "
-    "sin cos tan cot sec csc asin acos atan acot asec acsc sinh cosh tanh asinh acosh atanh".split()
+    "sin cos tan cot sec csc asin acos atan acot asec acsc sinh cosh tanh asinh acosh atanh"
 )
 
 

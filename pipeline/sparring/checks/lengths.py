@@ -1,6 +1,7 @@
 """Checks on how long a text and its words are."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from random import Random
 from typing import Annotated
 
@@ -73,8 +74,9 @@ class WordLength(Bounded, frozen=True):
     about_letters = True
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        for index, spelling in enumerate(text.spellings):
-            if not self.allows(len(spelling)):
+        least, most = self.min or 0, inf if self.max is None else self.max
+        for index, length in enumerate(map(len, text.spellings)):
+            if not least <= length <= most:
                 yield _wrong_length(text, index, self.needed)
 
     def wordings(self, rng: Random) -> list[str]:

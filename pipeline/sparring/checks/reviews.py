@@ -12,21 +12,22 @@ from sparring.records import Command, Grade, Review, Turn
 
 _FINDING = re.compile(r"<finding\b([^<>]{0,300}?)(?:/>|>([^<]*)(?:</finding>)?)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(constraint|position) ?= ?(?:["“]([^"”]*)|'([^']*)|([\w-]+))""", re.IGNORECASE)
-_NOTHING = ("none", "n/a", "no_issues")
+_NOTHING = ("", "none", "n/a", "no_issues")
 _MOST_FINDINGS = 100
 
-_JUDGED_WRONG = r"\b(?:answer|sentence|solution|response|this|that|it)(?: is|['’]s) (?:still )?(?:incorrect|wrong|not (?:correct|right|valid))\b"
+_IT_IS = r"\b(?:answer|sentence|solution|response|this|that|it)(?: is|['’]s| looks| seems) (?:still |now |indeed )?"
+_JUDGED_WRONG = re.compile(rf"{_IT_IS}(?:incorrect|wrong|not (?:correct|right|valid))\b", re.IGNORECASE)
+_JUDGED_RIGHT = re.compile(
+    rf"{_IT_IS}(?:correct|right|good|fine|valid)\b|\b(?:meets|satisfies) (?:all|every)|\bI agree\b", re.IGNORECASE
+)
 _FAULT = re.compile(
-    r"\b(?:incorrect|wrong|invalid|mistakes?|errors?|disagree|fails?|violates?|lacks|missing|too (?:long|short|many|few)|"
-    r"(?:not|isn['’]t) (?:quite )?(?:correct|right|valid|met|satisfied)|"
-    r"(?:does not|doesn['’]t|do not|don['’]t) (?:meet|satisfy|follow|match|agree|(?:start|begin|end) with))\b",
+    r"\b(?:incorrect|wrong|invalid|mistakes?|errors?|disagree|fails?|violates?|lacks|missing"
+    r"|too (?:long|short|many|few)|(?:not|instead of) \d+|(?:not|isn['’]t) (?:quite )?(?:correct|right|valid|met)"
+    r"|(?:does not|doesn['’]t|do not|don['’]t) (?:meet|satisfy|follow|match|agree|(?:start|begin|end) with))\b",
     re.IGNORECASE,
 )
 _UNSAID = re.compile(r"\b(?:no|not|nothing|none|never|without|any|if|whether|unless|cannot)\b|n['’]t\b", re.IGNORECASE)
-_PRAISE = re.compile(
-    r"\b(?:is|are|looks|seems) (?:correct|right|good|fine|valid)\b|\b(?:meets|satisfies) (?:all|every)|\bI agree\b",
-    re.IGNORECASE,
-)
+_POSITION = re.compile(r"-?[1-9]\d{0,6}")
 _CLAUSE = re.compile(r"[^.!?;\n]+\??")
 
 
@@ -41,7 +42,7 @@ def read_review(reply: str, proposal: Turn, checks: list[Check]) -> Review:
     findings = list(_findings(body))
     substantial = [finding for finding in findings if finding.constraint != "style"]
     if word == Command.FINISHED:
-        contradicted = substantial or re.search(_JUDGED_WRONG, body[-120:], re.IGNORECASE)
+        contradicted = substantial or _JUDGED_WRONG.search(body[-120:])
         approves = None if contradicted else True
     elif findings or word in (Command.STUCK, REVISE) or (word is None and _finds_fault(body)):
         approves = False
@@ -67,20 +68,18 @@ def _findings(body: str) -> Iterator[Finding]:
     for tag in _FINDING.finditer(body):
         given = {name.lower(): "".join(value).strip() for name, *value in _ATTRIBUTE.findall(tag[1])}
         constraint = re.sub(r"[ -]", "_", given.get("constraint", "").lower())
-        position, seen = given.get("position", ""), (tag[2] or "").strip()
-        closed = tag[0].lower().endswith("</finding>")
+        position = given.get("position", "")
+        seen = tag[2].strip() if tag[0].lower().endswith("</finding>") else ""
         # Prose may mention the tag, and a critic with nothing to report may fill one in all the same.
-        if (given or closed) and (constraint or seen.lower().rstrip(".")) not in ("", *_NOTHING):
-            yield Finding(
-                constraint, int(position) if re.fullmatch(r"-?[1-9]\d{0,6}", position) else None, seen if closed else ""
-            )
+        if (constraint or seen.lower().rstrip(".")) not in _NOTHING:
+            yield Finding(constraint, int(position) if _POSITION.fullmatch(position) else None, seen)
 
 
 def _finds_fault(prose: str) -> bool:
     """Whether some clause asserts a fault, and none after it calls the answer right."""
     faulted = False
     for clause in _CLAUSE.findall(prose[-4000:]):
-        fault, praise = _FAULT.search(clause), _PRAISE.search(clause)
+        fault, praise = _FAULT.search(clause), _JUDGED_RIGHT.search(clause)
         if fault and not clause.endswith("?") and not _UNSAID.search(clause, 0, fault.start()):
             faulted = True
         elif praise and not _UNSAID.search(clause, 0, praise.start()):

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from sparring.checks import formats, gold, gym, ifeval, lengths, sentences, spelling, words  # noqa: F401 (they register)
+# Importing a family registers its kinds.
+from sparring.checks import formats, gold, gym, ifeval, lengths, maths, sentences, spelling, words  # noqa: F401
 from sparring.checks.base import KINDS, Check, Form, parse
 from sparring.checks.custom import UserFunction
 from sparring.records import Seed

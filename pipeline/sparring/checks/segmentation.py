@@ -2,25 +2,28 @@
 
 import re
 
+from sparring.checks.wording import word_set
+
 _STOP = re.compile(
-    r"""[.!?…。！？।؟\n](?:(?<=\n)(?=[ \t\r]*(?:\n|[-*•] |\d{1,3}[.)] ))|(?<!\n)[.!?…]*+)(["'”’»)\]*_]*+)"""
+    r"""
+    [.!?…।؟。！？\n]
+    (?: (?<=\n) (?= [ \t\r]* (?: \n | [-*•][ ] | \d{1,3}[.)][ ] ) )  # a blank line, or a list's next item
+      | (?<!\n) [.!?…]*+ (?P<closers> ["'”’»)\]*_]*+ ) (?= (?P<gap>\s?) \W{0,12}+ (?P<following>\w{0,12}) ) )
+    """,
+    re.VERBOSE,
 )
-_NEXT_WORD = re.compile(r"\W*+(\w*)")
-_LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+\Z")
-_LIST_NUMBER = re.compile(r"^[ \t*#]*\d{1,3}\Z", re.MULTILINE)
 _HAS_WORD = re.compile(r"[^\W_]")
 _LOOK_BACK = 12
 
-_LEADS_ON = frozenset(
-    "mr mrs ms messrs dr prof rev hon st mt ft sgt capt cpl pvt lt col maj gen adm cmdr gov sen rep pres "
-    "vs e.g i.e cf approx".split()
-)
-_MAY_END = frozenset("etc inc ltd co corp bros jr sr ave blvd rd dept univ ph.d al".split())
-_BEFORE_NUMBER = frozenset("no nos vol fig p pp ch jan feb mar apr jun jul aug sep sept oct nov dec".split())
-OPENERS = frozenset(
+_TITLES = "Mr Mrs Ms Messrs Dr Prof Rev Hon St Mt Ft Sgt Capt Cpl Pvt Lt Col Maj Gen Adm Cmdr Gov Sen Rep Pres"
+_OTHERS = "mr mrs dr etc inc ltd co corp bros jr sr ave blvd rd dept univ al"
+_ABBREVIATIONS = word_set(f"{_TITLES} {_TITLES.upper()} {_OTHERS} {_OTHERS.title()}")
+_NEVER_LAST = frozenset({"vs", "e.g", "i.e", "cf", "approx"})
+_BEFORE_NUMBER = word_set("no nos vol fig p pp ch jan feb mar apr jun jul aug sep sept oct nov dec")
+OPENERS = word_set(
     "A After All Also An And As At But By Each Every For From He Her Here His How However I If In It Its Many Most "
     "My No Now On One Our She So Some That The Their Then There These They This Those We What When Where While Who "
-    "Why With Yet You Your".split()
+    "Why With Yet You Your"
 )
 
 
@@ -28,39 +31,35 @@ def split_sentences(text: str) -> list[str]:
     pieces, start = [], 0
     for stop in _STOP.finditer(text):
         if _ends_sentence(text, stop):
-            end = stop.start() if stop[0][0] == "\n" else stop.end()
-            pieces.append(text[start:end].strip())
-            start = end
-    pieces.append(text[start:].strip())
-    return [piece for piece in pieces if _HAS_WORD.search(piece)]
+            pieces.append(text[start : stop.end()])
+            start = stop.end()
+    pieces.append(text[start:])
+    return [piece.strip() for piece in pieces if _HAS_WORD.search(piece)]
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
-    mark, after = stop[0], text[stop.end() : stop.end() + 24]
+    mark, (closers, gap, following) = stop[0], stop.groups()
     if mark[0] in "\n。！？":
         return True
-    if after and not after[0].isspace():
-        return False
-    following = next(_NEXT_WORD.finditer(after))[1]
-    if following[:1].islower() and (stop[1] or mark[0] == "…" or mark.startswith("..")):
+    if not gap and (following not in OPENERS or len(following) == 1):
+        return False  # 3.14, example.com, U.S.A
+    if following.islower() and (closers or mark.startswith(("…", ".."))):
         return False  # "Why?" she asked... and waited.
-    if mark.removesuffix(stop[1]) != ".":
+    if mark != f".{closers}":
         return True
-    window = max(stop.start() - _LOOK_BACK, 0)
-    last = _LAST_WORD.search(text, window, stop.start())
-    if last is None:
+    line, _, word = f"\n{text[max(stop.start() - _LOOK_BACK, 0) : stop.start()]}".rpartition(" ")
+    if word.isalpha() and len(word) > 6:
         return True
-    if last[0].isdigit():
-        return not _LIST_NUMBER.search(text, window, stop.start())
-    return _full_stop_ends(last[0], following)
+    if word.rpartition("\n")[2].lstrip("*").isdigit() and ("\n" in word or line.rstrip(" #").endswith("\n")):
+        return False  # the number of a list's item
+    return _full_stop_ends(word.rpartition("\n")[2].lstrip("\"'“‘(*_"), following, stop)
 
 
-def _full_stop_ends(word: str, following: str) -> bool:
+def _full_stop_ends(word: str, following: str, stop: re.Match[str]) -> bool:
     key = word.lower()
-    if key in _BEFORE_NUMBER and following[:1].isdigit():
+    if key in _NEVER_LAST or (key in _BEFORE_NUMBER and following[:1].isdigit()):
         return False
-    if key in _LEADS_ON:
-        return following in OPENERS and key not in ("e.g", "i.e", "vs") and len(following) > 1
-    if key in _MAY_END or (len(word) == 1 and word.isupper() and word != "I") or key[-2:-1] == ".":
-        return following in OPENERS
+    is_initial = len(word) == 1 and word.isupper() and word != "I"
+    if word in _ABBREVIATIONS or is_initial or (key[-2:-1] == "." and key[-1].isalpha()):
+        return following in OPENERS and not stop.string.startswith(f" {following}.", stop.end())
     return True

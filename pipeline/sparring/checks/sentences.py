@@ -18,10 +18,10 @@ class PerSentence(Check, frozen=True):
     counts = ("sentence",)
 
     def __post_init__(self) -> None:
-        if any("checks" in spec and spec["checks"] is not None for spec in self.checks):
+        if any(spec.get("checks") is not None for spec in self.checks):
             raise ValueError("a sentence has no sentences inside it")
         for part in self.parts:
-            if part.form not in (Form.PROSE, Form.DATA):
+            if part.form is not Form.PROSE and part.kind != "regex":
                 raise ValueError(f"{part.kind} applies only to a whole answer")
 
     @cached_property

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _LONGEST_QUOTE = 60
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def quoted(text: str) -> str:

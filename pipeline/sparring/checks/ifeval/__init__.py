@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from sparring.checks.base import Check, Fault, Form, build, kind, suggestion
-from sparring.checks.ifeval import content, language, layout  # noqa: F401 (they register)
+from sparring.checks.ifeval import content, language, layout  # noqa: F401
 from sparring.checks.ifeval.instruction import INSTRUCTIONS, Instruction
 from sparring.checks.text import Text
 from sparring.records import SparringError

@@ -1,6 +1,7 @@
 """Instructions about a reply's language."""
 
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from sparring.checks.ifeval.instruction import Instruction, instruction
@@ -21,8 +22,6 @@ class Language(Detected, frozen=True):
     language: str
 
     def __post_init__(self) -> None:
-        from importlib.resources import files
-
         if self.language not in (profile.name for profile in (files("langdetect") / "profiles").iterdir()):
             raise ValueError(f"{self.language!r} is not the code of a language that can be detected, such as 'de'")
 

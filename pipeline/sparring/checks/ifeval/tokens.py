@@ -7,15 +7,15 @@ import re
 
 from sparring.checks.segmentation import OPENERS
 from sparring.checks.sense.vocabulary import listed
+from sparring.checks.wording import word_set
 
-_STOP = re.compile(
-    r"""(?<![^\s"(\[{*;:@)\]}!?])([^\s"(\[{*;:@)\]}!?]*?)(\.{2,}|\.|[!?]+)(?=([)";}\]*:@'({\[!?])|\s++(\S\w*))"""
-)
+_STOP = re.compile(r"""(?<![.!?])(\.++|[!?]++)[.!?]*+(?=([)";}\]*:@'({\[!?])|\s++(\S\w*))""")
+_WORD_START = re.compile(r"""[\s"(\[{*;:@)\]}!?]""")
 _ONLY_CLOSERS = re.compile(r"""\s*+["')\]}]++\s*\Z""")
 _NUMBER = re.compile(r"-?[.,]?\d[\d,.-]*")
-_ABBREVIATIONS = frozenset(
+_ABBREVIATIONS = word_set(
     "mr mrs ms messrs dr prof st jr sr sen rep reps gen col lt maj adm inc corp co ltd bros vs ft ave mg ph.d m.b.a "
-    "a.m p.m a.d u.s u.s.a u.k u.n d.c l.a n.y jan feb aug sep sept oct nov dec tues wed fri calif fla ok".split()
+    "a.m p.m a.d u.s u.s.a u.k u.n d.c l.a n.y jan feb aug sep sept oct nov dec tues wed fri calif fla ok"
 )
 _ABBREVIATED_LETTERS = frozenset("cdefghklmnprstvw")
 _SEPARATOR = re.compile(
@@ -30,7 +30,8 @@ def count_sentences(reply: str) -> int:
 
 
 def _ends_sentence(stop: re.Match[str]) -> bool:
-    word, mark, following = stop[1].lstrip("'`#&-,"), stop[2], stop[3] or stop[4]
+    word = _WORD_START.split(stop.string[max(stop.start() - 20, 0) : stop.start()])[-1].lstrip("'`#&-,")
+    mark, following = stop[1], stop[2] or stop[3]
     if mark[0] != ".":
         return True
     if mark != "." or word.lower().rpartition("-")[2] in _ABBREVIATIONS or word.lower() in _ABBREVIATED_LETTERS:

@@ -15,7 +15,7 @@ def sense_findings(text: Text, prompt: str, checks: list[Check], form: Form) -> 
         return ()  # a number, a JSON object or a reply that must quote its prompt is not held to be a sentence
     parts = [part for check in checks for part in (check, *check.parts)]
     asked = {key for part in parts for key in part.asked_for}
-    unknown = unknown_words(text, prompt, strict=any(part.about_letters for part in parts))
+    unknown = unknown_words(text, prompt, asked, strict=any(part.about_letters for part in parts))
     findings = [
         f"word {index + 1}, {quoted(text.words[index])}, is not a whole, ordinary English word"
         for index in unknown[:_MOST_NAMED]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sparring.checks.base import Check
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted
+from sparring.checks.wording import quoted, word_set
 
 _FEWEST_WORDS = 3
 _CANNOT_END = frozenset({"a", "an", "the", "and", "or", "but", "my", "your", "our", "their"})
@@ -21,8 +21,8 @@ _TASK_TALK = re.compile(
     r"|i (?:cannot|can't|am unable to) (?:generate|fulfill|assist|comply|help with|do (?:this|that)))\b"
 )
 # Only a text with one of these needs the search above.
-_TALK_CUES = frozenset(
-    "sentence answer attempt word words letter letters character characters ai model cannot can't unable".split()
+_TALK_CUES = word_set(
+    "sentence answer attempt word words letter letters character characters ai model cannot can't unable"
 )
 _MARKUP = re.compile(r"</?\w[^<>]{0,40}>|\[[^\[\]]{0,40}\]|FINISHED|STUCK|CLARIFICATION|REVISE")
 

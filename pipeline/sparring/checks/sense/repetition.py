@@ -5,11 +5,11 @@ from collections import Counter
 from itertools import pairwise
 
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted
+from sparring.checks.wording import quoted, word_set
 
-_SMALL_WORDS = frozenset(
+_SMALL_WORDS = word_set(
     "a an the and or but of to in on at for with as by from is are was were be it its i you he she we they "
-    "my your his her our their that this not no so".split()
+    "my your his her our their that this not no so"
 )
 _MAY_DOUBLE = frozenset({"had", "that", "very", "her"})
 _SHORT_TEXT = 50  # words; a longer text repeats its small words more and more

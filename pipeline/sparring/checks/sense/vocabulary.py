@@ -30,8 +30,8 @@ def listed() -> frozenset[str]:
     return frozenset(f"{words} {_SHORT} {_UNLISTED}".split())
 
 
-def unknown_words(text: Text, prompt: str, *, strict: bool) -> list[int]:
-    """The indexes of the words that are neither English, nor in the prompt, nor among a few likely names and terms.
+def unknown_words(text: Text, prompt: str, asked: set[str], *, strict: bool) -> list[int]:
+    """The indexes of the words that are neither English, nor from the task, nor among a few likely names and terms.
 
     Be `strict` where a rule about letters rewards making words up.
     """
@@ -44,8 +44,8 @@ def unknown_words(text: Text, prompt: str, *, strict: bool) -> list[int]:
     given = Text(prompt).keys
     if 2 * sum(key in common for key in given) < len(given):
         return []  # the task is in another language, of which the list knows nothing
-    asked = {form for key in given if len(key) > 1 for form in (key, f"{key}s", f"{key}'s")}
-    unlisted = {word for word in unlisted if word.casefold() not in asked}
+    offered = {form for key in (*given, *asked) if len(key) > 1 for form in (key, f"{key}s", f"{key}'s")}
+    unlisted = {word for word in unlisted if word.casefold() not in offered}
     if len(unlisted) <= max(len(text.words) // 5, 1):
         unlisted = {word for word in unlisted if not _is_excused(word, text, strict=strict)}
     return [index for index, word in enumerate(text.words) if word in unlisted]

@@ -1,0 +1,62 @@
+import pytest
+
+from sparring.checks import answer_form, marked_answer, working
+from sparring.records import Status
+from tests.checks.examples import check, seed
+
+ANY_TEXT = seed(check("word_count", min=1))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<answer>Not this.</answer> Better:\n<ANSWER>\nWe row.\n</ANSWER>\nFINISHED",
+        "I will use <answer> tags.\n\n<answer>We row.</answer>",
+        "Final answer: Not this.\n\n**Final Answer:** We row.\n\nFINISHED",
+        "Steps.\n\n**Final answer: We row.**",
+        '"We row." FINISHED',
+        "<think>\n\n<answer>Not this.</answer></think>\nWe row.",
+    ],
+)
+def test_the_answer_is_found(grader, reply):
+    assert grader.grade(ANY_TEXT, reply)[0] == "We row."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "FINISHED",
+        "One paragraph.\n\nAnother.",
+        "<answer> </answer> We row.",
+        "<answer>We row",
+        "Final answer: STUCK",
+    ],
+)
+def test_no_answer_fails_and_says_how_to_give_one(grader, reply):
+    answer, verdict = grader.grade(ANY_TEXT, reply)
+    assert (answer, verdict.status) == (None, Status.FAIL)
+    assert "<answer>" in verdict.findings[0]
+
+
+def test_a_seed_with_no_checker_has_an_answer_but_no_verdict(grader):
+    assert not grader.covers(seed())
+    assert grader.grade(seed(), "One.\n\nTwo.\nFINISHED") == ("One.\n\nTwo.", None)
+    assert grader.grade(seed(), "One. <answer>Two.</answer>") == ("Two.", None)
+
+
+def test_only_an_explicit_marker_marks_an_answer():
+    assert marked_answer("We row.") is None
+    assert marked_answer("So.\nFinal answer: We row.\nFINISHED") == "We row."
+
+
+@pytest.mark.parametrize(
+    "ending", ["<answer>4</answer>\nFINISHED", "**Final answer:** 4", "**Final answer:** <answer>4</answer>", "STUCK"]
+)
+def test_working_is_the_rest(ending):
+    assert working(f"Two and two.\n\n{ending}") == "Two and two."
+
+
+def test_only_ifeval_takes_the_whole_reply():
+    assert answer_form(seed(check("ifeval", instruction="punctuation:no_comma"))) == "whole"
+    assert answer_form(ANY_TEXT) == "tagged"
