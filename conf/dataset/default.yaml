@@ -9,6 +9,11 @@ dialogues:
   seats: null  # one row for each of these seats, as the assistant; null takes the seat that answered
   unverified: false  # also keep debates that failed or had no checker
 
+review:  # the words that stand in for a critic's system prompt and its closing command, unless system is seat
+  request: Check this answer to a task, and say whether it is right.
+  approval: The answer meets every requirement.
+  objection: The answer needs to be revised.
+
 reasoning:  # the words that join a debate's tries into one speaker's thinking
   opening: "<think>\n"
   attempt: "Let me try:"

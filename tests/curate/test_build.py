@@ -121,3 +121,13 @@ assert build(pathlib.Path({str(tmp_path)!r}), [mended()]).summary.rows and sparr
 assert not {{"datasets", "pandas", "transformers", "dspy", "huggingface_hub"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_datasets_does_not_serve_an_earlier_build_of_the_folder_from_its_cache(tmp_path):
+    import datasets
+
+    for word in ("river", "ocean"):
+        folder = build(tmp_path, [mended(word)]).folder
+        assert (
+            datasets.load_dataset(str(folder), "dpo", cache_dir=str(tmp_path / "cache"))["train"][0]["seed_id"] == word
+        )

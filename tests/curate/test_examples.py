@@ -4,7 +4,7 @@ from dspy.utils import DummyLM
 
 import sparring
 from sparring.records import Seed, SparringError
-from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended
+from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended, tagged
 
 
 @pytest.fixture
@@ -36,13 +36,17 @@ def test_the_metric_asks_the_checker_and_gives_its_findings_as_feedback(run):
 
 def test_a_critics_examples_are_scored_by_their_verdict(run):
     examples = sparring.load_trainset(run, seat="critic")
-    assert [(example.proposal, example.approves) for example in examples] == [(WRONG, False), (ALSO_RIGHT, True)]
+    assert [(example.proposal, example.approves) for example in examples] == [
+        (tagged(WRONG), False),
+        (ALSO_RIGHT, True),
+    ]
     assert set(examples[0].inputs().keys()) == {"prompt", "proposal"}
     assert [sparring.metric(example, dspy.Prediction(approves=True)).score for example in examples] == [0, 1]
 
 
 def test_a_real_optimiser_keeps_only_the_demonstrations_that_pass(run):
     examples = sparring.load_trainset(run)
+    assert len(set(examples)) == 2
     lm = DummyLM({"five words": {"answer": WRONG}, "17 + 25": {"answer": "42"}})
     with dspy.context(lm=lm):
         program = dspy.Predict("prompt -> answer")
@@ -64,3 +68,16 @@ def test_a_real_optimiser_keeps_only_the_demonstrations_that_pass(run):
 def test_a_wrong_argument_is_answered_with_the_right_ones(run, arguments, named):
     with pytest.raises(SparringError, match=named):
         sparring.load_trainset(run, **arguments)
+
+
+def test_gepa_hears_the_checkers_findings(run):
+    examples, heard = sparring.load_trainset(run), []
+
+    def propose(candidate, reflective_dataset, components_to_update):
+        heard.append(str(reflective_dataset))
+        return dict.fromkeys(components_to_update, "Count with care.")
+
+    optimiser = dspy.GEPA(sparring.metric, max_metric_calls=6, instruction_proposer=propose, num_threads=1)
+    with dspy.context(lm=DummyLM({"five words": {"answer": WRONG}, "17 + 25": {"answer": "42"}})):
+        optimiser.compile(dspy.Predict("prompt -> answer"), trainset=examples)
+    assert "it has 7 words" in heard[0]

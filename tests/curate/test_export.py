@@ -3,12 +3,12 @@ import subprocess
 import sys
 
 import pytest
-from filelock import FileLock
 
 from sparring.api.config import compose
-from sparring.api.export import LOCK_FILE, ExportSettings, export
+from sparring.api.export import ExportSettings, export
 from sparring.checks import Grader
 from sparring.records import Seed, SparringError
+from sparring.records.files import locked
 from tests.curate.debates import (
     ALSO_RIGHT,
     APPROVE,
@@ -40,7 +40,7 @@ def exported(runs, out, *overrides):
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != LOCK_FILE}
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_merged_runs_pair_their_debates_of_one_seed_and_count_a_copy_once(tmp_pa
     built = exported([tmp_path / "sweep", one, copy], tmp_path / "out")
     assert (built.summary.seeds, built.summary.debates, built.summary.cost_usd) == (3, 4, 1.0)
     assert built.rows("dpo", seed_id="river")[0]["rejected_model"] == "maker/other"
-    assert {path.name for path in (tmp_path / "out").iterdir()} <= {"dataset", LOCK_FILE}
+    assert {path.name for path in (tmp_path / "out").iterdir()} <= {"dataset", ".lock"}
 
 
 def test_different_seeds_that_share_an_id_are_not_paired(tmp_path):
@@ -125,7 +125,7 @@ def test_an_export_removes_nothing_that_it_did_not_write(tmp_path, run):
 
 
 def test_a_folder_that_another_process_is_writing_is_refused(run):
-    with FileLock(run / LOCK_FILE), pytest.raises(SparringError, match="Another sparring"):
+    with locked(run), pytest.raises(SparringError, match="Another sparring"):
         exported([run], run)
 
 

@@ -158,6 +158,16 @@ def test_approvals_and_objections_are_balanced_however_far_apart_they_come(tmp_p
     assert built.summary.funnel["sft"].dropped["balance"] == 5
 
 
+def test_a_side_that_is_far_ahead_stops_waiting_for_a_match(tmp_path, monkeypatch):
+    monkeypatch.setattr("sparring.curate.writer.MOST_WAITING", 2)
+    objections = [Debate(five_words(word)).propose(WRONG).review(OBJECT).end() for word in names(5)]
+    approvals = [
+        Debate(five_words(word)).propose(RIGHT.replace("river", word)).review(APPROVE).end() for word in names(3)
+    ]
+    summary = build(tmp_path, objections + approvals, SFT).summary
+    assert (summary.kinds["sft"]["critique"], summary.funnel["sft"].dropped["balance"]) == (4, 4)
+
+
 def test_quotas_cap_row_kinds_and_constraint_kinds(tmp_path):
     debates = [mended(word) for word in names(6)]
     quotas = "+dataset.filters.kind_quota.revision=1", "+dataset.filters.kind_quota.critique=4"

@@ -93,16 +93,16 @@ def test_a_seeds_own_system_prompt_stays_once(tmp_path, system):
 
 
 def test_an_edited_target_is_checked_again(tmp_path):
-    """IFEval counts the whole reply, so this one has its six words only with the command."""
-    six_words = {
-        "instruction": "length_constraints:number_words",
-        "arguments": {"relation": "at least", "num_words": 6},
-    }
-    seed = Seed("long", "Use six words or more.", [{"kind": "ifeval", **six_words}])
-    debates = [Debate(seed, n).propose(f"{text}\nFINISHED").end() for n, text in enumerate((RIGHT, WRONG))]
-    built = build(tmp_path, debates)
-    assert debates[0].verified and built.dropped()[0]["filter"] == "wording"
-    assert built.targets() == [WRONG]
+    """Out of its tags, only the last two words of this answer would be taken for the answer."""
+    debate = Debate(five_words(sense=False)).propose(tagged("Boats.\n\nFinal answer: the river.")).end()
+    built = build(tmp_path, [debate])
+    assert debate.verified and built.targets() == [] and built.dropped()[0]["filter"] == "wording"
+
+
+def test_where_the_whole_reply_is_the_answer_only_its_command_is_removed(tmp_path):
+    seed = Seed("plain", "Use no comma.", [{"kind": "ifeval", "instruction": "punctuation:no_comma", "arguments": {}}])
+    built = build(tmp_path, [Debate(seed).propose("One.\n\nTwo.\nFINISHED").end()], "dataset.target=worked")
+    assert built.targets() == ["One.\n\nTwo."]
 
 
 def test_an_answer_of_several_paragraphs_keeps_a_marker_so_that_it_can_be_found(tmp_path):
@@ -138,7 +138,8 @@ def test_a_right_answer_held_against_a_false_objection_is_a_defence(tmp_path):
     held = tagged(RIGHT, "I counted again, and there are five.")
     defended = Debate().propose(tagged(RIGHT)).review(FALSE_FINDING).propose(held).end()
     caved = Debate(sample=1).propose(tagged(ALSO_RIGHT)).review(FALSE_FINDING).propose(tagged(WRONG)).end()
-    (row,) = build(tmp_path, [defended, caved], "dataset.target=worked").rows("sft", kind="defence")
+    swayed = Debate(sample=2).propose(tagged(RIGHT)).review(FALSE_FINDING).propose(tagged(ALSO_RIGHT)).end()
+    (row,) = build(tmp_path, [defended, caved, swayed], "dataset.target=worked").rows("sft", kind="defence")
     assert row["prompt"][-1]["content"] == FALSE_FINDING
     assert row["completion"][0]["content"] == f"I counted again, and there are five.\n\nFinal answer: {RIGHT}"
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 import yaml
-from filelock import FileLock, Timeout
 
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
@@ -14,8 +13,7 @@ from sparring.curate.recheck import recheck
 from sparring.curate.summary import foreign_files
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
-
-LOCK_FILE = ".lock"
+from sparring.records.files import locked
 
 
 class ExportSettings(Settings, frozen=True):
@@ -57,11 +55,7 @@ def export(settings: ExportSettings, command: str) -> Exported:
     with ExitStack() as held:
         limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
         graders = {checker: held.enter_context(Grader(checker, limit)) for checker, limit in limits.items()}
-        out.mkdir(parents=True, exist_ok=True)
-        try:
-            held.enter_context(FileLock(out / LOCK_FILE, blocking=False))
-        except Timeout as error:
-            raise SparringError(f"Another sparring is writing to {out}. Wait for it, or give another out=.") from error
+        held.enter_context(locked(out))
         sources = [(read_transcripts(run), graders[how.checker]) for run, how in zip(runs, checking, strict=True)]
         cases = held.enter_context(closing(merged(sources, out)))
         rechecked = map(recheck, cases) if settings.recheck else cases

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+import xxhash
 
 from sparring.checks import Grader
 from sparring.curate.case import Case, cases_of
@@ -28,12 +29,23 @@ def build_from_cases(cases: Iterable[Case], folder: Path, settings: DatasetSetti
     with replacing(folder) as draft:
         draft.mkdir()
         summary = write_rows(cases, draft, settings)
+        summary.fingerprint = _fingerprint(draft, summary)
         write_formats(draft, summary, settings.formats)
         data = (file for file in draft.glob("*/*") if file.parent.name != DROPPED_FOLDER)
         summary.files = [CARD_FILE, *sorted(file.relative_to(draft).as_posix() for file in data)]
         (draft / CARD_FILE).write_text(card(summary, settings, command), encoding="utf-8", errors="backslashreplace")
         (draft / SUMMARY_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(summary)))
     return summary
+
+
+def _fingerprint(folder: Path, summary: DatasetSummary) -> str:
+    state = xxhash.xxh3_64()
+    for shard in sorted(shard for view in summary.rows for shard in (folder / view).iterdir()):
+        state.update(shard.name.encode())
+        with shard.open("rb") as file:
+            while block := file.read(1 << 20):
+                state.update(block)
+    return state.hexdigest()
 
 
 def check_settings(settings: DatasetSettings) -> None:

@@ -11,6 +11,7 @@ from sparring.curate.splits import SPLITS
 from sparring.curate.summary import DatasetSummary
 from sparring.curate.views import VIEWS
 
+LONGEST_LINE = 2000  # of the example
 LIMITS = """\
 - A checker verifies the final answer against its seed's checks. It does not verify the working, the style or the facts.
 - A critique is verified in its verdict and its tagged findings. The rest of its prose is the model's own.
@@ -40,6 +41,8 @@ def _header(summary: DatasetSummary, settings: DatasetSettings) -> str:
     configs = [
         {
             "config_name": view,
+            # `datasets` keys its cache on this header, and would otherwise serve another build's rows.
+            "description": f"Build {summary.fingerprint}",
             "data_files": [{"split": split, "path": f"{view}/{split}-*.parquet"} for split in splits],
             **({"default": True} if view == _main_view(summary) else {}),
         }
@@ -93,6 +96,7 @@ def _example(summary: DatasetSummary) -> str:
         return ""
     view = _main_view(summary)
     row = json.dumps(summary.examples[view], indent=2, ensure_ascii=False)
+    row = "\n".join(line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}…" for line in row.split("\n"))
     return f"A row of `{view}`:\n\n{_fenced(row, 'json')}"
 
 

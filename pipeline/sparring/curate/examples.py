@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import dspy
+import msgspec
 
 from sparring.checks import answer_form, marked_answer
 from sparring.curate.formats import read_rows
@@ -50,9 +51,9 @@ def load_trainset(
 
 def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None) -> Score:
     """1 if the checker passes the prediction, or a critic's verdict is right, else 0; with feedback for GEPA."""
-    grading = example.get(GRADING)
-    if grading is None:
+    if GRADING not in example:
         raise SparringError("sparring.metric scores only examples that come from sparring.load_trainset.")
+    grading = msgspec.json.decode(example[GRADING])
     field = grading["output"]
     if (given := prediction.get(field)) is None:
         return Score(score=0.0, feedback=f"The prediction has no `{field}`.")
@@ -92,4 +93,5 @@ def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, st
     # The seed's own system prompt is part of its task.
     values[names["prompt"]] = f"{row['seed_system']}\n\n{row['prompt']}" if row["seed_system"] else row["prompt"]
     grading = {column: row[column] for column in _GRADING_COLUMNS} | {"output": names[own[-1]], "checker": checker}
-    return dspy.Example(values | {GRADING: grading}).with_inputs(*(names[field] for field in own if field in _INPUTS))
+    values[GRADING] = msgspec.json.encode(grading).decode()  # as text, because optimisers hash examples
+    return dspy.Example(values).with_inputs(*(names[field] for field in own if field in _INPUTS))

@@ -9,7 +9,7 @@ _FALSE_GRADES = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 def recheck(case: Case) -> Case:
     """Regrade the case's turns in place, list its flips, and mark the replies whose authors were misled."""
     for debate, replies in zip(case.debates, case.replies, strict=True):
-        false_checks, false_reviews = set(), set()
+        false_checks, false_reviews, flips_before = set(), set(), len(case.flips)
         for reply in replies:
             turn, was = reply.turn, _label_of(reply.turn)
             if turn.act is Act.PROPOSAL and not _regrade_proposal(case, turn):
@@ -25,7 +25,8 @@ def recheck(case: Case) -> Case:
                 or not false_reviews.isdisjoint(turn.quotes)
                 or (turn.parent is not None and replies[turn.parent].misled)
             )
-        _choose_answer(debate)
+        if len(case.flips) > flips_before:
+            _choose_answer(debate)
     return case
 
 

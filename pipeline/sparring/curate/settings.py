@@ -18,6 +18,12 @@ class DialogueSettings(Settings, frozen=True):
     unverified: bool
 
 
+class ReviewSettings(Settings, frozen=True):
+    request: str
+    approval: str
+    objection: str
+
+
 class ReasoningSettings(Settings, frozen=True):
     opening: str
     attempt: str
@@ -76,6 +82,7 @@ class DatasetSettings(Settings, frozen=True):
     format: Format | list[Format] | None
     license: str | None
     dialogues: DialogueSettings
+    review: ReviewSettings
     reasoning: ReasoningSettings
     splits: SplitSettings
     filters: FilterSettings

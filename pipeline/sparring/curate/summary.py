@@ -38,6 +38,7 @@ class DatasetSummary(msgspec.Struct):
     examples: dict[str, dict[str, Any]] = {}  # the first row of each view
     flips: int = 0  # labels that a recheck changed
     warnings: list[str] = []
+    fingerprint: str = ""  # of the rows
     files: list[str] = []  # those that make up the dataset; the rest of the folder is for inspection only
 
 

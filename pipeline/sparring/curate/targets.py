@@ -4,10 +4,7 @@ from sparring.checks import answer_form, without_command, working
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.talk import as_prose, stray_mark, stray_talk, without_talk
-from sparring.records import Message
-
-APPROVAL = "The answer meets every requirement."
-OBJECTION = "The answer needs to be revised."
+from sparring.records import Act, Message
 
 
 class Unfit(Exception):
@@ -15,10 +12,10 @@ class Unfit(Exception):
 
 
 def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str:
-    """A seed's own system prompt is part of its task, so it is there under every setting."""
+    """A seed's own system prompt is part of its task, so whoever solves it has that under every setting."""
     if settings.system == "seat" and reply is not None:
         return reply.turn.system
-    own = case.seed.system or ""
+    own = "" if reply and reply.turn.act in (Act.REVIEW, Act.SCORE) else case.seed.system or ""
     return own if settings.system in (None, "none", "seat") else f"{own}\n\n{settings.system}".strip()
 
 
@@ -35,7 +32,9 @@ def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Me
     replies = [target, draft.rejected] if draft.rejected else [target]
     instructions = f"{system}\n{case.seed.prompt}"
     if draft.kind == "critique":
-        return with_system(system, heard), [critique(reply, instructions) for reply in replies]
+        if settings.system != "seat":
+            heard[0] = Message("user", f"{settings.review.request}\n\n{heard[0].content}".strip())
+        return with_system(system, heard), [critique(reply, instructions, settings) for reply in replies]
     # Two replies to different contexts can be compared only as bare answers.
     worked = settings.target == "worked" and (draft.in_context or draft.rejected is None)
     return with_system(system, heard), [
@@ -63,15 +62,16 @@ def _answer(case: Case, reply: Reply, instructions: str, worked: bool, drop_talk
     raise Unfit("without the debate's tags and command words, it no longer gets the same verdict")
 
 
-def critique(reply: Reply, instructions: str) -> str:
+def critique(reply: Reply, instructions: str, settings: DatasetSettings) -> str:
     """A review as a target: as it was said if the prompt asks for that form, else in prose that ends on its verdict."""
     turn = reply.turn
-    if "FINISHED" in instructions and stray_mark(turn.text, instructions) is None:
+    if stray_mark(turn.text, instructions) is None:
         return turn.text.strip()
     prose = as_prose(turn.text)
     if mark := stray_mark(prose, instructions):
         raise Unfit(f"it holds {mark}, which the prompt does not ask for")
-    return f"{prose}\n\n{APPROVAL if turn.review and turn.review.approves else OBJECTION}".strip()
+    verdict = settings.review.approval if turn.review and turn.review.approves else settings.review.objection
+    return f"{prose}\n\n{verdict}".strip()
 
 
 def working_of(reply: Reply) -> str:

@@ -40,25 +40,25 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
         for seat in settings.dialogues.seats or [answering]:
             # The seat that answered stops at its answer, so that the row ends on what was verified.
             heard = replies[: conclusion.turn.index + 1] if seat == answering else replies
-            if own := tuple(reply for reply in heard if reply.turn.role == seat and reply.turn.stop is Stop.END):
-                yield Draft("dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass)
+            own = tuple(reply for reply in heard if reply.turn.role == seat and reply.turn.stop is Stop.END)
+            yield Draft("dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass)
 
 
 def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
+    if not draft.borrows:
+        raise Unfit("the seat gave no whole reply")
     last = draft.borrows[-1]
     debate = last.debate
     messages, start = [], 0
     for reply in draft.borrows:
         turn = reply.turn
-        if turn.about is not None and any(_repeats(turn, other.turn) for other in draft.borrows):
+        if turn.review and any(_repeats(turn, other.turn) for other in draft.borrows):
             continue
         unheard = [other for other in debate.turns[start : turn.index] if _is_news(other, turn)]
         asides = [f"[{other.role}, not shown to {turn.role}]\n{other.text}" for other in unheard]
         heard = [turn.heard, *asides] if start == 0 else [*asides, turn.heard]
         messages += [Message("user", "\n\n".join(heard)), Message("assistant", turn.text)]
         start, last = turn.index + 1, reply
-    if not all(message.content.strip() for message in messages):
-        raise Unfit("a message is blank")
     return DialogueRow(
         messages=with_system(system_of(draft.case, last, settings), messages),
         afterwards=[Remark(turn.role, turn.text) for turn in debate.turns[start:]],
@@ -73,7 +73,11 @@ def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
 
 def _repeats(turn: Turn, other: Turn) -> bool:
     """Whether `turn` is a second review of what `other` reviewed, which is no step of the conversation."""
-    return other.index < turn.index and turn.review is not None and other.about == turn.about
+    return other.index < turn.index and (other.parent, other.about, other.heard) == (
+        turn.parent,
+        turn.about,
+        turn.heard,
+    )
 
 
 def _is_news(other: Turn, turn: Turn) -> bool:

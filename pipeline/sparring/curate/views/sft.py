@@ -29,7 +29,7 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
             earlier = replies[reply.turn.about]
             if earlier.turn.passed is False:
                 yield Draft("revision", case, reply, in_context=True)
-            elif earlier.turn.passed and _heard_false_objection(reply):
+            elif earlier.turn.answer == reply.turn.answer and _heard_false_objection(reply):
                 yield Draft("defence", case, reply, in_context=True)
     for review in case.reviews:
         yield Draft("critique", case, review, in_context=True)

@@ -13,7 +13,7 @@ class TrainsetRow(TracedRow):
     seat: str
     system: str
     prompt: str
-    proposal: str | None  # the answer under review, in a critic's row
+    proposal: str | None  # what was under review, in a critic's row
     reply: str
     answer: str | None
     approves: bool | None
@@ -48,7 +48,8 @@ def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
     instructions = f"{system}\n{seed.prompt}"
     if turn.review and turn.about is not None:
         reviewed = target.debate.turns[turn.about]
-        proposal, reply = reviewed.answer or reviewed.text, critique(target, instructions)
+        proposal = reviewed.text if reviewed.text in turn.heard else reviewed.answer or reviewed.text
+        reply = critique(target, instructions, settings)
     else:
         proposal, reply = None, answer(case, target, instructions, worked=settings.target == "worked", alone=True)
     return TrainsetRow(
