@@ -44,10 +44,16 @@ def test_ordinary_prose_passes(judge, task, answer):
         ("The waves crash crash on rocks.", '"crash" twice in a row'),
         ("It was very, very, very cold out there at sea.", "twice in a row"),
         ("The wind blew over the bay. The wind blew over the bay.", "same words over again"),
+        (
+            "Late that night a great storm broke over our bay, sending spray high over the rocks and "
+            "then, while every gull hid, sending spray high over the rocks.",
+            "same words over again",
+        ),
         (PROMPT, "the task's own words"),
         ("A lighthouse keeper on a stormy night.", "the task's own words"),
         ("Here is a short sentence: waves crash.", "talks about the task"),
         ("This sentence has five words.", "talks about the task"),
+        ("The note contains the words storm and lamp.", "talks about the task"),
         ("Sorry, I cannot help with that.", "talks about the task"),
         ("Your answer here", "talks about the task"),
         ("The keeper saw [insert noun].", "no part of a sentence"),
@@ -85,3 +91,9 @@ def test_what_the_task_asks_for_is_not_held_against_an_answer(judge, spec, promp
 def test_the_gate_is_off_unless_the_seed_asks_and_spares_gold_answers(judge):
     assert judge(seed(check("word_count", min=1)), "blah blah blah").passed
     assert judge(seed(answer="18", sense=True), "18").passed
+
+
+def test_a_required_word_must_be_used_and_not_just_quoted(judge):
+    task = seed(check("includes", words=["proud"]), sense=True)
+    assert not judge(task, 'She wore a true "proud" expression.').passed
+    assert judge(task, 'She wore a proud smile and said "yes" at once.').passed

@@ -17,6 +17,7 @@ _TASK_TALK = re.compile(
     rf"|{_COUNT}[ -](?:words? (?:long|sentence)|letters? (?:long|word))|exactly {_COUNT} (?:words|letters|characters)"
     r"|(?:word|letter|character) count"
     r"|(?:without|avoids?|contains?|uses?|using|includes?|(?:starts?|begins?|ends?) with) the (?:word|letter \w\b)"
+    rf"|(?:contains?|includes?|uses?) the words|(?:total of|at least|at most|more than|fewer than) {_COUNT} words"
     r"|(?:your|my|the) answer (?:here|goes|is)|final answer|as an ai|language model"
     r"|i (?:cannot|can't|am unable to) (?:generate|fulfill|assist|comply|help with|do (?:this|that)))\b"
 )
@@ -24,6 +25,7 @@ _TASK_TALK = re.compile(
 _TALK_CUES = word_set(
     "sentence answer attempt word words letter letters character characters ai model cannot can't unable"
 )
+_MENTION = re.compile(r"""["“](\w{1,30})["”]""")
 _MARKUP = re.compile(r"</?\w[^<>]{0,40}>|\[[^\[\]]{0,40}\]|FINISHED|STUCK|CLARIFICATION|REVISE")
 
 
@@ -41,6 +43,9 @@ def task_talk(text: Text, asked: set[str]) -> str | None:
     talk = None if _TALK_CUES.isdisjoint(text.keys) else _TASK_TALK.search(" ".join(text.keys))
     if talk and asked.isdisjoint(_TALK_CUES.intersection(talk[0].split())):
         return f"it talks about the task ({quoted(talk[0])}) in place of doing it"
+    for mention in _MENTION.finditer(text.raw):
+        if mention[1].casefold() in asked:
+            return f"it only mentions {quoted(mention[1])} in quotes, in place of using it"
     if (markup := _MARKUP.search(text.raw)) and not text.raw.isupper():
         return f"it holds {quoted(markup[0])}, which is no part of a sentence"
     return None

@@ -28,10 +28,16 @@ def repetition(text: Text, asked: set[str]) -> str | None:
     for key, times in Counter(content).most_common(1):
         if (times >= 3 and 3 * times >= len(content)) or times == len(content) == 2:
             return f"it leans on repeating {quoted(key)}"
-    triples = list(zip(free, free[1:], free[2:], strict=False))
-    if len(set(triples)) < 0.8 * len(triples) or (len(free) <= _SHORT_TEXT and 2 * len(set(free)) < len(free)):
-        return "it says the same words over again"
-    return None
+    padded = _repeated_share(free, 3) > 0.2
+    if len(free) <= _SHORT_TEXT:
+        padded = padded or _repeated_share(free, 6) > 0 or 2 * len(set(free)) < len(free)
+    return "it says the same words over again" if padded else None
+
+
+def _repeated_share(keys: list[str], length: int) -> float:
+    """How many of the runs of that many words have come before, from 0 to 1."""
+    runs = list(zip(*(keys[start:] for start in range(length)), strict=False))
+    return 1 - len(set(runs)) / len(runs) if runs else 0
 
 
 def _doubled(text: Text) -> str | None:
