@@ -57,6 +57,12 @@ def test_it_gets_the_row_replaces_the_gold_and_cannot_reveal_it(checker, task):
         assert not grader.grade(seed(check("word_count", min=2), columns=task.columns), "red")[1].passed
 
 
+def test_a_probe_reaches_only_the_function_with_the_exact_text(checker):
+    task = seed(check("word_count", min=5), sense=True, columns={"colour": ""})
+    with Grader(checker) as grader:
+        assert [grader.probe(task, answer).passed for answer in ("", " ")] == [True, False]
+
+
 def test_a_broken_checker_is_an_error_and_the_next_check_works(checker, task):
     with Grader(checker, timeout_s=1) as grader:
         for answer in ("raise", "hang", "crash", "exit", "none", "score", "text", "pair"):

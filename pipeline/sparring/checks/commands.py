@@ -49,6 +49,8 @@ def closing(text: str) -> Closing:
 
 def _before_command(before: str) -> str | None:
     """What stands before a command word, or None where the word is only the end of a sentence."""
+    if before.endswith("\n") and not before.rstrip().endswith((":", ":**")):  # the usual case, and much faster
+        return before.rstrip()
     lead = next(_LEAD_IN.finditer(before, max(len(before) - 40, 0)))
     said = before[: lead.start()]
     body = (said + re.split(r"[^*_`]", lead[0], maxsplit=1)[0]).rstrip()  # emphasis there closes what was said

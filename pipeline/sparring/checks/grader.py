@@ -82,6 +82,13 @@ class Grader:
             return await asyncio.get_running_loop().run_in_executor(self._threads, self._grade, seed, reply, rubric)
         return self._grade(seed, reply, rubric)
 
+    def probe(self, seed: Seed, answer: str) -> Verdict:
+        """What the user's checker alone makes of exactly this text, even if it is empty."""
+        own = [check for check in rubric_of(seed, self.checker).checks if isinstance(check, UserFunction)]
+        if not own:
+            raise SparringError("There is no checker of your own to try. Name one with task.checker.")
+        return self._verdict(seed, answer, Rubric(own, Form.WHOLE, isolated=True))
+
     def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
         """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
         return read_review(reply, proposal, rubric_of(seed, self.checker).checks)
