@@ -87,7 +87,7 @@ class Grader:
         own = [check for check in rubric_of(seed, self.checker).checks if isinstance(check, UserFunction)]
         if not own:
             raise SparringError("There is no checker of your own to try. Name one with task.checker.")
-        return self._verdict(seed, answer, Rubric(own, Form.WHOLE, isolated=True))
+        return self._verdict(seed, answer, Rubric([*own], Form.WHOLE, isolated=True))
 
     def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
         """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
