@@ -82,6 +82,8 @@ def _is_run(folder: Path) -> bool:
 def _require_safe(out: Path, runs: list[Path]) -> None:
     """An export replaces `out/dataset` whole, so that must hold nothing but an earlier dataset of these runs."""
     place = out.resolve()
+    if out.is_file():
+        raise SparringError(f"{out} is a file. Give a folder as out=.")
     if (_is_run(out) or (out / "command.txt").exists()) and [run.resolve() for run in runs] != [place]:
         raise SparringError(f"{out} is a run, and its dataset must hold its own debates only. Give another out=.")
     for folder in (place, *place.parents):

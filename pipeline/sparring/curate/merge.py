@@ -2,18 +2,16 @@
 
 import sqlite3
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 import xxhash
 
 from sparring.checks import Grader
 from sparring.curate.case import Case, cases_of
-from sparring.curate.pipeline import scratch_database
+from sparring.curate.scratch import scratch_database
 from sparring.records import Transcript
 
 Run = tuple[Iterable[Transcript], Grader]
@@ -27,10 +25,7 @@ def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
     # One seed under two checkers is two tasks: their labels cannot be compared.
     graders = list(dict.fromkeys(grader for _, grader in runs))
     decode = msgspec.msgpack.Decoder(Transcript).decode
-    with (
-        TemporaryDirectory(prefix=".merge-", dir=scratch) as folder,
-        closing(scratch_database(Path(folder) / "debates.sqlite")) as database,
-    ):
+    with scratch_database(scratch / ".merge.sqlite") as database:
         _create_tables(database)
         for transcripts, grader in runs:
             _store(database, transcripts, graders.index(grader))

@@ -3,13 +3,14 @@
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
 
 from sparring.curate.case import Case, Draft
 from sparring.curate.filters import draft_filters, row_filters
+from sparring.curate.scratch import scratch_database
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS, Splitter
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
@@ -17,33 +18,19 @@ from sparring.curate.targets import Unfit
 from sparring.curate.views import VIEWS, View
 from sparring.curate.wording import Shingles, shingles_of, template_of
 from sparring.curate.writer import RowWriter
-from sparring.records import SparringError
 
 WINDOW_DEBATES = 512
-INDEX_FILE = "index.sqlite"
 
 
 def write_rows(cases: Iterable[Case], folder: Path, settings: DatasetSettings) -> DatasetSummary:
     """Fill `folder`, which is new, with every view's shards."""
-    try:
-        with ExitStack() as files:
-            index = files.enter_context(closing(scratch_database(folder / INDEX_FILE)))
-            writer = RowWriter(folder, files, balance=settings.filters.balance)
-            pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
-            for case in _with_templates(cases):
-                pipeline.add(case)
-            writer.finish()
-    except sqlite3.OperationalError as error:
-        raise SparringError(f"Could not write under {folder} ({error}). Free some space and try again.") from error
-    (folder / INDEX_FILE).unlink()
+    with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
+        writer = RowWriter(folder, files, balance=settings.filters.balance)
+        pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
+        for case in _with_templates(cases):
+            pipeline.add(case)
+        writer.finish()
     return pipeline.summary()
-
-
-def scratch_database(path: Path) -> sqlite3.Connection:
-    """A database that nothing needs to survive, with 16 MB of it held in memory."""
-    database = sqlite3.connect(path)
-    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000")
-    return database
 
 
 class _Pipeline:

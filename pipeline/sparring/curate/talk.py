@@ -29,10 +29,10 @@ _TALK = {
         "again": "try(?:ing)? (?:that |this |it )?again",
     }.items()
 }
-_SENTENCE = re.compile(r".+?(?:[.!?]+(?: +|$)|$)\n?", re.MULTILINE)
-_FINDING = re.compile(r"<finding\b([^<>]*?)(?:/>|>(?:([^<]*)</finding>)?)")
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
+_FINDING = re.compile(r"<finding\b([^<>]{0,300}?)(?:/>|>(?:([^<]*)</finding>)?)")
 _ATTRIBUTE = re.compile(r"""(\w+)=(?:"([^"]*)"|'([^']*)'|(\S+))""")
-_BLANK_LINES = re.compile(r"\n\s*\n\s*\n")
+_BLANK_LINES = re.compile(r"\n{3,}")
 _FIRST_PERSON = {"you are": "I am", "you were": "I was", "you're": "I'm", "your": "my", "you": "I"}
 _SECOND_PERSON = re.compile(rf"\b(?:{'|'.join(_FIRST_PERSON)})\b", re.IGNORECASE)
 
@@ -59,7 +59,7 @@ def without_talk(text: str, task: str) -> str:
     """`text` without its sentences that speak to a critic or referee."""
     if stray_talk(text, task) is None:
         return text
-    kept = _SENTENCE.sub(lambda found: "" if stray_talk(found[0], task) else found[0], text)
+    kept = "".join(sentence for sentence in _SENTENCE_END.split(text) if not stray_talk(sentence, task))
     return _BLANK_LINES.sub("\n\n", kept).strip()
 
 

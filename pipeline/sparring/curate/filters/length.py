@@ -57,5 +57,5 @@ def _load(name: str) -> Any:
         return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise SparringError(
-            f"dataset.filters.tokenizer: {name} did not load ({str(error).splitlines()[0]}). Give a Hub id or a folder."
+            f"dataset.filters.tokenizer: {name} did not load. Give a Hub id or a folder. The cause:\n{error}"
         ) from error

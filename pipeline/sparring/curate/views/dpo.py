@@ -11,6 +11,7 @@ from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, prompt_and_targets
 from sparring.records import Grade, Message, Stop
 
+MOST_CANDIDATES = 200  # on each side, since every possible pair is ranked
 # Where a model that was asked for an answer alone puts it when it chats: in quotes, or after a lead-in.
 _WRAPPED = re.compile(r'["“]([^"“”]{12,})["”]|\A[^:\n]+:\s+(.+)', re.DOTALL)
 
@@ -61,10 +62,10 @@ def word(draft: Draft, settings: DatasetSettings) -> DpoRow:
 
 def _answer_pairs(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     """Pairs that share no answer with each other, the most alike first."""
-    passing = [reply for reply in case.proposals if reply.turn.passed]
+    passing = [reply for reply in case.proposals if reply.turn.passed][:MOST_CANDIDATES]
     if not passing:
         return
-    failing = [reply for reply in case.proposals if reply.wrong]
+    failing = [reply for reply in case.proposals if reply.wrong][:MOST_CANDIDATES]
     contexts = {reply: _context(reply) for reply in passing + failing}
 
     def unlikeness(pair: tuple[Reply, Reply]) -> tuple[bool, bool, int]:
