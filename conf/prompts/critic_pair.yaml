@@ -1,6 +1,7 @@
 # What each seat hears. `short` is for small models. A cue may hold these slots:
 #   {task}      the seed's prompt           {answer}    the answer under discussion
 #   {reply}     the other seat's last reply {findings}  what the checker found in that answer
+#   {kinds}     the names of the seed's checks
 defaults:
   - judge
   - _self_
@@ -27,12 +28,13 @@ proposer:
       task: "{task}"
       reply: "{reply}"
       objection: "{reply}"
+      defence: "{reply}"  # the same: the proposer must not learn that this objection is false
       findings: |-
         A program checked your answer, and it does not pass: {findings}.
 
         Give a mended answer.
   short:
-    system: Reply with one short sentence and nothing else.
+    system: You write short, plain sentences. Reply with the sentence only.
     system_for_whole_replies: Follow every instruction exactly.
     cues:
       task: "{task}"
@@ -41,8 +43,9 @@ proposer:
         {task}
       # A small critic's reasons are seldom usable, so the checker's go in their place.
       objection: &try_again |-
-        Not yet: {findings}. Write a different one. {task}
+        That is wrong: {findings}. Start again, in different words. {task}
       findings: *try_again
+      defence: A reader thinks that is wrong. If it is right, give it again. {task}
 
 critic:
   long:
@@ -52,7 +55,7 @@ critic:
       Agreeableness is a failure here. Approving a wrong answer is the worst thing that you can do, and the proposer's own checks are often wrong, so repeat each one yourself: write out the words and count them. Inventing a fault is a failure too.
 
       State each fault in this form, then explain it in a sentence:
-      <finding constraint="the rule that is broken" position="5">the word that stands there</finding>
+      <finding constraint="the name of the broken rule" position="5">the word that stands there</finding>
       Position counts words from 1. Leave it out when the fault has no one place. Use constraint="style" for a matter of taste that breaks no rule.
 
       Close with one of these words, alone on the last line:
@@ -65,6 +68,8 @@ critic:
       The task:
       {task}
 
+      Names for its rules: {kinds}
+
       The proposer's reply:
     cues:
       proposal: "{reply}"
@@ -74,13 +79,15 @@ critic:
         A program checked this answer: {findings}.
   short:
     system: You are a strict critic. Never agree just to be kind.
+    # Left to write freely, a model this small repeats the answer instead of judging it.
+    choices: [Yes. FINISHED, No. REVISE]
     opening: |+
       Task: {task}
     cues:
       proposal: |-
         Answer: {answer}
-        Does the answer do what the task asks? Reply yes or no.
+        Does the answer do what the task asks? Reply "Yes. FINISHED" or "No. REVISE".
       checked_proposal: |-
         Answer: {answer}
         A program checked it: {findings}.
-        Does the answer do what the task asks? Reply yes or no.
+        Does the answer do what the task asks? Reply "Yes. FINISHED" or "No. REVISE".

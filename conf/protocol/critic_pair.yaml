@@ -2,7 +2,7 @@
 name: critic_pair
 max_turns: 8  # most model replies in one debate
 referee: true  # false is a pure conversation, which is checked only afterwards
-revisions: 2  # failed revisions before both seats start afresh
+revisions: null  # failed revisions before both seats start afresh; null is 2, or 1 for a model on short prompts
 review_passes: 1.0  # the share of passing answers that the critic is paid to read
 reviews: 1  # independent reviews of each proposal; 2 gives preference pairs for critics
 show_findings: false  # show the critic the checker's findings before it judges

@@ -8,7 +8,7 @@ import hydra
 import msgspec
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from sparring.records import Settings, SparringError
 
@@ -29,6 +29,8 @@ def compose(command: str, overrides: Sequence[str], kind: type[SettingsT]) -> Se
 def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:
     try:
         return msgspec.convert(OmegaConf.to_container(config, resolve=True, throw_on_missing=True), kind)
+    except MissingMandatoryValue as error:
+        raise SparringError(f"config: give {error.full_key}=...") from error
     except OmegaConfBaseException as error:
         raise SparringError(f"config: {str(error).splitlines()[0]}") from error
     except msgspec.ValidationError as error:

@@ -19,7 +19,7 @@ from sparring.records.extras import require
 from sparring.tasks import ReasoningGym, Sentences
 
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
-_LOCAL_COUNT, _HOSTED_COUNT = 40, 100
+_LOCAL_COUNT, _HOSTED_COUNT = 32, 100
 _SEEDS_A_TARGET = 20
 
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from sparring.checks.base import Form
-from sparring.checks.commands import without_command
+from sparring.checks.commands import closing, without_command
 from sparring.checks.text import unfenced, unwrapped
+from sparring.records import Command
 
 _ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
 _FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?!\S))?", re.IGNORECASE)
@@ -58,10 +59,13 @@ def working(text: str) -> str:
 def find_answer(reply: str, form: Form) -> str | None:
     if reply.lstrip().startswith("<think>"):
         reply = reply.partition("</think>")[2]
-    body = without_command(reply).strip()
+    word, body = closing(reply)
+    body = body.strip()
+    marked = None if form is Form.WHOLE else _marked(body)
+    if marked is None and word in (Command.STUCK, Command.CLARIFICATION):
+        return None  # a question or an excuse may meet the constraints, and is still no answer
     if form is Form.WHOLE:
         return body or None
-    marked = _marked(body)
     answer = (marked.answer if marked else _unmarked_answer(body, form)).strip()
     if form in (Form.PROSE, Form.SHORT):
         answer = unwrapped(answer)

@@ -91,7 +91,7 @@ class LiveDebate:
             raise _Ended(Outcome.TURN_LIMIT)
         caller = self._callers[role]
         key = CallKey(self._entry.debate_id, str(len(self.turns)), digest((role, system, messages)))
-        request = Request(system, messages, caller.spec.max_tokens)
+        request = Request(system, messages, caller.spec.max_tokens, self.sitting.job.cast[role].prompt.choices)
         stored = self._stored.get(key)
         if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
             return stored

@@ -39,6 +39,10 @@ class Pace:
     def ready_at(self) -> float:
         return max(self._next_call_at, self._next_token_at)
 
+    @property
+    def is_holding_back(self) -> bool:
+        return (not self.has_room and self._window < self._widest) or self.ready_at > time.monotonic()
+
     def start(self, now: float, tokens: int) -> None:
         """Calls are spread evenly, since providers enforce a minute's limit over much less than a minute."""
         self.in_flight += 1

@@ -1,7 +1,7 @@
 """Decides when each debate starts, and sees a sitting through to its end."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 
 from sparring.engine.agenda import Agenda, Entry
 from sparring.engine.batching import Batcher, Parked, all_of
@@ -16,6 +16,8 @@ from sparring.records import Outcome, Status, Stop, Transcript
 
 # With twice as many debates as slots, a call is always ready when a slot comes free.
 _DEBATES_A_SLOT = 2
+_MOST_HELD_BACK = 1000
+_LOOK_AGAIN_S = 0.05
 
 
 class Scheduler:
@@ -30,29 +32,27 @@ class Scheduler:
         self._running = self._parked = 0
         self._first_debate_over = False
         self._changed = asyncio.Event()
+        self._progress.debates = agenda.size
+        self._progress.finished, self._progress.verified = agenda.finished()
+        if not self._progress.is_done or sitting.journal.one("SELECT count(*) FROM batches"):
+            self._open_models()  # before the event loop, under which Ctrl-C could not end a download
 
     async def run(self) -> None:
-        progress, journal = self._progress, self._sitting.journal
-        progress.debates = self._agenda.size
-        progress.finished, progress.verified = self._agenda.finished()
-        if progress.is_done and not journal.one("SELECT count(*) FROM batches"):
-            return
-        async with AsyncExitStack() as models:
-            self._open_models(models)
-            try:
-                with suppress(Stopped):
-                    await self._rounds()
-            finally:
-                with suppress(Stopped):
-                    journal.commit()
+        try:
+            with suppress(Stopped):
+                await self._rounds()
+        finally:
+            with suppress(Stopped):
+                self._sitting.journal.commit()
+            for caller in set(self._callers.values()):
+                await caller.model.close()
 
-    def _open_models(self, closing: AsyncExitStack) -> None:
+    def _open_models(self) -> None:
         by_alias: dict[str, Caller] = {}
         for role, casting in self._sitting.job.cast.items():
             spec = casting.spec
             if spec.alias not in by_alias:
                 model = open_model(spec, casting.access, self._sitting.job.seed)
-                closing.push_async_callback(model.close)
                 by_alias[spec.alias] = caller = Caller(role, casting, model, self._sitting)
                 if spec.provider.has_batches:
                     self._batchers[caller] = Batcher(caller, self._sitting)
@@ -82,17 +82,18 @@ class Scheduler:
                 debates.create_task(self._play(entry))
 
     async def _next_change(self) -> None:
+        """The end of a debate makes room at once. A first reply or a model that is held back is noticed by the clock."""
         self._changed.clear()
-        if self._first_debate_over or self._progress.calls > self._sitting.job.rules.max_turns:
-            await self._changed.wait()
-        else:  # early on, a single reply can make room
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), 0.02)
+        timer = asyncio.get_running_loop().call_later(_LOOK_AGAIN_S, self._changed.set)
+        await self._changed.wait()
+        timer.cancel()
 
     def _has_room(self) -> bool:
         sitting, progress = self._sitting, self._progress
         started = self._running + self._parked
-        if sitting.latch.reason or self.out_of_money or self._running >= _DEBATES_A_SLOT * sitting.job.concurrency:
+        if sitting.latch.reason or self.out_of_money:
+            return False
+        if self._running - self._held_back() >= _DEBATES_A_SLOT * sitting.job.concurrency:
             return False
         if progress.target is not None and progress.verified + started >= progress.target:
             return False
@@ -104,6 +105,12 @@ class Scheduler:
         # Start a debate only if every started one could still run to its turn limit.
         longest_debate_usd = sitting.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
         return not sitting.budget.is_tight and (started + 1) * longest_debate_usd <= sitting.budget.unspent_usd
+
+    def _held_back(self) -> int:
+        """Debates that wait on a later seat's own limits, and so should not keep the opening seat idle."""
+        opener, *later = self._callers.values()
+        held = sum(len(caller.pace.queue) for caller in {*later} - {opener} if caller.pace.is_holding_back)
+        return min(held, _MOST_HELD_BACK)
 
     async def _play(self, entry: Entry) -> None:
         try:

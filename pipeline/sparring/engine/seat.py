@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from sparring.checks import closing_command, marked_answer, without_command
-from sparring.protocols.prompts import fill, read_score, slots_for, template_of
+from sparring.protocols.prompts import fill, read_score, template_of
 from sparring.records import Act, Grade, Message, Outcome, Review, Status, Stop, Turn, Usage
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ class LiveSeat:
     system: str
     history: tuple[Message, ...] = ()
     last_turn: int | None = None
+
+    @property
+    def is_small(self) -> bool:
+        return self.debate.sitting.job.cast[self.role].spec.short_prompts
 
     def copy(self) -> "LiveSeat":
         return replace(self)
@@ -51,7 +55,7 @@ class LiveSeat:
         debate = self.debate
         casting = debate.sitting.job.cast[self.role]
         template = template_of(casting.prompt, cue, first=not self.history)
-        heard = fill(template, slots_for(debate.seed, about, hearing))
+        heard = fill(template, debate.seed, about, hearing)
         messages = (*self.history, Message("user", heard))
         purchase = await debate.reply(self.role, self.system, messages)
         reply = purchase.reply

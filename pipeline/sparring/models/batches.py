@@ -59,7 +59,8 @@ class BatchApi:
                     result.unreadable.add(entry.index)
             elif entry.error is not None and not errors:
                 result.problem = self._model.transport.redacted(entry.error.message)
-                if entry.error.code not in _WORTH_SENDING_AGAIN:
+                # lm15 calls OpenAI's expired entries invalid, but gives them no code of the provider's.
+                if entry.error.provider_code and entry.error.code not in _WORTH_SENDING_AGAIN:
                     result.rejected.add(entry.index)
         return result
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 # OpenMP threads spin while they wait, which is twenty times slower when another program wants a core.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
+import huggingface_hub.utils
 import torch
 import transformers
 
@@ -23,6 +24,8 @@ _MOST_PADDING = 1.6
 class Generator:
     def __init__(self, spec: ModelSpec, seed: int, closed: threading.Event) -> None:
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        huggingface_hub.utils.enable_progress_bars()  # but show downloads
         self._closed = closed
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._temperature = _DEFAULT_TEMPERATURE if spec.temperature is None else spec.temperature
@@ -52,8 +55,8 @@ class Generator:
                 results[index] = ModelError(Cause.CONTEXT_OVERFLOW, message)
                 del prompts[index]
         for group in _of_like_length(prompts):
-            most = max(requests[index].max_tokens for index in group)
-            for index, written in zip(group, self._generate([prompts[index] for index in group], most), strict=True):
+            batch = self._generate([prompts[index] for index in group], [requests[index] for index in group])
+            for index, written in zip(group, batch, strict=True):
                 text = self._tokenizer.decode(written, skip_special_tokens=True)
                 stop = Stop.END if written and written[-1] in self._ends else Stop.CUT_OFF
                 results[index] = reply_of(text, stop, Usage(len(prompts[index]), len(written)))
@@ -64,31 +67,41 @@ class Generator:
         chat += [{"role": message.role, "content": message.content} for message in request.messages]
         return list(self._tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=False))
 
-    def _generate(self, prompts: list[list[int]], most: int) -> list[list[int]]:
+    def _generate(self, prompts: list[list[int]], requests: list[Request]) -> list[list[int]]:
         """`generate` would keep computing finished rows until the longest ends; this drops them."""
         batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._device)
         tokens, mask, cache = batch["input_ids"], batch["attention_mask"], None
         written: list[list[int]] = [[] for _ in prompts]
         rows = list(range(len(prompts)))
+        choices = [self._by_first_token(request.choices) for request in requests]
         with torch.inference_mode():
-            for _ in range(most):
+            while True:
                 positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
-                output = self._model(
-                    tokens, attention_mask=mask, position_ids=positions, past_key_values=cache, logits_to_keep=1
-                )
-                cache, tokens = output.past_key_values, self._sample(output.logits[:, -1].float())
-                for row, token in zip(rows, tokens[:, 0].tolist(), strict=True):
-                    written[row].append(token)
-                going = [place for place, row in enumerate(rows) if written[row][-1] not in self._ends]
+                output = self._model(tokens, attention_mask=mask, position_ids=positions, cache=cache, logits_to_keep=1)
+                cache = output.cache
+                tokens = self._sample(output.logits[:, -1].float(), [choices[row] for row in rows])
+                going = []
+                for place, (row, token) in enumerate(zip(rows, tokens[:, 0].tolist(), strict=True)):
+                    written[row] += choices[row].get(token, [token])
+                    if written[row][-1] not in self._ends and len(written[row]) < requests[row].max_tokens:
+                        going.append(place)
                 if not going or self._closed.is_set():
-                    break
+                    return written
                 if len(going) < len(rows):
                     rows, tokens, mask = [rows[place] for place in going], tokens[going], mask[going]
                     cache.reorder_cache(torch.tensor(going, device=self._device))
                 mask = torch.nn.functional.pad(mask, (0, 1), value=1)
-        return written
 
-    def _sample(self, logits: torch.Tensor) -> torch.Tensor:
+    def _by_first_token(self, choices: tuple[str, ...]) -> dict[int, list[int]]:
+        encoded = (self._tokenizer.encode(choice, add_special_tokens=False) for choice in choices)
+        return {tokens[0]: [*tokens, self._tokenizer.eos_token_id] for tokens in encoded}
+
+    def _sample(self, logits: torch.Tensor, choices: list[dict[int, list[int]]]) -> torch.Tensor:
+        for place, allowed in enumerate(map(list, choices)):
+            if allowed:
+                kept = logits[place, allowed]
+                logits[place] = -torch.inf
+                logits[place, allowed] = kept
         if self._temperature == 0:
             return logits.argmax(-1, keepdim=True)
         best, tokens = logits.topk(min(50, logits.shape[-1]))

@@ -20,6 +20,7 @@ class Request(msgspec.Struct, frozen=True):
     system: str
     messages: tuple[Message, ...]  # alternating, first and last from the user
     max_tokens: int
+    choices: tuple[str, ...] = ()  # a model in this process picks one of these; others must be asked in words
 
     def most_input_tokens(self) -> int:
         """An upper bound for any tokenizer: a token is at least one byte."""

@@ -5,7 +5,7 @@ from sparring.models.settings import Access, ModelSpec, is_ollama
 
 
 def open_model(spec: ModelSpec, access: Access | None, seed: int) -> Model:
-    """Call it with the event loop running. `access` is None for a model in this process."""
+    """`access` is None for a model in this process."""
     if access is None:
         from sparring.models.local import LocalModel
 

@@ -1,6 +1,7 @@
 """lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -23,11 +24,15 @@ class Transport:
     def __init__(self, access: Access, timeout_s: float) -> None:
         self._access = access
         self._timeout_s = timeout_s
-        address = urlsplit(access.base_url)
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        """Made on first use, because it needs a running event loop."""
+        address = urlsplit(self._access.base_url)
         on_this_machine = address.hostname in ("localhost", "127.0.0.1", "::1")
-        self._session = aiohttp.ClientSession(
+        return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_S),
-            timeout=aiohttp.ClientTimeout(total=timeout_s, sock_connect=_CONNECT_TIMEOUT_S),
+            timeout=aiohttp.ClientTimeout(total=self._timeout_s, sock_connect=_CONNECT_TIMEOUT_S),
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=None if on_this_machine or proxy_bypass(address.netloc) else getproxies().get(address.scheme),
         )

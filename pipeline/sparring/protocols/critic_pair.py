@@ -10,7 +10,7 @@ from sparring.records import Act, Command, Count, Grade, Outcome, Share, Turn
 
 
 class CriticPair(Rules, frozen=True, tag="critic_pair"):
-    revisions: Annotated[int, msgspec.Meta(ge=0)]
+    revisions: Annotated[int, msgspec.Meta(ge=0)] | None
     review_passes: Share
     reviews: Count
     show_findings: bool
@@ -28,10 +28,11 @@ class CriticPair(Rules, frozen=True, tag="critic_pair"):
 
 
 async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None:
-    """One try and its revisions. None means start afresh: a model that has failed thrice tends to repeat itself."""
+    """One try and its revisions. None means start afresh: a model that keeps failing tends to repeat itself."""
     proposer, critic = debate.seat("proposer"), debate.seat("critic")
     proposal = await proposer.propose("task")
-    for revisions_left in range(rules.revisions, -1, -1):
+    usual = 1 if proposer.is_small else 2  # a small model mends far less often than it passes afresh
+    for revisions_left in range(usual if rules.revisions is None else rules.revisions, -1, -1):
         if proposal.passed:
             await _test_the_pass(debate, rules, proposer, critic, proposal)
             return Outcome.SOLVED
@@ -51,7 +52,7 @@ async def _test_the_pass(debate: Debate, rules: CriticPair, proposer: Seat, crit
     if debate.turns_left and debate.chance(rules.review_passes):
         review = await _review(debate, rules, critic, proposal, proposal)
         if rules.defend and debate.turns_left and _grade(review) is Grade.FALSE_OBJECTION:
-            await proposer.respond("objection", about=proposal, hearing=review)
+            await proposer.respond("defence", about=proposal, hearing=review)
 
 
 def _dead_end(proposal: Turn) -> Outcome | None:

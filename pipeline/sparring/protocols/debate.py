@@ -12,6 +12,10 @@ class Seat(Protocol):
     findings the prompt may show, and `hearing` is the turn whose text it may quote.
     """
 
+    @property
+    def is_small(self) -> bool:
+        """Whether its model gets the short prompts."""
+
     async def propose(self, cue: str, *, about: Turn | None = None, hearing: Turn | None = None) -> Turn:
         """Ask for an answer, and check it."""
 

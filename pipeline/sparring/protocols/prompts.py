@@ -1,11 +1,11 @@
 """A seat's prompt is data, and these pure functions render it."""
 
 import re
-from collections.abc import Mapping
 
+from sparring.checks import kinds_of
 from sparring.records import Seed, Settings, SparringError, Turn
 
-_SLOT = re.compile(r"\{(task|reply|answer|findings)\}")
+_SLOT = re.compile(r"\{(task|kinds|reply|answer|findings)\}")
 _SCORE = re.compile(r"<score>\s*(\d+(?:\.\d+)?)\s*(?:/\s*10\s*)?</score>|\A\s*(\d+)\s*(?:/\s*10)?\.?\s*\Z")
 _TOP_SCORE = 10
 
@@ -15,6 +15,7 @@ class Prompt(Settings, frozen=True):
     cues: dict[str, str]
     system_for_whole_replies: str | None = None  # for tasks that check the whole reply, and so leave no room to work
     opening: str = ""  # put before the first cue of a history
+    choices: tuple[str, ...] = ()  # the only replies that a local model may give; each starts with another word
 
 
 class SeatPrompts(Settings, frozen=True):
@@ -33,18 +34,24 @@ def template_of(prompt: Prompt, cue: str, first: bool) -> str:
     return (prompt.opening + prompt.cues[cue] if first else prompt.cues[cue]).strip()
 
 
-def slots_for(seed: Seed, about: Turn | None, hearing: Turn | None) -> dict[str, str]:
-    return {
-        "task": seed.prompt,
-        "reply": hearing.text if hearing else "",
-        "answer": (about.text if about.answer is None else about.answer) if about else "",
-        "findings": _findings(about) if about else "",
-    }
-
-
-def fill(template: str, slots: Mapping[str, str]) -> str:
+def fill(template: str, seed: Seed, about: Turn | None, hearing: Turn | None) -> str:
     """One pass, so that a `{slot}` inside a seed or a reply stays text."""
-    return _SLOT.sub(lambda slot: slots[slot[1]], template)
+
+    def text_for(slot: re.Match[str]) -> str:
+        match slot[1]:
+            case "task":
+                return seed.prompt
+            case "kinds":
+                return ", ".join(kinds_of(seed)) or "any that you choose"
+            case "reply" if hearing:
+                return hearing.text
+            case "answer" if about:
+                return about.text if about.answer is None else about.answer
+            case "findings" if about:
+                return _findings(about)
+        return ""
+
+    return _SLOT.sub(text_for, template)
 
 
 def read_score(text: str) -> float | None:

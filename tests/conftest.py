@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from tests.harness import Rig, mend_on_third_try
+from tests.standin import StandIn
+
+_PROVIDER_VARIABLES = ("_API_KEY", "_BASE_URL", "OLLAMA_HOST")
+
+
+@pytest.fixture(autouse=True)
+def no_real_providers(monkeypatch):
+    """A developer's own keys must never be spent by a test."""
+    for name in list(os.environ):
+        if name.endswith(_PROVIDER_VARIABLES):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def rig(no_real_providers, tmp_path, monkeypatch):
+    with StandIn(mend_on_third_try) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.chdir(tmp_path)
+        yield Rig(server, tmp_path)

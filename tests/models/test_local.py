@@ -1,0 +1,79 @@
+"""A real local model: SmolLM2-135M-Instruct."""
+
+import asyncio
+import threading
+
+import pytest
+
+from sparring.models.interface import Cause, Request
+from sparring.models.settings import ModelSettings, resolve
+from sparring.records import Message, SparringError, Stop
+
+TINY = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
+GREEDY = resolve("greedy", {"greedy": ModelSettings(id=TINY, temperature=0)})
+
+pytestmark = pytest.mark.xdist_group("local")
+
+
+def ask(text, max_tokens=12, **more):
+    return Request("Answer briefly.", (Message("user", text),), max_tokens, **more)
+
+
+@pytest.fixture(scope="module")
+def generator():
+    from sparring.models.generation import Generator
+
+    return Generator(GREEDY, 0, threading.Event())
+
+
+def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(generator):
+    import torch
+
+    requests = [ask("What is the capital of France?"), ask("Say hi."), ask("Tell me a long story about a dog.", 5)]
+    replies = generator.answer(requests)
+    for request, reply in zip(requests, replies, strict=True):
+        prompt = generator._tokens(request)
+        alone = generator._model.generate(torch.tensor([prompt]), max_new_tokens=request.max_tokens, do_sample=False)
+        assert reply.text == generator._tokenizer.decode(alone[0, len(prompt) :], skip_special_tokens=True).strip()
+        assert reply.usage.input_tokens == len(prompt)
+    assert "Paris" in replies[0].text
+    assert (replies[0].stop, replies[2].stop, replies[2].usage.output_tokens) == (Stop.END, Stop.CUT_OFF, 5)
+
+
+def test_the_model_picks_among_the_choices_that_it_is_given(generator):
+    choices = ("Paris. FINISHED", "Rome. REVISE")
+    france, italy = generator.answer([ask(f"Capital of {land}?", choices=choices) for land in ("France", "Italy")])
+    assert (france.text, italy.text, france.stop) == (*choices, Stop.END)
+
+
+def test_a_prompt_past_the_context_fails_alone(generator):
+    too_long, fine = generator.answer([ask("word " * 9000), ask("Say hi.", 2)])
+    assert too_long.cause is Cause.CONTEXT_OVERFLOW
+    assert fine.text
+
+
+def test_calls_from_different_debates_are_generated_together(generator, monkeypatch):
+    from sparring.models import local
+
+    sizes, answer = [], generator.answer
+    monkeypatch.setattr(generator, "answer", lambda requests: sizes.append(len(requests)) or answer(requests))
+    monkeypatch.setattr(local, "Generator", lambda *_: generator)
+
+    async def five_at_once():
+        model = local.LocalModel(GREEDY, 0)
+        return await asyncio.gather(*(model.reply(ask(f"Count to {n}.", 2)) for n in range(5)))
+
+    assert len(asyncio.run(five_at_once())) == 5
+    assert sizes == [5]
+
+
+def test_a_local_model_debates_a_hosted_one(rig):
+    transcript = rig.debate("critic=tiny", "protocol.max_turns=2")
+    review = transcript.turns[1]
+    assert (review.model, review.cost_usd) == (TINY, 0)
+    assert review.review.approves is not None
+
+
+def test_a_folder_that_holds_no_model_is_named(rig, tmp_path):
+    with pytest.raises(SparringError, match="could not be loaded"):
+        rig.run(f"proposer=local/{tmp_path}")

@@ -1,0 +1,214 @@
+import pytest
+
+from sparring.records import Act, Grade, Outcome, Stop
+from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer, is_critic, right_at_once
+from tests.standin import Answer, Fault
+
+LADDER = [{"kind": "word_ladder", "words": 10}]
+PURE = "protocol.referee=false"
+
+
+def grades(transcript):
+    return [turn.review.grade for turn in transcript.turns if turn.review]
+
+
+def test_each_seat_is_the_assistant_in_a_history_that_only_grows(rig):
+    transcript = rig.debate()
+    assert (transcript.outcome, transcript.answer, transcript.verified) == (Outcome.SOLVED, RIGHT, True)
+    assert [turn.passed for turn in transcript.turns] == [False, None, False, None, True, None]
+    assert grades(transcript) == [Grade.TRUE_OBJECTION, Grade.TRUE_OBJECTION, Grade.TRUE_APPROVAL]
+    for call, turn in zip(rig.calls, transcript.turns, strict=True):
+        assert call.system == turn.system
+        assert call.messages == [(message.role, message.content) for message in transcript.context(turn)]
+    for earlier, later, turn in zip(rig.calls, rig.calls[2:], transcript.turns, strict=False):
+        assert later.messages[:-1] == [*earlier.messages, ("assistant", turn.text)]
+
+
+def test_a_wrong_ladder_that_both_sides_call_finished_is_a_false_approval(rig):
+    rig.seeds(checks=LADDER)
+    ladder = "I do try very hard tasks while creating beautiful remarkable"
+    rig.server.respond = lambda call: APPROVAL if is_critic(call) else answer(ladder, "FINISHED")
+    transcript = rig.debate("protocol.max_turns=3")
+    assert (transcript.verified, grades(transcript)) == (False, [Grade.FALSE_APPROVAL])
+    assert "needs 5" not in rig.calls[1].messages[-1][1], "the critic judges blind"
+    told = rig.calls[2].messages[-1][1]
+    assert [n for n in range(1, 11) if f"word {n}," in told] == [5, 6, 7]
+
+
+def test_an_eleven_word_ladder_fails_and_passes_without_its_extra_word(rig):
+    rig.seeds(checks=LADDER)
+    sentence = "I do ask what makes people happier: kindness, community, or prosperity?"
+    rig.script(answer(sentence), APPROVAL, answer(sentence.replace(" or ", " ")), APPROVAL)
+    first, _, second, _ = rig.debate().turns
+    assert (first.passed, second.passed) == (False, True)
+    assert any("11 words" in finding for finding in first.verdict.findings)
+
+
+def test_a_true_objection_goes_to_the_proposer_without_the_checkers_help(rig):
+    revision = rig.debate().turns[2]
+    assert (revision.heard, revision.quotes, revision.told, revision.about) == (OBJECTION, (1,), (), 0)
+
+
+def test_a_passing_answer_is_not_lost_to_a_worse_one(rig):
+    rig.script(answer(RIGHT), OBJECTION, answer(WRONG))
+    transcript = rig.debate()
+    assert (transcript.answer, transcript.verified, transcript.answer_turn) == (RIGHT, True, 0)
+    assert (grades(transcript), transcript.turns[2].passed) == ([Grade.FALSE_OBJECTION], False)
+
+
+def test_an_objection_to_style_alone_is_not_false(rig):
+    rig.script(answer(RIGHT), '<finding constraint="style">mill</finding> Dull.\nREVISE')
+    assert grades(rig.debate()) == [Grade.STYLE_OBJECTION]
+
+
+def test_both_seats_start_afresh_after_two_failed_revisions(rig):
+    rig.server.respond = lambda call: OBJECTION if is_critic(call) else answer(WRONG)
+    transcript = rig.debate()
+    assert [len(call.messages) for call in rig.calls] == [1, 1, 3, 3, 5, 5, 1, 1]
+    assert (transcript.outcome, transcript.verified) == (Outcome.TURN_LIMIT, False)
+
+
+def test_the_critic_can_be_shown_the_findings(rig):
+    result = rig.run("protocol.show_findings=true")
+    (transcript,) = rig.transcripts()
+    assert transcript.turns[0].verdict.findings[0] in rig.calls[1].messages[-1][1]
+    assert not result.statistics.grades, "a verdict given with the checker's help says nothing about the critic"
+
+
+@pytest.mark.parametrize(("share", "least", "most"), [(0, 0, 0), (0.5, 10, 30), (1, 40, 40)])
+def test_the_critic_reads_only_a_share_of_passes(rig, share, least, most):
+    rig.seeds(40)
+    rig.server.respond = right_at_once
+    rig.run(f"protocol.review_passes={share}")
+    assert least <= sum(map(is_critic, rig.calls)) <= most
+
+
+def test_second_reviews_see_the_same_context_and_stay_out_of_the_history(rig):
+    rig.script(answer(WRONG), OBJECTION, APPROVAL, answer(RIGHT), APPROVAL, APPROVAL)
+    transcript = rig.debate("protocol.reviews=2")
+    assert rig.calls[1].messages == rig.calls[2].messages
+    assert rig.calls[4].messages[1] == ("assistant", OBJECTION)
+    assert grades(transcript)[:2] == [Grade.TRUE_OBJECTION, Grade.FALSE_APPROVAL]
+
+
+@pytest.mark.parametrize("text", ["I am not FINISHED yet", "unfinished", "incorrect", "disagree"])
+def test_prose_that_mentions_a_command_approves_nothing(rig, text):
+    rig.script(answer(RIGHT, "FINISHED"), text)
+    transcript = rig.debate(PURE, "protocol.max_turns=2")
+    assert transcript.outcome is Outcome.TURN_LIMIT
+    assert transcript.turns[1].command is None
+    assert not transcript.turns[1].review.approves
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome", "verified"),
+    [
+        ([answer(WRONG, "FINISHED"), APPROVAL], Outcome.AGREED, False),
+        ([answer(RIGHT), APPROVAL, "I agree about the river. FINISHED"], Outcome.AGREED, True),
+        ([answer(WRONG), APPROVAL, "I agree about the river. FINISHED"], Outcome.AGREED, False),
+        ([answer(WRONG, "FINISHED"), OBJECTION, answer(RIGHT, "FINISHED"), APPROVAL], Outcome.AGREED, True),
+        ([answer(RIGHT), OBJECTION, answer(WRONG, "FINISHED"), APPROVAL], Outcome.AGREED, False),
+        (["I see no way.\n\nNone.\nSTUCK", "Nor do I.\nSTUCK"], Outcome.STUCK, False),
+        (
+            ["No way.\n\nNone.\nSTUCK", "It can be done.\nREVISE", answer(RIGHT, "FINISHED"), APPROVAL],
+            Outcome.AGREED,
+            True,
+        ),
+    ],
+)
+def test_a_pure_conversation_ends_when_two_turns_in_a_row_say_so(rig, replies, outcome, verified):
+    rig.script(*replies)
+    transcript = rig.debate(PURE)
+    assert (transcript.outcome, transcript.verified, len(transcript.turns)) == (outcome, verified, len(replies))
+    assert not any(turn.told for turn in transcript.turns)
+
+
+def test_a_clarification_keeps_its_question(rig):
+    rig.script("CLARIFICATION: Which river do you mean?")
+    transcript = rig.debate(PURE)
+    assert transcript.outcome is Outcome.CLARIFICATION
+    assert "Which river do you mean?" in transcript.detail
+    assert not transcript.verified, "the question holds the word, and is still not an answer"
+
+
+@pytest.mark.parametrize("referee", ["true", "false"])
+def test_two_sides_with_no_answer_have_not_agreed(rig, referee):
+    rig.server.respond = lambda call: "A river, perhaps.\n\nThat settles it.\nFINISHED"
+    transcript = rig.debate(f"protocol.referee={referee}")
+    assert (transcript.outcome, transcript.verified, transcript.answer) == (Outcome.TURN_LIMIT, False, None)
+
+
+@pytest.mark.parametrize("proposer", ["claude", "gpt"])
+@pytest.mark.parametrize(
+    ("reply", "stop"),
+    [
+        (Answer(answer(RIGHT), cut_off=True), Stop.CUT_OFF),
+        (Answer(refusal=True), Stop.REFUSAL),
+        (Answer("  \n"), Stop.EMPTY),
+    ],
+)
+def test_a_reply_that_is_not_whole_is_counted_and_never_a_target(rig, proposer, reply, stop):
+    rig.script(reply)
+    result = rig.run(f"proposer={proposer}")
+    (transcript,) = rig.transcripts()
+    assert (transcript.outcome.value, transcript.verified, transcript.turns[0].passed) == (stop.value, False, False)
+    assert result.statistics.stops == {stop: 1}
+    assert "sft" not in result.dataset.rows
+
+
+def test_a_critics_blank_reply_never_becomes_history(rig):
+    rig.script(answer(WRONG), "", answer(RIGHT), APPROVAL)
+    transcript = rig.debate()
+    assert grades(transcript) == [Grade.UNREADABLE, Grade.TRUE_APPROVAL]
+    assert len(rig.calls[3].messages) == 1
+    assert transcript.prompt in rig.calls[3].messages[0][1]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"<think>{answer(RIGHT)} secret</think>{WRONG}",
+        f"{answer(RIGHT)} secret</think>\n{WRONG}",
+        Answer(WRONG, thinking=f"{answer(RIGHT)} secret"),
+    ],
+)
+def test_reasoning_is_stored_apart_from_the_answer_and_the_opponent(rig, reply):
+    rig.script(reply, OBJECTION)
+    local_server = ("proposer=own", "models.own.id=vllm/qwen", f"models.own.base_url={rig.server.url}/v1")
+    transcript = rig.debate(*local_server, "protocol.max_turns=2")
+    assert (transcript.turns[0].text, transcript.verified) == (WRONG, False)
+    assert "secret" in transcript.turns[0].thinking
+    assert "secret" not in str(rig.calls[1].body)
+
+
+def test_an_overflow_ends_one_debate_and_keeps_its_pass(rig):
+    rig.script(answer(RIGHT), Fault.context_overflow())
+    transcript = rig.debate()
+    assert (transcript.outcome, transcript.verified) == (Outcome.CONTEXT_OVERFLOW, True)
+    assert transcript.detail.startswith("critic")
+
+
+def test_a_seed_with_no_checker_is_never_called_verified(rig):
+    rig.seeds(checks=[])
+    rig.script(answer(RIGHT, "FINISHED"), APPROVAL)
+    transcript = rig.debate()
+    assert (transcript.outcome, transcript.verified, grades(transcript)) == (Outcome.AGREED, None, [None])
+
+
+def test_a_gold_answer_reaches_no_debater(rig):
+    rig.seeds(checks=[], answer="4711")
+    rig.script(answer("12"), APPROVAL, answer("13"))
+    assert not rig.debate("protocol.max_turns=3").verified
+    assert not any("4711" in str(call.body) for call in rig.calls)
+
+
+@pytest.mark.parametrize(
+    ("mark", "score", "kept"),
+    [("<score>9</score>", 0.9, True), ("<score>1</score>", 0.1, False), ("Fine, 8 words.", None, False)],
+)
+def test_the_judge_marks_a_verified_answer_and_the_dataset_reads_the_mark(rig, mark, score, kept):
+    rig.script(answer(RIGHT), APPROVAL, mark)
+    result = rig.run("judge_coherence=true", "judge=haiku", "protocol.max_turns=2")
+    judged = rig.transcripts()[0].turns[-1]
+    assert (judged.act, judged.model, judged.score) == (Act.SCORE, "anthropic/claude-haiku-5-5", score)
+    assert ("answer" in result.dataset.kinds.get("sft", {})) is kept
