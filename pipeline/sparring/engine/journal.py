@@ -21,7 +21,6 @@ INSERT INTO run VALUES ('{{}}', 0, 0);
 CREATE TABLE replies (
     debate TEXT NOT NULL, call TEXT NOT NULL, request_hash TEXT NOT NULL, model TEXT NOT NULL,
     max_tokens INTEGER NOT NULL, cost_usd REAL NOT NULL, seconds REAL NOT NULL, reply BLOB NOT NULL);
-CREATE INDEX replies_by_debate ON replies (debate);
 CREATE TABLE debates (debate TEXT PRIMARY KEY, verified INTEGER, good_for TEXT, transcript BLOB NOT NULL);
 CREATE TABLE batches (label TEXT PRIMARY KEY, role TEXT NOT NULL, provider_id TEXT);
 CREATE TABLE batch_calls (
@@ -31,6 +30,7 @@ CREATE INDEX batch_calls_by_label ON batch_calls (label);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_GATHER_S = 0.002
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
 
@@ -57,7 +57,7 @@ class Journal:
         self._waiting: list[asyncio.Future[None]] = []
         self.db = sqlite3.connect(self.path)
         # The folder's lock keeps other writers out, so readers such as the sqlite3 shell are welcome.
-        self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+        self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000;")
         if version := self.one("PRAGMA user_version"):
             require_known_format(version, self.path)
         else:
@@ -67,6 +67,8 @@ class Journal:
         self.unanswered_usd: float = self.one("SELECT unanswered_usd + in_flight_usd FROM run")
         self.batched_usd: float = self.one("SELECT total(worst_usd) FROM batch_calls")
         self._in_flight_usd = 0.0
+        self._indexed_to = 0
+        self.db.execute("CREATE TEMP TABLE earlier (debate TEXT, id INTEGER, PRIMARY KEY (debate, id)) WITHOUT ROWID")
 
     @property
     def spent_usd(self) -> float:
@@ -86,9 +88,18 @@ class Journal:
             )
         self.write("UPDATE run SET identity = ?", _encode(identity).decode())
 
+    def index_replies(self) -> None:
+        """Let `purchases` find the replies stored so far. A standing index would double the cost of each commit."""
+        with self.db:
+            self.db.execute(
+                "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?", (self._indexed_to,)
+            )
+        self._indexed_to = self.one("SELECT coalesce(max(rowid), 0) FROM replies")
+
     def purchases(self, debate: str) -> dict[CallKey, Purchase]:
         """The latest reply to each call. Superseded ones stay stored and charged."""
-        query = "SELECT call, request_hash, reply, max_tokens, cost_usd FROM replies WHERE debate = ? ORDER BY rowid"
+        query = """SELECT call, request_hash, reply, max_tokens, cost_usd
+                   FROM earlier JOIN replies ON replies.rowid = id WHERE earlier.debate = ? ORDER BY id"""
         return {
             CallKey(debate, call, request_hash): Purchase(_decode_reply(reply), max_tokens, cost)
             for call, request_hash, reply, max_tokens, cost in self.db.execute(query, (debate,))
@@ -116,7 +127,7 @@ class Journal:
         """Raises Stopped if the disk refuses."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._commit_group)
+            loop.call_later(_GATHER_S, self._commit_group)
         self._waiting.append(done := loop.create_future())
         await done
 

@@ -72,6 +72,7 @@ class Scheduler:
 
     async def _play_round(self) -> None:
         self._parked, self.out_of_money = 0, False
+        self._sitting.journal.index_replies()
         async with asyncio.TaskGroup() as debates:
             for entry in self._agenda.unfinished():
                 while self._running and not self._has_room():
