@@ -13,9 +13,15 @@ class Outcome(StrEnum):
 
     SOLVED = "solved"
     AGREED = "agreed"
+    ACCEPTED = "accepted"  # a score reached the protocol's threshold
+    ANSWERED = "answered"  # the protocol ran its course
+    NO_MAJORITY = "no_majority"
     STUCK = "stuck"
     CLARIFICATION = "clarification"
+    UNREADABLE = "unreadable"  # a score or decision that the protocol needed, even after a repair
+    ROUND_LIMIT = "round_limit"  # the protocol's own limit on tries, rounds or visits
     TURN_LIMIT = "turn_limit"
+    TIME_LIMIT = "time_limit"
     CUT_OFF = "cut_off"
     REFUSAL = "refusal"
     EMPTY = "empty"
@@ -39,6 +45,7 @@ class Transcript(msgspec.Struct, kw_only=True):
     answer_turn: int | None
     verified: bool | None  # None where the seed has no checker
     cost_usd: float
+    summarised: bool = False  # whether any seat went on from a summary of its earlier turns
     turns: list[Turn]
 
     def read_seed(self) -> Seed:

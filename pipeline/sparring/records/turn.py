@@ -23,8 +23,10 @@ class Stop(StrEnum):
 class Act(StrEnum):
     PROPOSAL = "proposal"  # offers an answer, and is checked
     REVIEW = "review"  # approves or objects to a proposal, and is graded
-    SCORE = "score"  # a judge's mark for a proposal
+    SCORE = "score"  # a mark for a turn
+    DECISION = "decision"  # any other structured reply: ratings, a route, a test of consensus
     REMARK = "remark"
+    SUMMARY = "summary"  # stands in for a seat's earlier turns when its history nears the model's context
 
 
 class Command(StrEnum):
@@ -82,6 +84,8 @@ class Turn(msgspec.Struct, kw_only=True):
     verdict: Verdict | None = None
     review: Review | None = None
     score: float | None = None  # from 0 to 1; None when unreadable
+    criterion: str | None = None  # set where the score is the judge's mark of the finished debate
+    data: str | None = None  # a structured reply's fields as JSON; None when unreadable
 
     usage: Usage = Usage()
     cost_usd: float = 0.0
