@@ -7,6 +7,7 @@ from tests.tasks.helpers import task
 
 REQUIRED = {
     "sentences": {},
+    "open_questions": {},
     "file": {"path": "a.csv"},
     "hub": {"repo": "org/sums"},
     "reasoning_gym": {"dataset": "gcd"},

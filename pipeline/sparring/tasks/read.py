@@ -7,8 +7,9 @@ from sparring.records import Seed, SparringError
 from sparring.tasks.files import file_rows
 from sparring.tasks.gym import gym_seeds
 from sparring.tasks.hub import hub_rows
+from sparring.tasks.questions import question_seeds
 from sparring.tasks.rows import Row, RowReader
-from sparring.tasks.settings import File, Hub, ReasoningGym, Sentences, Task
+from sparring.tasks.settings import File, Hub, OpenQuestions, ReasoningGym, Sentences, Task
 
 Validate = Callable[[Seed], None]
 
@@ -20,6 +21,8 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None) -> Itera
             from sparring.tasks.sentences import sentence_seeds  # it loads every kind of check
 
             seeds = sentence_seeds(task, seed)
+        case OpenQuestions():
+            seeds = question_seeds(task, seed)
         case ReasoningGym():
             seeds = gym_seeds(task, seed, validate)
         case File():

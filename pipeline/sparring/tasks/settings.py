@@ -35,6 +35,11 @@ class Sentences(_Task, frozen=True, tag="sentences"):
         return f"sentences-{self.difficulty}" if self.difficulty else "sentences"
 
 
+class OpenQuestions(_Task, frozen=True, tag="open_questions"):
+    def label(self) -> str:
+        return "open-questions"
+
+
 class Columns(Settings, frozen=True):
     """The user's name for each column. None looks for the usual names, and "" leaves the role unfilled."""
 
@@ -78,4 +83,4 @@ class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
         return self.dataset
 
 
-Task = Sentences | File | Hub | ReasoningGym
+Task = Sentences | OpenQuestions | File | Hub | ReasoningGym
