@@ -7,7 +7,7 @@ license: null  # the card's licence, as an id that the Hub lists, such as apache
 
 dialogues:
   seats: null  # one row for each of these seats, as the assistant; null takes the seat that answered
-  unverified: false  # also keep debates that failed or had no checker
+  unverified: false  # also keep debates that failed their checks or their marks, or had neither
 
 review:  # the words that stand in for a critic's system prompt and its closing command, unless system is seat
   request: Check this answer to a task, and say whether it is right.
@@ -32,7 +32,11 @@ filters:  # null turns a filter off
   models: null  # take targets only from these model ids; * is a wildcard, as in 'anthropic/*'
   outcomes: null  # keep only debates that ended in one of these ways
   approved: false  # keep only answers that a critic approved
-  min_score: 0.5  # where a judge scored a debate, the least score of a target, from 0 to 1
+  min_marks:  # the least of each mark that the run's judge_marks asked for, from 0 to 1
+    coherence: 0.5
+    quality: 0.7  # an answer with no checker needs this mark, so null leaves all those out
+    resolution: 0.5
+    diversity: 0.5
   evaluation_sets: []  # seed files whose prompts must not appear in the dataset
   overlap: 0.8  # share of an evaluation prompt's own wording that counts as appearing
   tokenizer: null  # the student's, by Hub id or folder; the next three need it

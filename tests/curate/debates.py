@@ -80,13 +80,22 @@ class Debate:
         }
         return self._add("critic", Act.REVIEW, text, **links | more)
 
-    def judge(self, score):
-        proposal = self._last(Act.PROPOSAL)
+    def judge(self, score, criterion="coherence", about=None):
+        """With no criterion, this is a protocol's own critic and not the judge."""
+        proposal = self._last(Act.PROPOSAL) if about is None else self.turns[about]
         links = {"heard": f"Score this: {proposal.answer}", "about": proposal.index, "quotes": (proposal.index,)}
-        return self._add("judge", Act.SCORE, f"Score: {score}", score=score, **links)
+        return self._add("judge", Act.SCORE, f"Score: {score}", score=score, criterion=criterion, **links)
 
-    def end(self, outcome=None):
+    def say(self, role, text, act=Act.REMARK, **more):
+        return self._add(role, act, text, **{"heard": self.seed.prompt} | more)
+
+    def quoting(self, *indices):
+        """The links of a turn that starts afresh from what these turns said."""
+        return {"heard": "\n".join([self.seed.prompt, *(self.turns[i].text for i in indices)]), "quotes": indices}
+
+    def end(self, outcome=None, answer_turn=None):
         answer = next((turn for turn in self.turns if turn.passed), self._last(Act.PROPOSAL))
+        answer = answer if answer_turn is None else self.turns[answer_turn]
         return Transcript(
             debate_id=f"{self.seed.id}-{self.sample}",
             seed_id=self.seed.id,
@@ -117,6 +126,10 @@ def mended(word="river", sample=0, **more):
     debate = Debate(five_words(word, **more), sample).propose(tagged(WRONG.replace("river", word))).review(OBJECT)
     revision = tagged(RIGHT.replace("river", word), "You're right, that was too long. Five words will do.")
     return debate.propose(revision).review(APPROVE).end()
+
+
+def contents(row):
+    return [message["content"] for message in row["messages"]]
 
 
 def names(count):

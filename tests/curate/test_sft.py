@@ -29,6 +29,7 @@ def test_an_answer_row_is_the_bare_task_and_the_bare_answer(tmp_path):
         "debate_id": "river-0",
         "turn": 2,
         "model": "maker/proposer",
+        "label_source": "checker-verified",
     }
 
 

@@ -19,6 +19,9 @@ def show_dataset(summary: DatasetSummary, folder: Path) -> None:
         splits = "/".join(f"{rows.get(split, 0):,}" for split in ("train", "validation", "test"))
         dropped = ", ".join(f"{name} {count:,}" for name, count in funnel.dropped.items())
         say(f"  {view:10}{funnel.drafted:9,}{funnel.kept:9,}  {splits:22}  {dropped}".rstrip())
+    if summary.model_labelled:
+        counts = ", ".join(f"{view} {count:,}" for view, count in summary.model_labelled.items())
+        say(f"  Model-labelled, by the judge's marks and no checker: {counts}")
     if summary.empty:
         say(f"  Left out as empty: {', '.join(summary.empty)}")
     if any(funnel.dropped for funnel in summary.funnel.values()):
@@ -31,7 +34,7 @@ def show_dataset(summary: DatasetSummary, folder: Path) -> None:
 
 
 def _show_row(view: str, row: dict[str, Any], columns: tuple[str, ...]) -> None:
-    say(f"\nA row of {view}", style="bold")
+    say(f"\nA row of {view} ({row['label_source']})", style="bold")
     for column in columns:
         say(f"  {column:12}{brief(row[column][-1]['content'])}")
 

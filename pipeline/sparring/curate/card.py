@@ -34,7 +34,13 @@ def card(summary: DatasetSummary, settings: DatasetSettings, command: str) -> st
         f"Training data from {summary.debates:,} debates between language models over {summary.seeds:,} seeds, "
         f"of which {summary.verified:,} ended in a checker-verified answer. Made with sparring."
     )
-    return f"---\n{_header(summary, settings)}---\n\n# Checker-verified debates\n\n{lead}\n\n{body}\n"
+    return f"---\n{_header(summary, settings)}---\n\n# {_title(summary)}\n\n{lead}\n\n{body}\n"
+
+
+def _title(summary: DatasetSummary) -> str:
+    if summary.model_labelled:
+        return "Checker-verified and model-labelled debates" if summary.verified else "Model-labelled debates"
+    return "Checker-verified debates" if summary.verified else "Debates with no verified answer"
 
 
 def _header(summary: DatasetSummary, settings: DatasetSettings) -> str:
@@ -81,14 +87,31 @@ def _holds(view: str, summary: DatasetSummary) -> str:
 
 def _labels(summary: DatasetSummary, settings: DatasetSettings) -> str:
     form = "bare answers" if settings.target == "answer" else "the working, then the answer"
-    text = (
-        f"Every label is checker-verified: a program graded the answer, whatever the models agreed on. Targets are "
-        f"{form}, and any that was edited was checked again. Rows name their `seed_id`, and those that hold a reply "
-        "its `debate_id`, `turn` and `model`. A seed is in the same split in every config."
+    sources = "Every label is checker-verified: a program graded the answer, whatever the models agreed on."
+    if summary.model_labelled:
+        counts = ", ".join(f"{count:,} of `{view}`" for view, count in summary.model_labelled.items())
+        sources = (
+            f"These rows are model-labelled: {counts}. Their seeds have no checker, so nothing verified them: they "
+            "rest on the marks of a judge, which is a model and can be wrong. Any other label is checker-verified: a "
+            "program graded the answer, whatever the models agreed on. `label_source` says which a row is."
+        )
+    if settings.dialogues.unverified and "dialogues" in summary.rows:
+        sources += " A row of `dialogues` whose `label_source` is null has no label: its answer may be wrong."
+    targets = (
+        f"Targets are {form}, and any that was edited was read again to see that its label holds. Rows name their "
+        "`seed_id`, and those that hold a reply its `debate_id`, `turn` and `model`. A seed is in the same split in "
+        "every config."
     )
-    if summary.judged and (least := settings.filters.min_score) is not None:
-        text += f"\n\nAnswers that a judge scored under {least:g} were dropped. Those scores are model-labelled."
-    return text
+    return "\n\n".join(filter(None, [sources, _marks(summary, settings), targets]))
+
+
+def _marks(summary: DatasetSummary, settings: DatasetSettings) -> str:
+    asked = settings.filters.min_marks.items()
+    least = ", ".join(f"{name} {mark:g}" for name, mark in asked if mark is not None and name in summary.criteria)
+    return least and (
+        f"Where the judge marked a debate, its answer was kept only with marks, from 0 to 1, of at least: {least}. "
+        "Those marks are model-labelled, and never saved an answer that a checker failed."
+    )
 
 
 def _example(summary: DatasetSummary) -> str:

@@ -21,6 +21,17 @@ class Reply(msgspec.Struct, eq=False, gc=False):
     misled: bool = False  # its author heard feedback that a recheck showed to be false
 
     @property
+    def revises(self) -> bool:
+        """Whether it follows up an earlier answer, as a first synthesis of other seats' words does not."""
+        about = self.turn.about
+        return about is not None and not self.fresh and self.debate.turns[about].act is Act.PROPOSAL
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether it is an answer to a seed that has no checker."""
+        return self.debate.verified is None and self.turn.verdict is None and bool(self.turn.answer)
+
+    @property
     def wrong(self) -> bool:
         """Whether it gave an answer that failed: not a cut-off, a checker's error or a missing answer."""
         turn = self.turn
@@ -47,13 +58,14 @@ class Case:
         self.seed: Seed = debates[0].read_seed()
         self.debates = debates
         self.grader = grader
+        task = self.seed.prompt
         self.replies = [
-            [Reply(debate, turn, turn.parent is None and not turn.quotes and not turn.told) for turn in debate.turns]
+            [Reply(debate, turn, turn.parent is None and turn.heard == task) for turn in debate.turns]
             for debate in debates
         ]
         self.proposals = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.PROPOSAL]
         self.reviews = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.REVIEW]
-        self.judged = any(turn.act is Act.SCORE for debate in debates for turn in debate.turns)
+        self.criteria = {turn.criterion for debate in debates for turn in debate.turns if turn.criterion}
         self.columns = msgspec.json.encode(self.seed.columns).decode()
         self.flips: list[Flip] = []
         self.split = ""
@@ -70,6 +82,12 @@ class Case:
             self._labels[text] = verdict.passed if verdict and known else None
         return self._labels[text]
 
+    def keeps_label(self, reply: Reply, text: str) -> bool:
+        """Whether `text` may stand for a reply. Marks cannot be given again, so a marked answer must not change."""
+        if reply.unchecked:
+            return self.grader.grade(self.seed, text)[0] == reply.turn.answer
+        return self.label(text) is reply.turn.passed
+
     def conclusions(self) -> Iterator[tuple[Reply, list[Reply]]]:
         """For each debate that has a turn: its answer, or failing that its last try, and all its replies."""
         for debate, replies in zip(self.debates, self.replies, strict=True):
@@ -77,6 +95,11 @@ class Case:
                 yield replies[debate.answer_turn], replies
             elif replies:
                 yield next((last for last in reversed(replies) if last.turn.act is Act.PROPOSAL), replies[0]), replies
+
+    def best_answers(self) -> Iterator[tuple[Reply, list[Reply]]]:
+        """As `conclusions`, but a debate that settled on a wrong answer gives its first right one, if it has one."""
+        for conclusion, replies in self.conclusions():
+            yield next((reply for reply in (conclusion, *replies) if reply.turn.passed), conclusion), replies
 
 
 class Draft(msgspec.Struct, gc=False):
@@ -89,6 +112,7 @@ class Draft(msgspec.Struct, gc=False):
     borrows: tuple[Reply, ...] = ()  # other replies whose words the row teaches
     in_context: bool = False  # the prompt is what the target's author saw, not the bare task
     must_pass: bool = True  # False where the row does not hold its target up as right
+    marks_suffice: bool = False  # where there is no checker, the judge's marks may label the target
     view: str = ""
     answer: Reply | None = None  # the target, if the row holds it up as a right answer
     side: str | None = None  # approval or objection, if the target is a review that stands alone
@@ -98,6 +122,10 @@ class Draft(msgspec.Struct, gc=False):
             self.answer = self.target if self.must_pass else None
         elif self.target and self.target.turn.review and not self.rejected:
             self.side = "approval" if self.target.turn.review.approves else "objection"
+
+    @property
+    def model_labelled(self) -> bool:
+        return self.marks_suffice and self.answer is not None and self.answer.unchecked
 
 
 def cases_of(transcripts: Iterable[Transcript], grader: Grader) -> Iterator[Case]:

@@ -11,6 +11,7 @@ import msgspec
 from sparring.checks import answer_form, marked_answer
 from sparring.curate.formats import read_rows
 from sparring.curate.rewards import SEED_COLUMNS, grade, seed_of
+from sparring.curate.rows import MODEL_LABELLED
 from sparring.curate.summary import dataset_in, read_summary
 from sparring.records import SparringError, Status
 
@@ -33,14 +34,22 @@ def load_trainset(
     seat: str | None = None,
     fields: Mapping[str, str] | None = None,
     checker: str | None = None,
+    model_labelled: bool = False,
 ) -> list[dspy.Example]:
     """Examples from a run's or an export's dataset, with their inputs marked.
 
     With no `seat`, one a seed: `prompt -> answer`. For a seat that proposes, `prompt -> reply, answer`; for one that
     reviews, `prompt, proposal -> reply, approves`. `fields` renames them, as in `{"prompt": "question"}`.
-    `checker` names your own checker, where the run had one.
+    `checker` names your own checker, where the run had one. `model_labelled` adds the answers that only a judge
+    vouches for, which need a metric of your own.
     """
     rows = _rows_of(dataset_in(Path(folder)), split)
+    rows = [row for row in rows if model_labelled or row.get("label_source") != MODEL_LABELLED]
+    if not rows:
+        raise SparringError(
+            f"The trainset's {split} split is all model-labelled, and sparring.metric cannot score a seed that has no "
+            "checker. Pass model_labelled=True, and use a metric of your own."
+        )
     if seat is None:
         answers = {(row["seed_id"], row["prompt"]): row for row in rows if row["proposal"] is None}
         return [_example(row, ("prompt", "answer"), fields or {}, checker) for row in answers.values()]

@@ -63,13 +63,17 @@ def _gpt(messages: list[Json]) -> Json:
     return {"from": "gpt", "value": messages[0]["content"]}
 
 
+def _traced(row: Json) -> Json:
+    return {"seed_id": row["seed_id"], "label_source": row["label_source"]}
+
+
 def _sharegpt_chat(row: Json) -> Json:
-    return {"conversations": [*_sharegpt_prompt(row), _gpt(row["completion"])], "seed_id": row["seed_id"]}
+    return {"conversations": [*_sharegpt_prompt(row), _gpt(row["completion"])], **_traced(row)}
 
 
 def _sharegpt_preference(row: Json) -> Json:
     replies = {"chosen": _gpt(row["chosen"]), "rejected": _gpt(row["rejected"])}
-    return {"conversations": _sharegpt_prompt(row), **replies, "seed_id": row["seed_id"]}
+    return {"conversations": _sharegpt_prompt(row), **replies, **_traced(row)}
 
 
 def _sharegpt_kto(row: Json) -> Json:

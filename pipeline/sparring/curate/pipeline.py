@@ -42,6 +42,8 @@ class _Pipeline:
         self._splitter = Splitter(settings.splits)
         self._summary = DatasetSummary()
         self._protocols: Counter[str] = Counter()
+        self._criteria: set[str] = set()
+        self._model_labelled: Counter[str] = Counter()
         self._authors: set[tuple[str, str, str | None]] = set()  # seat, model, checker version
 
     def add(self, case: Case) -> None:
@@ -63,12 +65,14 @@ class _Pipeline:
         for name, judge_row in self._row_filters:
             if reason := judge_row(draft, row):
                 return self._writer.drop(draft, name, reason)
+        if draft.model_labelled:
+            self._model_labelled[draft.view] += 1
         return self._writer.keep(draft, row)
 
     def _count(self, case: Case) -> None:
         summary = self._summary
         summary.seeds += 1
-        summary.judged |= case.judged
+        self._criteria |= case.criteria
         for debate in case.debates:
             summary.debates += 1
             summary.verified += bool(debate.verified)
@@ -84,7 +88,8 @@ class _Pipeline:
 
     def summary(self) -> DatasetSummary:
         summary = self._summary
-        summary.protocols = dict(self._protocols)
+        summary.protocols, summary.model_labelled = dict(self._protocols), dict(self._model_labelled)
+        summary.criteria = sorted(self._criteria)
         for seat, model in sorted({author[:2] for author in self._authors}):
             summary.models.setdefault(seat, []).append(model)
         summary.checkers = sorted({version for *_, version in self._authors if version})

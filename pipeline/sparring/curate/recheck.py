@@ -23,11 +23,18 @@ def recheck(case: Case) -> Case:
             reply.misled = (
                 not false_checks.isdisjoint(turn.told)
                 or not false_reviews.isdisjoint(turn.quotes)
-                or (turn.parent is not None and replies[turn.parent].misled)
+                or turn.parent in false_reviews
+                or any(replies[index].misled for index in _carried_by(turn, debate))
             )
         if len(case.flips) > flips_before:
             _choose_answer(debate)
     return case
+
+
+def _carried_by(turn: Turn, debate: Transcript) -> list[int]:
+    """The turns whose own context lives on in this one's: its parent, and what a summary stands for."""
+    summarised = [index for index in turn.quotes if Act.SUMMARY in (turn.act, debate.turns[index].act)]
+    return summarised if turn.parent is None else [turn.parent, *summarised]
 
 
 def _regrade_proposal(case: Case, turn: Turn) -> bool:

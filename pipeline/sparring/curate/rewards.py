@@ -55,7 +55,10 @@ def seed_of(row: Mapping[str, Any], prompt: str, checker: str | None) -> Seed:
 def grade(seed: Seed, reply: str, checker: str | None) -> Verdict:
     _, verdict = _grader(checker).grade(seed, reply)
     if verdict is None:
-        raise SparringError("A row has no checks and no `gold`, so nothing can grade it. Keep all the view's columns.")
+        raise SparringError(
+            "A row has no checks and no `gold`, so nothing can grade it. Keep all the view's columns, "
+            "and score model-labelled rows with a function of your own."
+        )
     return verdict
 
 

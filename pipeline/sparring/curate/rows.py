@@ -7,6 +7,8 @@ import msgspec
 from sparring.curate.case import Case, Draft, Reply
 from sparring.records import Message
 
+CHECKER_VERIFIED, MODEL_LABELLED = "checker-verified", "model-labelled"
+
 
 class Row(msgspec.Struct, kw_only=True, gc=False):
     seed_id: str
@@ -21,6 +23,7 @@ class TracedRow(Row, kw_only=True):
     debate_id: str
     turn: int
     model: str
+    label_source: str | None
 
 
 class Trace(TypedDict):
@@ -29,6 +32,7 @@ class Trace(TypedDict):
     debate_id: str
     turn: int
     model: str
+    label_source: str | None
 
 
 def trace_of(draft: Draft, reply: Reply) -> Trace:
@@ -38,7 +42,14 @@ def trace_of(draft: Draft, reply: Reply) -> Trace:
         "debate_id": reply.debate.debate_id,
         "turn": reply.turn.index,
         "model": reply.turn.model,
+        "label_source": _label_source(draft),
     }
+
+
+def _label_source(draft: Draft) -> str | None:
+    if draft.kind == "dialogue" and not draft.must_pass:
+        return None
+    return MODEL_LABELLED if draft.model_labelled else CHECKER_VERIFIED
 
 
 class Grading(TypedDict):

@@ -8,6 +8,7 @@ from sparring.records import Count, Outcome, Settings, Share
 
 ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset"]
 Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
+Criterion = Literal["coherence", "quality", "resolution", "diversity"]
 Format = Literal["openai", "sharegpt"]
 Quota = Annotated[int, msgspec.Meta(ge=0)]
 Similarity = Annotated[float, msgspec.Meta(ge=0.5, le=1)]
@@ -48,7 +49,7 @@ class FilterSettings(Settings, frozen=True):
     models: list[str] | None
     outcomes: list[Outcome] | None
     approved: bool
-    min_score: Share | None
+    min_marks: dict[Criterion, Share | None]
     evaluation_sets: list[str]
     overlap: Similarity
     tokenizer: str | None

@@ -26,13 +26,14 @@ class DatasetSummary(msgspec.Struct):
     seeds: int = 0
     debates: int = 0
     verified: int = 0
-    judged: bool = False
+    criteria: list[str] = []  # on which the judge marked debates
     cost_usd: float = 0.0
     protocols: dict[str, int] = {}  # debates of each
     models: dict[str, list[str]] = {}  # by seat
     checkers: list[str] = []  # their versions
     rows: dict[str, dict[str, int]] = {}  # by view and split; only those with rows
     kinds: dict[str, dict[str, int]] = {}  # rows by view and kind
+    model_labelled: dict[str, int] = {}  # rows by view; only those with some
     funnel: dict[str, Funnel] = {}  # by view
     empty: list[str] = []  # views, and `view/split`s, left out for having no rows
     examples: dict[str, dict[str, Any]] = {}  # the first row of each view

@@ -1,4 +1,4 @@
-"""Words that belong to a debate and not to its task: tags, command words, and talk to the critic or referee."""
+"""Words that belong to a debate and not to its task: tags, command words, and talk to or about its other seats."""
 
 import re
 
@@ -6,6 +6,12 @@ from sparring.checks import without_command
 
 _MARK = re.compile(r"(?:FINISHED|STUCK|CLARIFICATION|REVISE|</?answer|</?finding)\b")
 _REDONE = "(?:answer|attempt|reply|response|try|version|sentence)"
+_THE = "(?:the|this|that|these|those|your|my|our|both|each|all)"
+_OF_A_SUBJECT = r"(?! (?:about|around|between|of|on|over)\b)"
+_PARTS = (
+    *("critic", "critique", "criticism", "reviewer", "referee", "checker", "judge", "feedback", "objection"),
+    *("thesis", "antithesis", "synthesis", "rebuttal", "panel", "panelist", "panellist", "participant", "speaker"),
+)
 # Each phrase is looked for only in a text that holds its cue: one pattern for all is ten times slower.
 _TALK = {
     cue: re.compile(rf"\b(?:{phrase})\b")
@@ -17,18 +23,22 @@ _TALK = {
         "my ": f"my (?:mistake|error|(?:earlier|last|first|original) {_REDONE})",
         "apolog": "i apologi[sz]e|(?:my )?apologies",
         "sorry": "sorry (?:for|about)",
-        "feedback": "(?:your|the|this|that) feedback",
-        "objection": "(?:your|the|this|that) objections?",
-        "criti": "(?:your|the|this|that) (?:critic|critique|criticism)",
-        "reviewer": "the reviewer",
-        "referee": "the referee",
-        "checker": "the checker",
         "previous": f"(?:my|the) previous {_REDONE}",
         "revis": f"revised {_REDONE}|let me revise",
         "corrected": f"corrected {_REDONE}",
         "again": "try(?:ing)? (?:that |this |it )?again",
+        **{part: f"{_THE} {part}s?" for part in _PARTS},
+        "expert": rf"{_THE} (?:\w+ )?experts?|expert (?:\d+|in \w+ (?:said|says|noted|notes|argued|argues))",
+        "argument": rf"{_THE} (?:pro|con|opposing|earlier|previous) arguments?",
+        "debate": f"{_THE} debate{_OF_A_SUBJECT}",
+        "discussion": f"{_THE} discussion{_OF_A_SUBJECT}",
+        "round": f"{_THE} round ?table",
+        "other": "(?:the|my) other (?:answers?|models?|agents?|solutions?)",
+        "sub": f"{_THE} sub-?(?:agent|task)s?",
+        "solver": rf"{_THE} (?:other )?solvers?|solver \d+",
     }.items()
 }
+_NAMED = re.compile(rf"{_THE} ({'|'.join(_PARTS)}|expert|debate|discussion)s?")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=\n)")
 _FINDING = re.compile(r"<finding\b([^<>]{0,300}?)(?:/>|>(?:([^<]*)</finding>)?)")
 _ATTRIBUTE = re.compile(r"""(\w+)=(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -45,18 +55,24 @@ def stray_mark(text: str, instructions: str) -> str | None:
 
 
 def stray_talk(text: str, task: str) -> str | None:
-    """Words addressed to a critic or referee, unless they are the task's own subject."""
+    """Words to or about the debate's other seats, unless they are the task's own subject."""
     lowered = text.lower()
     for cue, phrase in _TALK.items():
         if cue in lowered:
             for talk in phrase.findall(lowered):
-                if talk not in task.lower():
+                if not _is_subject(talk, task.lower()):
                     return str(talk)
     return None
 
 
+def _is_subject(talk: str, task: str) -> bool:
+    """A task about a thesis may be answered with "the thesis"."""
+    named = _NAMED.fullmatch(talk)
+    return talk in task or bool(named and re.search(rf"\b{named[1]}s?\b", task))
+
+
 def without_talk(text: str, task: str) -> str:
-    """`text` without its sentences that speak to a critic or referee."""
+    """`text` without its sentences that speak to or about the other seats."""
     if stray_talk(text, task) is None:
         return text
     kept = "".join(sentence for sentence in _SENTENCE_END.split(text) if not stray_talk(sentence, task))

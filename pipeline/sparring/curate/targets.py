@@ -15,8 +15,13 @@ def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str
     """A seed's own system prompt is part of its task, so whoever solves it has that under every setting."""
     if settings.system == "seat" and reply is not None:
         return reply.turn.system
-    own = "" if reply and reply.turn.act in (Act.REVIEW, Act.SCORE) else case.seed.system or ""
+    own = case.seed.system if case.seed.system and not (reply and _only_judges(reply)) else ""
     return own if settings.system in (None, "none", "seat") else f"{own}\n\n{settings.system}".strip()
+
+
+def _only_judges(reply: Reply) -> bool:
+    """False for a seat that reviews its own answer, whose history starts with solving the task."""
+    return reply.debate.lineage(reply.turn)[0].act in (Act.REVIEW, Act.SCORE)
 
 
 def with_system(system: str, messages: list[Message]) -> list[Message]:
@@ -32,7 +37,7 @@ def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Me
     replies = [target, draft.rejected] if draft.rejected else [target]
     instructions = f"{system}\n{case.seed.prompt}"
     if draft.kind == "critique":
-        if settings.system != "seat":
+        if settings.system != "seat" and _only_judges(target):
             heard[0] = Message("user", f"{settings.review.request}\n\n{heard[0].content}".strip())
         return with_system(system, heard), [critique(reply, instructions, settings) for reply in replies]
     # Two replies to different contexts can be compared only as bare answers.
@@ -57,9 +62,9 @@ def _answer(case: Case, reply: Reply, instructions: str, worked: bool, drop_talk
     for text in _wordings(case, reply, instructions, worked=worked, drop_talk=drop_talk):
         # A reply as it was said, or its one-line answer alone, is the very text that the checker graded.
         graded = text == turn.text or (text == turn.answer and "\n" not in text)
-        if stray_mark(text, instructions) is None and (graded or case.label(text) is turn.passed):
+        if stray_mark(text, instructions) is None and (graded or case.keeps_label(reply, text)):
             return text
-    raise Unfit("without the debate's tags and command words, it no longer gets the same verdict")
+    raise Unfit("without the debate's tags and command words, it no longer gets the same label")
 
 
 def critique(reply: Reply, instructions: str, settings: DatasetSettings) -> str:

@@ -25,6 +25,7 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
         "whole_reply": turns.whole_reply,
         "verified": turns.verified,
         "sense": turns.sense,
+        "marks": partial(turns.marks, settings.min_marks),
         "false_feedback": turns.false_feedback,
     }
     if settings.models is not None:
@@ -33,8 +34,6 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
         filters["outcomes"] = partial(turns.outcomes, settings.outcomes)
     if settings.approved:
         filters["approved"] = turns.approved
-    if settings.min_score is not None:
-        filters["score"] = partial(turns.score, settings.min_score)
     if settings.evaluation_sets:
         filters["overlap"] = Overlap(settings.evaluation_sets, settings.overlap)
     return filters

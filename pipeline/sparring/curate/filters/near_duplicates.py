@@ -57,8 +57,9 @@ class NearDuplicates:
             f" LIMIT {MOST_CANDIDATES})",
             bands,
         ).fetchall()
-        answers = sorted({reply.turn.answer or "" for reply in case.proposals if reply.turn.passed})
-        seen = msgspec.msgpack.encode(_Seen(case.debates[0].seed_id, case.seed.prompt, answers))
+        answers = [reply.turn.answer or "" for reply in case.proposals if reply.turn.passed]
+        answers += [debate.answer for debate in case.debates if debate.verified is None and debate.answer]
+        seen = msgspec.msgpack.encode(_Seen(case.debates[0].seed_id, case.seed.prompt, sorted(set(answers))))
         number = self._index.execute("INSERT INTO seeds VALUES (?)", (seen,)).lastrowid
         self._index.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", [(band, number) for band in bands])
         earlier = (msgspec.msgpack.decode(blob, type=_Seen) for (blob,) in candidates)

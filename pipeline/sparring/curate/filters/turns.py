@@ -1,10 +1,12 @@
 """Filters that read only what a transcript records about a row's turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from sparring.curate.case import Draft
-from sparring.records import Act, Grade, Outcome, Status, Stop, Turn
+from sparring.curate.marks import shortfall
+from sparring.curate.settings import Criterion
+from sparring.records import Grade, Outcome, Status, Stop, Turn
 
 
 def whole_reply(draft: Draft) -> str | None:
@@ -20,7 +22,7 @@ def verified(draft: Draft) -> str | None:
     if draft.kind == "critique":
         return _review_fault(turn)
     if turn.verdict is None:
-        return "no checker gave a verdict"
+        return None if draft.model_labelled else "no checker gave a verdict"
     if turn.verdict.status is Status.ERROR:
         return "the checker broke"
     if turn.passed or (turn.verdict.status is Status.PASS and turn.verdict.sense_findings):
@@ -53,26 +55,19 @@ def outcomes(kept: Sequence[Outcome], draft: Draft) -> str | None:
 
 
 def approved(draft: Draft) -> str | None:
-    if draft.answer is None or any(turn.review and turn.review.approves for turn in _turns_about(draft)):
+    if draft.answer is None:
         return None
-    return "no critic approved it"
+    turns = draft.answer.debate.turns
+    approvals = (turn.about for turn in turns if turn.review and turn.review.approves and turn.about is not None)
+    # Another turn of the debate may have given the same answer.
+    same = any(turns[about].answer == draft.answer.turn.answer for about in approvals)
+    return None if same else "no critic approved it"
 
 
-def score(least: float, draft: Draft) -> str | None:
-    if draft.answer is None or not draft.case.judged:
+def marks(least: Mapping[Criterion, float | None], draft: Draft) -> str | None:
+    if draft.answer is None or not (draft.case.criteria or draft.answer.unchecked):
         return None
-    scores = [turn.score for turn in _turns_about(draft) if turn.act is Act.SCORE and turn.score is not None]
-    if scores:
-        return f"the judge scored it {min(scores):g}" if min(scores) < least else None
-    judged = any(turn.act is Act.SCORE for turn in draft.answer.debate.turns)
-    return "the judge gave it no readable score" if judged else None
-
-
-def _turns_about(draft: Draft) -> list[Turn]:
-    """Reviews and scores of the draft's answer, whichever turn of its debate gave that answer."""
-    assert draft.target is not None
-    turns, answer = draft.target.debate.turns, draft.target.turn.answer
-    return [turn for turn in turns if turn.about is not None and turns[turn.about].answer == answer]
+    return shortfall(draft.answer, least)
 
 
 def _review_fault(turn: Turn) -> str | None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.marks import shortfall
 from sparring.curate.rows import Row, TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, system_of, with_system
@@ -36,12 +37,31 @@ HOLDS = "Whole debates, wrong tries included. For reading and analysis, not for 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     for conclusion, replies in case.conclusions():
         answering = conclusion.turn.role
-        must_pass = not settings.dialogues.unverified or bool(conclusion.debate.verified)
+        must_pass = not settings.dialogues.unverified or _has_label(conclusion, settings)
         for seat in settings.dialogues.seats or [answering]:
             # The seat that answered stops at its answer, so that the row ends on what was verified.
             heard = replies[: conclusion.turn.index + 1] if seat == answering else replies
-            own = tuple(reply for reply in heard if reply.turn.role == seat and reply.turn.stop is Stop.END)
-            yield Draft("dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass)
+            own = _history([reply for reply in heard if reply.turn.role == seat])
+            yield Draft(
+                "dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass, marks_suffice=True
+            )
+
+
+def _has_label(conclusion: Reply, settings: DatasetSettings) -> bool:
+    if conclusion.unchecked:
+        return shortfall(conclusion, settings.filters.min_marks) is None
+    return bool(conclusion.debate.verified)
+
+
+def _history(own: list[Reply]) -> tuple[Reply, ...]:
+    """A seat's whole replies, and those cut off that it went on from."""
+    kept: list[Reply] = []
+    parents: set[int | None] = set()
+    for reply in reversed(own):
+        if reply.turn.stop is Stop.END or reply.turn.index in parents:
+            kept.append(reply)
+            parents.add(reply.turn.parent)
+    return tuple(reversed(kept))
 
 
 def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
@@ -50,11 +70,12 @@ def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
     last = draft.borrows[-1]
     debate = last.debate
     messages, start = [], 0
+    shown = {index for reply in draft.borrows for index in reply.turn.quotes}
     for reply in draft.borrows:
         turn = reply.turn
         if turn.review and any(_repeats(turn, other.turn) for other in draft.borrows):
             continue
-        unheard = [other for other in debate.turns[start : turn.index] if _is_news(other, turn)]
+        unheard = [other for other in debate.turns[start : turn.index] if _is_aside(other, turn, shown)]
         asides = [f"[{other.role}, not shown to {turn.role}]\n{other.text}" for other in unheard]
         heard = [turn.heard, *asides] if start == 0 else [*asides, turn.heard]
         messages += [Message("user", "\n\n".join(heard)), Message("assistant", turn.text)]
@@ -80,5 +101,6 @@ def _repeats(turn: Turn, other: Turn) -> bool:
     )
 
 
-def _is_news(other: Turn, turn: Turn) -> bool:
-    return other.role != turn.role and other.index not in turn.quotes and bool(other.text.strip())
+def _is_aside(other: Turn, turn: Turn, shown: set[int]) -> bool:
+    """A turn that the seat is shown only later, as happens with parallel seats, appears there and not here."""
+    return other.role != turn.role and other.index not in shown and bool(other.text.strip())

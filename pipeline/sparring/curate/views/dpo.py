@@ -80,7 +80,7 @@ def _answer_pairs(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
         if chosen.turn.answer not in used and rejected.turn.answer not in used:
             used |= {chosen.turn.answer, rejected.turn.answer}
             same = contexts[chosen] == contexts[rejected]
-            yield Draft("revision" if same and not chosen.fresh else "answer", case, chosen, rejected, in_context=same)
+            yield Draft("revision" if same and chosen.revises else "answer", case, chosen, rejected, in_context=same)
 
 
 def _critique_pairs(case: Case) -> Iterator[Draft]:

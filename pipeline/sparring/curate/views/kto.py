@@ -20,7 +20,7 @@ HOLDS = "Every checked answer. `label` is true where it passed."
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     for reply in case.proposals:
         # Working that answers feedback makes sense only after that feedback.
-        in_context = settings.target == "worked" and not reply.fresh
+        in_context = settings.target == "worked" and reply.revises
         yield Draft(
             "revision" if in_context else "answer", case, reply, in_context=in_context, must_pass=not reply.wrong
         )

@@ -27,7 +27,7 @@ HOLDS = "Every checkable seed, unsolved ones included, for RL with `sparring.rew
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    if case.debates[0].verified is not None:
+    if any(debate.verified is not None for debate in case.debates):
         yield Draft("prompt", case, None, must_pass=False)
 
 

@@ -17,7 +17,7 @@ HOLDS = (
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for conclusion, replies in case.conclusions():
+    for conclusion, replies in case.best_answers():
         steps = _failed_steps(case, replies[: conclusion.turn.index]) if conclusion.turn.passed else []
         yield Draft("reasoning", case, conclusion, borrows=tuple(steps))
 

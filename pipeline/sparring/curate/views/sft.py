@@ -1,4 +1,4 @@
-"""One verified turn a row, with what came before it as the prompt."""
+"""One target turn a row, with what came before it as the prompt."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ class SftRow(CompletionRow):
 
 
 ROW: type[Row] = SftRow
-HOLDS = "One verified turn a row. `kind` is `answer`, `revision`, `critique` or `defence`."
+HOLDS = "One target turn a row. `kind` is `answer`, `revision`, `critique` or `defence`."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
@@ -22,9 +22,9 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
         passing = [reply for reply in replies if reply.turn.passed]
         # A debate with no right answer still gets a draft, so that the funnel says why it gave no row.
         for reply in passing or [conclusion]:
-            yield Draft("answer", case, reply)
+            yield Draft("answer", case, reply, marks_suffice=True)
         for reply in passing:
-            if reply.fresh or reply.turn.about is None:
+            if reply.turn.about is None or not reply.revises:
                 continue
             earlier = replies[reply.turn.about]
             if earlier.turn.passed is False:
@@ -42,5 +42,6 @@ def word(draft: Draft, settings: DatasetSettings) -> SftRow:
 
 
 def _heard_false_objection(reply: Reply) -> bool:
-    reviews = (reply.debate.turns[index].review for index in reply.turn.quotes)
+    heard = (*reply.turn.quotes, reply.turn.parent)  # a seat that reviews itself has the objection in its history
+    reviews = (reply.debate.turns[index].review for index in heard if index is not None)
     return any(review and review.grade is Grade.FALSE_OBJECTION for review in reviews)

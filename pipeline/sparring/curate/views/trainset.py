@@ -1,4 +1,4 @@
-"""Each seat's inputs and verified outputs as plain fields, for `sparring.load_trainset`."""
+"""Each seat's inputs and outputs as plain fields, for `sparring.load_trainset`."""
 
 from collections.abc import Iterator
 
@@ -28,12 +28,12 @@ class TrainsetRow(TracedRow):
 
 
 ROW: type[Row] = TrainsetRow
-HOLDS = "Each seat's inputs and verified outputs, for DSPy with `sparring.load_trainset`."
+HOLDS = "Each seat's inputs and outputs, for DSPy with `sparring.load_trainset`."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for conclusion, _ in case.conclusions():
-        yield Draft("answer", case, conclusion)
+    for best, _ in case.best_answers():
+        yield Draft("answer", case, best, marks_suffice=True)
     for review in case.reviews:
         # A later review leans on the earlier ones, which these fields leave out.
         if review.turn.parent is None and not review.turn.told:

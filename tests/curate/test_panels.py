@@ -1,0 +1,85 @@
+"""Debates of many seats: syntheses, parallel turns, summaries, lost votes and a seat that reviews itself."""
+
+import pytest
+
+from sparring.curate.case import Case
+from sparring.curate.recheck import recheck
+from sparring.curate.talk import stray_talk
+from sparring.records import Act, Stop
+from tests.curate.debates import ALSO_RIGHT, GRADER, OBJECT, RIGHT, WRONG, Debate, build, contents, five_words, tagged
+
+WORKED = "dataset.target=worked"
+
+
+def synthesis(text):
+    debate = Debate().say("science", "Rivers flow.").say("humour", "Rivers have banks.")
+    return debate.propose(text, role="synthesiser", **debate.quoting(0, 1)).end()
+
+
+def test_a_synthesis_answers_the_bare_task_without_its_talk_of_the_others(tmp_path):
+    debate = synthesis(tagged(RIGHT, "The science expert wants flow. Both experts agree. Five words will do."))
+    built = build(tmp_path, [debate], WORKED)
+    for view in ("sft", "kto"):
+        (row,) = built.rows(view)
+        assert (row["kind"], row["prompt"]) == ("answer", [{"role": "user", "content": debate.prompt}])
+        assert row["completion"][0]["content"] == f"Five words will do.\n\nFinal answer: {RIGHT}"
+    assert "expert" not in str(built.rows("reasoning") + built.rows("trainset"))
+
+
+def test_a_first_answer_to_a_cue_of_the_protocols_own_loses_its_talk_too(tmp_path):
+    debate = Debate().propose(tagged(RIGHT, "Here is my thesis. I count five."), heard="State a thesis.").end()
+    assert build(tmp_path, [debate], WORKED).targets() == [f"I count five.\n\nFinal answer: {RIGHT}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "talk"),
+    [
+        ("The antithesis has a point.", "Is luck fair?", "the antithesis"),
+        ("As the con argument says, no.", "Is luck fair?", "the con argument"),
+        ("Our discussion settled it.", "Is luck fair?", "our discussion"),
+        ("The other solvers got 4.", "Add 2 and 2.", "the other solvers"),
+        ("The critic is right.", "Is critical thinking teachable?", "the critic"),
+        ("The debate over luck is old.", "Is luck fair?", None),
+        ("Start the thesis early.", "How do I write a thesis?", None),
+        ("Divide both sides by the other number.", "Solve 2x = 4.", None),
+    ],
+)
+def test_talk_of_the_debate_is_told_from_the_tasks_own_subject(text, task, talk):
+    assert stray_talk(text, task) == talk
+
+
+def test_a_right_answer_that_lost_the_vote_is_a_target_but_its_debate_is_no_verified_dialogue(tmp_path):
+    debate = Debate().propose(tagged(WRONG), role="a").propose(tagged(RIGHT), fresh=True, role="b")
+    built = build(tmp_path, [debate.propose(tagged(WRONG), fresh=True, role="c").end(answer_turn=0)])
+    assert all([row["turn"] for row in built.rows(view)] == [1] for view in ("sft", "reasoning", "dpo", "trainset"))
+    assert built.rows("dialogues") == [] and built.rows("prompts")[0]["solved"] == 0
+
+
+def test_a_parallel_turn_stands_in_a_dialogue_once_where_the_seat_heard_it(tmp_path):
+    debate = Debate().propose(tagged("A river.", "Mine."), role="a").propose(tagged(WRONG), fresh=True, role="b")
+    (row,) = build(tmp_path, [debate.propose(tagged(RIGHT), role="b", **debate.quoting(0)).end()]).rows("dialogues")
+    assert ["Mine." in text for text in contents(row)] == [False, False, True, False]
+
+
+def test_a_cut_off_remark_that_a_seat_went_on_from_stays_in_its_dialogue_and_is_no_target(tmp_path):
+    debate = Debate().say("proposer", "Rivers are", stop=Stop.CUT_OFF).propose(RIGHT, parent=0, heard="Conclude.")
+    built = build(tmp_path, [debate.end()])
+    assert contents(built.rows("dialogues")[0])[1:] == ["Rivers are", "Conclude.", RIGHT]
+    assert built.targets() == [RIGHT]
+
+
+def test_a_review_in_the_authors_own_history_keeps_that_history_as_its_prompt(tmp_path):
+    debate = Debate(five_words(system="Be plain.")).propose(tagged(WRONG))
+    debate.review(OBJECT, role="proposer", parent=0, heard="Review your answer.", quotes=())
+    (row,) = build(tmp_path, [debate.end()], "dataset.filters.balance=false").rows("sft")
+    expected = ["Be plain.", debate.seed.prompt, tagged(WRONG), "Review your answer."]
+    assert [message["content"] for message in row["prompt"]] == expected
+
+
+def test_false_feedback_lives_on_in_a_summary():
+    debate = Debate().propose(WRONG)
+    debate.turns[0].text = RIGHT  # as if the checker had wrongly failed it
+    debate.propose(WRONG, tell=True)
+    debate.say("proposer", "I was told that it failed.", Act.SUMMARY, **debate.quoting(1))
+    debate.propose(ALSO_RIGHT, fresh=True, **debate.quoting(2))
+    assert [reply.misled for reply in recheck(Case([debate.end()], GRADER)).replies[0]] == [False, True, True, True]
