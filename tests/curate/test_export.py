@@ -117,6 +117,7 @@ def test_an_export_removes_nothing_that_it_did_not_write(tmp_path, run):
         ([run], run / "command.txt", "is a file"),
         ([run, other], run, "is a run"),
         ([run], run / "transcripts", "replaces whole"),
+        ([run], tmp_path / "annotated/dataset", "replaces whole"),
         ([run], tmp_path / "mine", "thesis.txt"),
         ([run], tmp_path / "annotated", "notes.txt"),
     ]:

@@ -190,3 +190,10 @@ def test_quotas_cap_row_kinds_and_constraint_kinds(tmp_path):
 def test_a_bad_setting_is_named(override, named):
     with pytest.raises(SparringError, match=named):
         settings(override)
+
+
+def test_a_name_that_matches_nothing_is_warned_of(tmp_path):
+    names = "dataset.filters.models=[claude,'maker/*']", "dataset.dialogues.seats=[proposer,jduge]"
+    quotas = "+dataset.filters.constraint_quota.includes=9", "+dataset.filters.constraint_quota.include=9"
+    models, seats, quota = build(tmp_path, [mended()], *names, *quotas).summary.warnings
+    assert "claude" in models and "maker/proposer" in models and "jduge" in seats and "kind include." in quota

@@ -26,7 +26,7 @@ def push(hub, tmp_path):
         arguments = ["push", f"runs=[{tmp_path / 'run'}]", f"hub.repo={REPO}", *overrides]
         env = os.environ | hub.env | {"HF_HOME": str(tmp_path / "home")} | env
         done = subprocess.run([sys.executable, "-m", "sparring", *arguments], env=env, capture_output=True, text=True)
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr and "\x1b" not in done.stderr
         return done.returncode, done.stdout + done.stderr
 
     return command

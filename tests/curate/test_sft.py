@@ -155,3 +155,10 @@ def test_a_reply_that_did_not_end_is_in_no_view(tmp_path, stop):
 def test_agreement_on_a_seed_with_no_checker_gives_no_row(tmp_path):
     debate = Debate(Seed("open", "What is a good life?")).propose(tagged("One examined.")).review(APPROVE).end()
     assert build(tmp_path, [debate]).summary.rows == {}
+
+
+def test_a_critique_keeps_the_command_that_its_cue_asks_for_and_not_one_that_it_only_quotes(tmp_path):
+    asked = Debate().propose(RIGHT).review("Yes. FINISHED", heard=f'{RIGHT}\nReply "Yes. FINISHED" or "No. REVISE".')
+    quoted = Debate(sample=1).propose(tagged(RIGHT)).review("Yes. FINISHED")
+    built = build(tmp_path, [asked.end(), quoted.end()], "dataset.filters.balance=false")
+    assert built.targets(kind="critique") == ["Yes. FINISHED", "Yes.\n\nThe answer meets every requirement."]

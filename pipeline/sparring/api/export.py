@@ -10,7 +10,7 @@ from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
 from sparring.curate.build import build_from_cases, check_settings
 from sparring.curate.recheck import recheck
-from sparring.curate.summary import foreign_files
+from sparring.curate.summary import SUMMARY_FILE, foreign_files
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
@@ -87,8 +87,9 @@ def _require_safe(out: Path, runs: list[Path]) -> None:
     if (_is_run(out) or (out / "command.txt").exists()) and [run.resolve() for run in runs] != [place]:
         raise SparringError(f"{out} is a run, and its dataset must hold its own debates only. Give another out=.")
     for folder in (place, *place.parents):
-        if folder.name in ("transcripts", "dataset") and _is_run(folder.parent):
-            raise SparringError(f"{out} is inside {folder}, which its run replaces whole. Give another out=.")
+        of_a_run = folder.name in ("transcripts", "dataset") and _is_run(folder.parent)
+        if of_a_run or (folder.name == "dataset" and (folder / SUMMARY_FILE).is_file()):
+            raise SparringError(f"{out} is inside {folder}, which sparring replaces whole. Give another out=.")
     if foreign := foreign_files(out / "dataset"):
         raise SparringError(f"sparring did not write {foreign[0]}, and an export would remove it. Give another out=.")
 

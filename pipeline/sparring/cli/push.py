@@ -1,3 +1,6 @@
+import os
+import sys
+
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
@@ -7,6 +10,8 @@ from sparring.cli.terminal import say, warn
 
 def main(config: DictConfig) -> int:
     settings = typed(config, PushSettings)
+    if not sys.stderr.isatty():  # the client would fill a log with its bars' cursor codes
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     pushed = push(settings)
     where = f"{pushed.url} ({'private' if pushed.private else 'public'})"
     if pushed.changed:

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from sparring.curate.case import Case, Draft
 from sparring.curate.filters import draft_filters, row_filters
 from sparring.curate.scratch import scratch_database
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.splits import SPLITS, Splitter
+from sparring.curate.splits import SPLITS, Splitter, constraint_kinds
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
 from sparring.curate.targets import Unfit
 from sparring.curate.views import VIEWS, View
@@ -42,6 +43,7 @@ class _Pipeline:
         self._splitter = Splitter(settings.splits)
         self._summary = DatasetSummary()
         self._protocols: Counter[str] = Counter()
+        self._unseen_quotas = set(settings.filters.constraint_quota)
         self._criteria: set[str] = set()
         self._model_labelled: Counter[str] = Counter()
         self._authors: set[tuple[str, str, str | None]] = set()  # seat, model, checker version
@@ -73,6 +75,8 @@ class _Pipeline:
         summary = self._summary
         summary.seeds += 1
         self._criteria |= case.criteria
+        if self._unseen_quotas:
+            self._unseen_quotas -= constraint_kinds(case.seed)
         for debate in case.debates:
             summary.debates += 1
             summary.verified += bool(debate.verified)
@@ -93,10 +97,21 @@ class _Pipeline:
         for seat, model in sorted({author[:2] for author in self._authors}):
             summary.models.setdefault(seat, []).append(model)
         summary.checkers = sorted({version for *_, version in self._authors if version})
-        summary.warnings = self._splitter.warnings()
+        summary.warnings = [*self._splitter.warnings(), *self._unmatched_names()]
         for view in self._views:
             self._summarise(view)
         return summary
+
+    def _unmatched_names(self) -> Iterator[str]:
+        seats, ids = self._summary.models, sorted({model for _, model, _ in self._authors})
+        for pattern in self._settings.filters.models or ():
+            if not any(fnmatchcase(model, pattern) for model in ids):
+                yield f"filters.models: {pattern} matches no model's id. They are: {', '.join(ids)}."
+        for seat in self._settings.dialogues.seats or ():
+            if seat not in seats:
+                yield f"dialogues.seats: no debate has a seat {seat}. They have: {', '.join(seats)}."
+        for kind in sorted(self._unseen_quotas):
+            yield f"filters.constraint_quota: no seed has a check of kind {kind}."
 
     def _summarise(self, view: str) -> None:
         summary, dropped = self._summary, self._writer.dropped[view]

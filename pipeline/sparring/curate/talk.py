@@ -4,7 +4,8 @@ import re
 
 from sparring.checks import without_command
 
-_MARK = re.compile(r"(?:FINISHED|STUCK|CLARIFICATION|REVISE|</?answer|</?finding)\b")
+_MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding")
+_MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
 _REDONE = "(?:answer|attempt|reply|response|try|version|sentence)"
 _THE = "(?:the|this|that|these|those|your|my|our|both|each|all)"
 _OF_A_SUBJECT = r"(?! (?:about|around|between|of|on|over)\b)"
@@ -52,6 +53,11 @@ def stray_mark(text: str, instructions: str) -> str | None:
     if "<" in text or "FINISHED" in text or "REVISE" in text or "STUCK" in text or "CLARIFICATION" in text:
         return next((found for found in _MARK.findall(text) if found.replace("/", "") not in instructions), None)
     return None
+
+
+def marks_asked(heard: str, quoted: str) -> str:
+    """The tags and command words that a message mentions itself, beyond those in the turns that it quotes."""
+    return " ".join(mark for mark in _MARKS if mark in heard and heard.count(mark) > quoted.count(mark))
 
 
 def stray_talk(text: str, task: str) -> str | None:

@@ -3,7 +3,7 @@
 from sparring.checks import answer_form, without_command, working
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.talk import as_prose, stray_mark, stray_talk, without_talk
+from sparring.curate.talk import as_prose, marks_asked, stray_mark, stray_talk, without_talk
 from sparring.records import Act, Message
 
 
@@ -39,6 +39,8 @@ def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Me
     if draft.kind == "critique":
         if settings.system != "seat" and _only_judges(target):
             heard[0] = Message("user", f"{settings.review.request}\n\n{heard[0].content}".strip())
+        quoted = "\n".join(target.debate.turns[index].text for index in target.turn.quotes)
+        instructions += f"\n{marks_asked(target.turn.heard, quoted)}"
         return with_system(system, heard), [critique(reply, instructions, settings) for reply in replies]
     # Two replies to different contexts can be compared only as bare answers.
     worked = settings.target == "worked" and (draft.in_context or draft.rejected is None)
