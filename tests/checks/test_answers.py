@@ -16,6 +16,9 @@ ANY_TEXT = seed(check("word_count", min=1))
         "Steps.\n\n**Final answer: We row.**",
         '"We row." FINISHED',
         "<think>\n\n<answer>Not this.</answer></think>\nWe row.",
+        "Perhaps <answer>Not this.</answer></think>\nWe row.",
+        "<thinking><answer>Not this.</answer></thinking>We row.",
+        "<answer>We row.</answer>\nWait, let me count: two words, and it is in <answer> tags.\nFinal answer: We row.",
     ],
 )
 def test_the_answer_is_found(grader, reply):
@@ -60,3 +63,29 @@ def test_working_is_the_rest(ending):
 def test_only_ifeval_takes_the_whole_reply():
     assert answer_form(seed(check("ifeval", instruction="punctuation:no_comma"))) == "whole"
     assert answer_form(ANY_TEXT) == "tagged"
+
+
+@pytest.mark.parametrize("task", [ANY_TEXT, seed(), seed(check("ifeval", instruction="punctuation:no_comma"))])
+@pytest.mark.parametrize("reply", ["This is too hard.\nSTUCK", "CLARIFICATION: Which boat do you mean?"])
+def test_giving_up_or_asking_is_no_answer(grader, task, reply):
+    answer, verdict = grader.grade(task, reply)
+    assert answer is None
+    assert verdict is None or verdict.findings[0].startswith("the reply gives no answer")
+
+
+def test_a_marked_answer_stands_though_the_reply_gives_up(grader):
+    assert grader.grade(ANY_TEXT, "<answer>We row.</answer>\nSTUCK")[0] == "We row."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<answer>We sail.</answer> or <answer>We row.</answer>",
+        "<answer>We row.</answer> Wait, that's wrong.",
+        "<answer>We row.</answer>\nFinal answer: We sail.",
+        "<answer>We row.</answer>\nOr better, <answer>We sa",
+        "<think>Perhaps <answer>We row.</answer>",
+    ],
+)
+def test_an_answer_that_the_reply_does_not_stand_by_is_none(grader, reply):
+    assert grader.grade(ANY_TEXT, reply)[0] is None

@@ -28,6 +28,7 @@ def test_json_is_found_and_passes(grader, reply):
         ('{"age": -1}', "at $.age, -1 is less than the minimum of 0"),
         ("{}", "at $, 'age' is a required property"),
         ('{"age": 1, "code": "?"}', "at $.code, that is not the right value"),
+        ('{"age": -1, "age": 1}', "it is not JSON (an object has the same key twice)"),
         ('{"age": NaN}', "it is not JSON"),
         pytest.param("[" * 100_000, "it is not JSON", id="deep"),
     ],
@@ -67,3 +68,9 @@ def test_a_runaway_pattern_is_an_error_and_the_next_check_works():
     with Grader(timeout_s=1) as hurried:
         assert hurried.grade(task, "a" * 60)[1].status is Status.ERROR
         assert hurried.grade(task, "aab")[1].passed
+
+
+@pytest.mark.parametrize(("name", "right"), [("date-time", "2024-01-05T10:00:00Z"), ("uri", "urn:isbn:1")])
+def test_a_format_is_enforced(judge, name, right):
+    task = seed(check("json_schema", schema={"format": name}))
+    assert [judge(task, f'"{value}"').passed for value in (right, "next week")] == [True, False]

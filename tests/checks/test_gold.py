@@ -50,6 +50,31 @@ def test_the_gold_s_type_is_inferred(kind, golds):
                 "18, no: ten",
             ],
         ),
+        (
+            "18",
+            ["about 18", "18 cm²", "18 km/h", "18 left over", "18 m", "an 18-inch pipe", "18 canteen trays"],
+            [
+                *("18%", "18 cents", "18?", "18ish", "probably 18", "up to 18", "anything but 18", "18 is too high"),
+                *("18 K", "18 lakh", "18万", "18 tenths", "18⅓", "18⁴", "—18", "－18", "x/18", "18 - x", "sin(18)"),
+                *("17=18", "~~18~~", "18\n\nLet me redo that.", "18 if it rains"),
+            ],
+        ),
+        ("40%", ["40", r"40\%", "40 percent", r"$40\%$"], ["$40", "40 cents"]),
+        ("$5", ["5", r"\$5", "5 dollars"], ["€5", "5%", "5 cents"]),
+        (
+            "C",
+            ["[C]", "C - Rome", "**C**) Rome", "C (Rome)", "C. Vitamin B", "C. I and II only"],
+            ["C. No wait, it's D", "C) is wrong", "C. Rome D. Oslo", "C) Rome or Oslo", "C) Rome; D", "C) Not sure"],
+        ),
+        pytest.param(
+            r"\frac{1}{2}",
+            [r"\frac24 = \frac12", "P(A) = 0.5", r"\text{Area} = 1/2", r"\boxed{x=\frac12}", r"\frac12\text{ cup}"],
+            ["1/3 = 1/2", r"0.5\text{ million}", r"\frac12 \text{ or less}", r"3 \text{ or } \fbox{0.5}", "0.5} or {5"],
+            marks=needs_maths,
+        ),
+        pytest.param(r"2\times10^{-9}", [r"2 \cdot 10^{-9}"], ["0.000000003", r"3\times10^{-9}"], marks=needs_maths),
+        pytest.param("(1, 2)", ["(1,2)"], [r"\{1,2\}", "(2,1)"], marks=needs_maths),
+        pytest.param(r"\boxed{1, 2}", [r"x=1 \text{ or } x=2"], ["1"], marks=needs_maths),
         ("1,200", ["1200", "$1,200.", "1{,}200"], ["1,20", "1.200", "12,00"]),
         ("12345678901234567890", ["12345678901234567890"], ["12345678901234567891"]),
         (
@@ -84,6 +109,13 @@ def test_answers_against_a_gold(judge, gold, right, wrong):
         ("She has 9.\nThen 9 * 2 = 18", False),
         ("It is 18.\n\nA: 19", False),
         ("So \\boxed{18", False),
+        ("It is not \\boxed{18}.", False),
+        ("It is $\\boxed{18}$ million.", False),
+        ("It is 17 or \\boxed{18}.", False),
+        ("So -\\boxed{18}", False),
+        ("\\boxed{18}\n\nWait, the answer is 20.", False),
+        ("That is 36 halves, or $\\boxed{18}$ eggs.", True),
+        ("Final answer: 18\n\nHope this helps!", True),
     ],
 )
 def test_a_number_follows_its_usual_markers(grader, reply, passed):
@@ -132,3 +164,13 @@ def test_a_missing_extra_is_named(grader, monkeypatch):
     monkeypatch.setattr("sparring.records.extras.find_spec", lambda module: None)
     with pytest.raises(SparringError, match=r"\[maths\]"):
         grader.validate(seed(answer=r"\sqrt{1234}"))
+
+
+def test_the_question_says_whether_a_percentage_is_meant(judge):
+    assert judge(seed(answer="18", prompt="What percentage is left?"), "18%").passed
+    assert not judge(seed(answer="0.5", prompt="What is the probability?"), "0.5%").passed
+
+
+def test_a_letter_must_come_with_its_own_option(judge):
+    task = seed(answer="B", prompt="Which are capitals?\nA) Oslo\nB) Both A and C\nC) Rome")
+    assert [judge(task, answer).passed for answer in ("B) Both A and C", "B) Rome")] == [True, False]

@@ -36,6 +36,7 @@ def test_an_item_s_own_answer_passes_after_a_trip_through_json(judge, dataset):
         (puzzle("leg_counting", "1"), "21"),
         (puzzle("prime_factorization", "2 × 3", factors=[2, 3], number=6), "two and three"),
         (puzzle("game_of_life_halting", "False"), "True"),
+        (puzzle("decimal_arithmetic", "4.86090396050"), "4.8609"),
         (puzzle("coin_flip", "0.3125"), "0"),
         (puzzle("puzzle24", "1*2*3*4", numbers=[1, 2, 3, 4]), "6+6+6+6"),
         (puzzle("puzzle24", "(7-1)*(2+2)", numbers=[7, 7, 1, 2]), "7*7*1/2"),
@@ -70,3 +71,11 @@ def test_literals_and_arithmetic_are_still_evaluated():
 def test_an_unknown_dataset_is_refused(grader):
     with pytest.raises(SparringError, match="Did you mean 'countdown'"):
         grader.validate(puzzle("countdwn", "1"))
+
+
+@pytest.mark.parametrize("dataset", ["kakurasu", "sokoban", "survo", "quantum_lock", "knights_knaves"])
+def test_a_hedge_around_a_right_answer_fails(judge, dataset):
+    task, answer = generated(dataset)
+    assert judge(task, answer).passed
+    for hedged in (f"{answer} or maybe not", f"{answer} (unsure)", f"It is not {answer}", f"{answer}?"):
+        assert judge(task, hedged).status is Status.FAIL

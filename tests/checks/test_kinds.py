@@ -135,3 +135,9 @@ def test_any_text_gets_a_verdict_with_findings_exactly_when_it_fails(grader, rep
     for spec, *_ in TEXT_KINDS:
         verdict = grader.grade(seed(spec, sense=True), reply)[1]
         assert verdict.status is (Status.FAIL if verdict.findings else Status.PASS)
+
+
+def test_a_look_alike_letter_does_not_slip_past_a_rule(judge):
+    no_e = seed(check("lipogram", letters="e"))
+    assert "only looks Latin" in judge(no_e, "A g\u0435m.").findings[0]
+    assert judge(no_e, "A 5 μm grain, or зерно.").passed

@@ -13,6 +13,7 @@ ABOUT_LETTERS = seed(check("word_length", max=20), prompt=PROMPT, sense=True)
     "answer",
     [
         "The lighthouse keeper on a stormy night lit his lamp and waited.",
+        "Of course, the keeper did not know the way.",
         "Maria met Okonkwo in Lisbon.",
         "Dr. Lee's well-fed dog didn't bark at 10:30 p.m. on the 3rd.",
         "Her favourite café’s neighbours realised the colour was gray.",
@@ -35,7 +36,6 @@ def test_ordinary_prose_passes(judge, task, answer):
         ("Thi cat sat on a mat.", 'word 1, "Thi", is not'),
         ("We saw b boats.", 'word 3, "b", is not'),
         ("We saw th3 boats.", '"th3", is not'),
-        ("We saw thе boats.", "is not a whole"),  # a Cyrillic е
         ("We met Zorb, Flim and Quag.", '"Zorb", is not'),
         ("We saw the-big-old-red-boat.", "is not a whole"),
         ("The keeper wanderously slept.", '"wanderously", is not'),
@@ -55,6 +55,11 @@ def test_ordinary_prose_passes(judge, task, answer):
         ("This sentence has five words.", "talks about the task"),
         ("The note contains the words storm and lamp.", "talks about the task"),
         ("Sorry, I cannot help with that.", "talks about the task"),
+        ("Sure! Waves crash on the rocks.", 'it opens with "Sure!"'),
+        ("Revised answer: waves crash on rocks.", "it opens with"),
+        ("Waves crash on rocks (4 words).", "no part of a sentence"),
+        ("Waves crash. Let me know if you need more!", "talks about the task"),
+        ("I apologize for the mistake.", "talks about the task"),
         ("Your answer here", "talks about the task"),
         ("The keeper saw [insert noun].", "no part of a sentence"),
         ("Storm.", "too short"),

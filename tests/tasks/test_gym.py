@@ -47,3 +47,15 @@ def test_a_larger_count_extends_the_list_whatever_python_s_hash_seed(monkeypatch
 def test_a_fault_is_named(dataset, options, cause):
     with pytest.raises(SparringError, match=cause):
         puzzles(dataset, 100, options=options)
+
+
+def test_an_integral_s_gold_is_worked_out_and_restating_it_fails():
+    seeds = puzzles(
+        "intermediate_integration", 2, options={"problem_types": ["repeated_parts"], "problem_type_weights": [1]}
+    )
+    with Grader() as grader:
+        for seed in seeds:
+            entry = seed.checks[0]["entry"]
+            restated = "Integral({integrand}, {variable}) + C".format_map(entry["metadata"])
+            assert grader.grade(seed, entry["answer"])[1].passed
+            assert not grader.grade(seed, restated)[1].passed

@@ -13,6 +13,17 @@ _FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?!\S))?", re.I
 # "####" also starts a Markdown heading.
 _NUMBER_MARK = re.compile(r"^A:|####(?= ?\S{1,40}+\s*+\Z| ?[-$\d.,]{1,40}+$)|\\boxed *\{", re.MULTILINE)
 _BRACE = re.compile(r"\\.|[{}]")
+_THINKING = re.compile(r"<(/?)think(?:ing)?>")
+_RETRACTION = re.compile(
+    r"\b(?:(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct))|(?:wait|actually)\W{1,3}no\b"
+    r"|scratch that|correction:|(?:wait|actually)\W{1,3}(?:the answer is|it['’]s|it is|it should be) \W?\d)"
+    r"|<answer>(?!\W{0,2}(?:tag|and))",
+    re.IGNORECASE,
+)
+_ALTERNATIVE = re.compile(r"</answer>\W{0,4}or\W{1,4}(?:\w+ )?\Z", re.IGNORECASE)
+_BEFORE_BOX = re.compile(r"(?:\bnot|n['’]t|\bthan|\d\$? or)(?: be)?[\s$\\(\[*]*\Z|-\Z", re.IGNORECASE)
+_AFTER_BOX = re.compile(r"(?:\\text\{|[ $\\)\]*,(])*+(?:\?|(?:or|hundred|thousand|(?:[mb]|tr)illion)\b)", re.IGNORECASE)
+_SIGN_OFF = re.compile(r"\n(?:(?:I )?hope th|let me know|feel free)[^\d\n]{0,200}\Z", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 
 
@@ -57,21 +68,41 @@ def working(text: str) -> str:
 
 
 def find_answer(reply: str, form: Form) -> str | None:
-    if reply.lstrip().startswith("<think>"):
-        reply = reply.partition("</think>")[2]
-    word, body = closing(reply)
+    word, body = closing(_without_thinking(reply))
     body = body.strip()
     marked = None if form is Form.WHOLE else _marked(body)
     if marked is None and word in (Command.STUCK, Command.CLARIFICATION):
         return None  # a question or an excuse may meet the constraints, and is still no answer
     if form is Form.WHOLE:
         return body or None
+    if marked and _is_withdrawn(marked):
+        return None
     answer = (marked.answer if marked else _unmarked_answer(body, form)).strip()
+    if form in (Form.NUMBER, Form.SHORT):
+        answer = _SIGN_OFF.sub("", answer).strip()
     if form in (Form.PROSE, Form.SHORT):
         answer = unwrapped(answer)
     elif form is Form.DATA:
         answer = unfenced(answer)
     return answer or None
+
+
+def _without_thinking(reply: str) -> str:
+    """Some chat templates open the block themselves, so a reply may hold only its end."""
+    tags = _THINKING.finditer(reply)
+    first = next(tags, None)
+    if first is None or (not first[1] and reply[: first.start()].strip()):
+        return reply
+    end = first if first[1] else next((tag for tag in tags if tag[1]), None)
+    return reply[end.end() :] if end else ""
+
+
+def _is_withdrawn(marked: _Marked) -> bool:
+    """Whether the reply offers its answer as one of two, or goes on to take it back."""
+    if _ALTERNATIVE.search(marked.before[-40:]) or _RETRACTION.search(marked.after):
+        return True
+    label = _last(_FINAL_ANSWER, marked.after) if marked.after else None
+    return label is not None and marked.answer.strip() not in marked.after[label.end() :]
 
 
 def _unmarked_answer(body: str, form: Form) -> str:
@@ -80,13 +111,21 @@ def _unmarked_answer(body: str, form: Form) -> str:
     if form is Form.NUMBER and (mark := _last(_NUMBER_MARK, body)):
         if not mark[0].endswith("{"):
             return body[mark.end() :]
-        line = body[body.rfind("\n", 0, mark.start()) + 1 :]
-        return line if line.count("\\boxed") > 1 else boxed(line) or ""  # two boxes side by side are a hedge
+        return _boxed_answer(body[: mark.start()].rpartition("\n")[2], body[mark.start() :])
     if form is Form.DATA and body.count("```") == 2:
         return body[body.index("```") : body.rindex("```") + 3]
     if form is Form.DATA and body[:1] in ("{", "["):
         return body
     return "" if _BLANK_LINE.search(body) or _ANSWER_TAG.search(body) else body
+
+
+def _boxed_answer(before: str, rest: str) -> str:
+    """What is in the box that `rest` starts with, unless the words around it make it something else."""
+    if "\\boxed" in before:
+        return before + rest  # two boxes side by side: a hedge, or the parts of one answer
+    inside = boxed(rest) or ""
+    after = rest[rest.index("{") + len(inside) + 2 :]
+    return "" if _BEFORE_BOX.search(before[-40:]) or _AFTER_BOX.match(after) or _RETRACTION.search(after) else inside
 
 
 def boxed(text: str) -> str | None:

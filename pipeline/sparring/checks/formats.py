@@ -1,5 +1,6 @@
 """Checks on an answer's format. Both can run a user's pattern, which can take for ever."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -57,6 +58,7 @@ class JsonSchema(Check, frozen=True):
     def faults(self, text: Text) -> Iterator[Fault]:
         try:
             value = msgspec.json.decode(text.raw)
+            json.loads(text.raw, object_pairs_hook=_need_distinct_keys)  # only a key's last value gets validated
         except (ValueError, RecursionError) as error:
             yield Fault(f"it is not JSON ({error})")
             return
@@ -66,6 +68,11 @@ class JsonSchema(Check, frozen=True):
             if len(message) > _LONGEST_MESSAGE:
                 message = f"{message[: _LONGEST_MESSAGE // 2]}…{message[-_LONGEST_MESSAGE // 2 :]}"
             yield Fault(f"at {problem.json_path}, {message}")
+
+
+def _need_distinct_keys(pairs: list[tuple[str, Any]]) -> None:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same key twice")
 
 
 @lru_cache(maxsize=64)

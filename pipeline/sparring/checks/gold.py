@@ -11,16 +11,21 @@ from msgspec import Meta
 
 from sparring.checks.answers import boxed
 from sparring.checks.base import Check, Fault, Filled, Form, kind
-from sparring.checks.numbers import plain_number, stated_number
+from sparring.checks.numbers import DOUBT, plain_number, stated_number, units_in
 from sparring.checks.text import Text, unwrapped
 
 WRONG = Fault("that is not the right answer")
 _LETTER = re.compile(r"\(?([A-J])[.)]?|\(([a-j])\)")
 _CHOSEN = re.compile(
-    r"(?i:(?:the )?(?:correct |right |best )?(?:answer|option|choice)(?: is)?:? (?:option )?)?[*$]*"
-    r"(?:\(?(?P<alone>[A-Za-z])\)?[*$]*\.?|\(?(?P<label>[A-Z])[).:][*]* (?P<option>.+))"
+    r"(?i:(?:the )?(?:correct |right |best )?(?:answer|option|choice)(?: is)?:? (?:option )?)?"
+    r"(?:[(\[]?(?P<alone>[A-Za-z])[)\]]?\.?|\(?(?P<label>[A-Z])(?:[).:] | [-–—] | (?=\())(?P<option>.+))"
 )
-_OTHER_CHOICE = re.compile(r"(?<![\w.])\(?[A-J]\)|\b(?i:or|and|maybe|actually)\W{1,3}[A-J]\b(?! \w)|^[A-J]\W*$")
+_CHOICE_DRESSING = re.compile(r"\\(?:text|textbf|mathrm|boxed)\{|[}*$]")
+_OPTION = re.compile(r"(?<!\S)\(?([A-J])[).:] ")
+_OTHER_CHOICE = re.compile(
+    r"(?<![\w.])\(?[A-Ja-j]\)|(?<![\w.])[A-E][.:] \w|^[A-J]\W*$|\?|\b(?i:or)\b"
+    r"|(?:[,;&/]|\b(?i:is|be|it['’]s|and|but|also|option|choice))\W{1,3}(?:[B-H]\b|[AIJ]\b(?! \w))"
+)
 _TERM = r"(?:[\d.()]|[a-z](?![a-z]))++"
 _MATHEMATICAL = re.compile(
     r"\\[a-z{]|^\$.+\$$|[\w)]\^|[√π]|\bsqrt\("  # LaTeX and symbols
@@ -28,6 +33,7 @@ _MATHEMATICAL = re.compile(
     rf"|^(?=.*[\d ])(?=.*[a-z]){_TERM}(?: ?[-+*/] ?{_TERM})+$"  # 2x + 1, but not a date or x-ray
 )
 ANSWER_IS = re.compile(r"^(?:the )?(?:final )?answer(?: is:?|:) ", re.IGNORECASE)
+_FULL_STOP = re.compile(r"(?:\.|(?<=[a-z]{2})!)\Z")
 _ARTICLE = re.compile(r"^(?:the|an|a) (?=\w\w)")
 
 
@@ -39,8 +45,12 @@ class Gold(Check, frozen=True):
         return final_answer(self.answer)
 
 
+class InContext(Gold, frozen=True):
+    question: str = ""  # the seed's prompt
+
+
 @kind
-class Number(Gold, frozen=True):
+class Number(InContext, frozen=True):
     tolerance: Annotated[float, Meta(ge=0, le=1e300)] = 0
     form = Form.NUMBER
 
@@ -52,12 +62,19 @@ class Number(Gold, frozen=True):
         stated, gold = stated_number(text.raw), plain_number(self.gold)
         if stated is None or gold is None:
             yield Fault("the answer needs to be a single number, in digits")
-        elif abs(stated - gold) > Fraction(str(self.tolerance)):
+        elif abs(stated - gold) > Fraction(str(self.tolerance)) or self._in_other_unit(text.raw):
             yield WRONG
+
+    def _in_other_unit(self, answer: str) -> bool:
+        given = units_in(answer)
+        if wanted := units_in(self.gold):
+            return not given <= wanted
+        hundredths = given & {"percent", "cents"}
+        return bool(hundredths and hundredths - units_in(self.question))
 
 
 @kind
-class Choice(Gold, frozen=True):
+class Choice(InContext, frozen=True):
     form = Form.NUMBER
 
     def __post_init__(self) -> None:
@@ -65,11 +82,22 @@ class Choice(Gold, frozen=True):
             raise ValueError("the gold answer is not the letter of an option")
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        chosen = _CHOSEN.fullmatch(unwrapped(re.sub(r"\\(?:text|textbf|mathrm|boxed)\{|\}", "", text.raw)))
-        if chosen is None or _OTHER_CHOICE.search(chosen["option"] or ""):
+        chosen = _CHOSEN.fullmatch(unwrapped(_CHOICE_DRESSING.sub("", text.raw)))
+        if chosen is None or (chosen["option"] and not self._belongs(chosen["option"], chosen["label"])):
             yield Fault("the answer needs to be the letter of one option")
         elif (chosen["alone"] or chosen["label"]).upper() != self.gold.strip("().").upper():
             yield WRONG
+
+    def _belongs(self, option: str, label: str) -> bool:
+        """Whether the words after a letter go with it, and neither name another option nor take it back."""
+        _, *parts = _OPTION.split(self.question)
+        offered = zip(parts[::2], parts[1::2], strict=True)
+        labels = [letter for letter, words in offered if _bare(words.partition("\n")[0]) == _bare(option)]
+        return label in labels if labels else not (_OTHER_CHOICE.search(option) or DOUBT.search(option))
+
+
+def _bare(option: str) -> str:
+    return _CHOICE_DRESSING.sub("", option).strip(" \r.,;()").casefold()
 
 
 @kind
@@ -85,7 +113,7 @@ class ShortText(Gold, frozen=True):
     def _normal(self, text: str) -> str:
         text = " ".join(unicodedata.normalize("NFC", unwrapped(text)).replace("’", "'").split())
         text = text if self.match_case else _ARTICLE.sub("", ANSWER_IS.sub("", text.casefold()))
-        return unwrapped(text).removesuffix(".") or text
+        return _FULL_STOP.sub("", unwrapped(text)) or text
 
 
 def final_answer(gold: str) -> str:

@@ -17,6 +17,7 @@ from sparring.checks.reviews import read_review
 from sparring.checks.rubric import Rubric, rubric_of
 from sparring.checks.sense import sense_findings
 from sparring.checks.text import Text
+from sparring.checks.wording import quoted
 from sparring.checks.workers import Broke, Workers
 from sparring.records import Review, Seed, SparringError, Status, Turn, Verdict
 from sparring.records.digest import digest
@@ -25,8 +26,8 @@ _MOST_FINDINGS = 12  # of one check
 _LOADING_LIMIT_S = 300.0
 _LONGEST_INLINE = 20_000  # characters; checking more would hold up the event loop for milliseconds
 _LONGEST_CAUSE = 500
-_EMPTY = "the reply is empty"
-_NO_ANSWER = "the reply gives no answer; put it between <answer> and </answer>"
+_NO_ANSWER = "the reply gives no answer"
+_NO_TAGS = f"{_NO_ANSWER}; put it between <answer> and </answer>"
 
 ResultT = TypeVar("ResultT")
 
@@ -99,10 +100,10 @@ class Grader:
 
     def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric) -> Verdict:
         if answer is None:
-            return Verdict(Status.FAIL, self.version, (_EMPTY if rubric.form is Form.WHOLE else _NO_ANSWER,))
+            return Verdict(Status.FAIL, self.version, (_NO_ANSWER if rubric.form is Form.WHOLE else _NO_TAGS,))
         text = Text(answer)
-        if rubric.form is Form.PROSE and not text.words:  # or every rule about each word would hold
-            return Verdict(Status.FAIL, self.version, ("it has no words",))
+        if rubric.form is Form.PROSE and (flaw := _uncheckable(text)):
+            return Verdict(Status.FAIL, self.version, (flaw,))
         findings: list[str] = []
         for check in rubric.checks:
             try:
@@ -128,6 +129,13 @@ class Grader:
             gold = _gold_in(seed)
             return [finding for finding in findings if not gold.search(finding)] or [REJECTED]
         return findings
+
+
+def _uncheckable(text: Text) -> str | None:
+    """Such text would slip past rules about words and letters."""
+    if not text.words:
+        return "it has no words"
+    return text.disguised and f"{quoted(text.disguised)} holds a letter of another alphabet that only looks Latin"
 
 
 def _findings(check: Check, text: Text) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import cache
 from math import isclose
 from typing import Any
@@ -16,6 +17,14 @@ from sparring.records.extras import require
 
 _TUPLE_GRIDS = ("arc_agi", "rearc")  # their scorers compare with tuples, which JSON turned into lists
 _ONE_ANSWER = ("game_of_life_halting", "letter_jumble")  # their scorers take any text, and any extra words
+# Their scorers skip whatever else an answer holds, such as a hedge.
+_ONLY = {
+    "kakurasu": r"[01\s,|\[\]]+",
+    "survo": r"[\d\s,|\[\]]+",
+    "sokoban": r"[UDLR\s,]+",
+    "quantum_lock": r"(?i)(?:[ABC\s,→]|->)+\.?",
+}
+_PRECISION = {"decimal_arithmetic": 1e-9}  # it asks for 12 digits, and its scorer takes 5
 
 
 @kind
@@ -62,12 +71,20 @@ class ReasoningGym(Check, frozen=True):
         gold = str(self.entry["answer"])
         if self.dataset in _ONE_ANSWER:
             return answer.casefold().split() == gold.casefold().split()
+        if self.dataset in _ONLY:
+            return re.fullmatch(_ONLY[self.dataset], answer) is not None
+        if self.dataset == "knights_knaves":
+            return _names_and_roles(answer) == _names_and_roles(gold)
         if self.dataset == "puzzle24":
             return _makes_24(answer, self.entry["metadata"]["numbers"])
         if (number := plain_number(gold)) is not None:  # some take 0 for 0.3125, or the first of several numbers
-            stated = stated_number(answer)
-            return answer == gold or (stated is not None and abs(stated - number) <= abs(number) / 200)
+            stated, precision = stated_number(answer), Fraction(_PRECISION.get(self.dataset, 0.005))
+            return answer == gold or (stated is not None and abs(stated - number) <= abs(number) * precision)
         return True
+
+
+def _names_and_roles(answer: str) -> list[str]:
+    return sorted(word for word in re.findall(r"\w+|\?", answer.casefold()) if word not in ("is", "a", "an", "and"))
 
 
 def _makes_24(answer: str, numbers: list[int]) -> bool:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 # Importing a family registers its kinds.
 from sparring.checks import formats, gold, gym, ifeval, lengths, maths, sentences, spelling, words  # noqa: F401
@@ -21,7 +22,8 @@ class Rubric(NamedTuple):
 
 
 def rubric_of(seed: Seed, checker: str | None) -> Rubric:
-    rubric = _parsed(msgspec.json.encode((seed.checks, seed.answer)), implicit_gold=not checker)
+    question = seed.prompt if seed.answer else ""
+    rubric = _parsed(msgspec.json.encode((seed.checks, seed.answer, question)), implicit_gold=not checker)
     if checker:
         return Rubric([*rubric.checks, UserFunction(checker, _row(seed))], rubric.form, isolated=True)
     return rubric
@@ -29,8 +31,10 @@ def rubric_of(seed: Seed, checker: str | None) -> Rubric:
 
 @lru_cache(maxsize=4096)
 def _parsed(encoded: bytes, *, implicit_gold: bool) -> Rubric:
-    specs, answer = msgspec.json.decode(encoded)
+    specs, answer, question = msgspec.json.decode(encoded)
     checks = [parse(spec) for spec in _with_gold(specs, answer, implicit=implicit_gold)]
+    if question:
+        checks = [replace(check, question=question) if isinstance(check, gold.InContext) else check for check in checks]
     form = min((check.form for check in checks), default=Form.FREE)
     return Rubric(checks, form, any(check.isolated for check in checks))
 

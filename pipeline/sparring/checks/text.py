@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
 import regex
 
@@ -14,12 +15,27 @@ _ANY_WORD = regex.compile(_WORD.format(c=r"[\p{L}\p{N}\p{M}]", l=r"\p{L}"))
 _ASCII_WORD = re.compile(_WORD.format(c="[a-zA-Z0-9]", l="[a-zA-Z]"), re.ASCII)  # the same rule, and much faster
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{N}]+")
+_TWIN = "[аеорсухіјѕԁһАВЕКМНОРСТХІЈЅοεΑΒΕΖΗΙΚΜΝΟΡΤΥΧ]"  # Cyrillic and Greek
+_DISGUISED = re.compile(f"[a-zA-Z]{_TWIN}|{_TWIN}[a-zA-Z]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--")
 _UNACCENTED = str.maketrans("øłđħıŧ", "oldhit")  # Unicode gives these no decomposition
 _WRAPPERS = dict(zip("\"'“‘«„*_`", "\"'”’»“*_`", strict=True))
 _BLOCK_MARK = re.compile(r"(?:>|#{1,6} |[-*•] ) *")
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*)```", re.DOTALL)
 _MOST_WRAPPERS = 8
+
+T = TypeVar("T")
+
+
+class _Once(Generic[T]):
+    """`cached_property` without the lock that it takes before Python 3.12, which slows every check."""
+
+    def __init__(self, read: Callable[["Text"], T]) -> None:
+        self._read = read
+
+    def __get__(self, text: "Text", owner: type) -> T:
+        value = text.__dict__[self._read.__name__] = self._read(text)
+        return value
 
 
 class Text:
@@ -28,23 +44,28 @@ class Text:
     def __init__(self, raw: str) -> None:
         self.raw = raw
 
-    @cached_property
+    @_Once
     def words(self) -> list[str]:
         return split_words(self.raw)
 
-    @cached_property
+    @_Once
     def keys(self) -> list[str]:
         """The words as they are compared: in any letter case."""
         return " ".join(self.words).casefold().split()
 
-    @cached_property
+    @_Once
     def spellings(self) -> list[str]:
         """The letters of each word."""
         return [key if key.isascii() and key.isalnum() else letters(key) for key in self.keys]
 
-    @cached_property
+    @_Once
     def sentences(self) -> list["Text"]:
         return [Text(sentence) for sentence in split_sentences(self.raw)]
+
+    @property
+    def disguised(self) -> str | None:
+        """The first word that mixes Latin letters with their look-alikes."""
+        return None if self.raw.isascii() else next(filter(_DISGUISED.search, self.words), None)
 
     @property
     def characters(self) -> int:

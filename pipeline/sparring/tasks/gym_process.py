@@ -24,9 +24,18 @@ def _entries(name: str, options: dict[str, Any], seed: int) -> Iterator[dict[str
             return
         for block in count():
             dataset = create_dataset(name, seed=stream_seed(seed, block) % 2**31, size=_BLOCK, **options)
-            yield from (dataset[index] for index in range(_BLOCK))
+            yield from (_solved(dataset[index]) for index in range(_BLOCK))
     except Exception as error:  # it validates its settings with `assert`
         yield f"reasoning-gym's {name} failed: {error}. Check task.options."
+
+
+def _solved(entry: dict[str, Any]) -> dict[str, Any]:
+    """Some of intermediate_integration's answers only restate the integral, which must not pass."""
+    if "Integral(" not in str(entry["answer"]):
+        return entry
+    from sympy import sympify
+
+    return entry | {"answer": str(sympify(entry["answer"]).doit())}
 
 
 def main() -> None:

@@ -46,5 +46,7 @@ def _from_rows(origin: str, rows: Iterable[Row], task: File | Hub, validate: Val
             yield seed
     except SparringError as error:
         raise SparringError(f"{origin}: {error}") from error
+    finally:
+        reader.close()
     if seed is None:
         raise SparringError(f"{origin}: there are no seeds in it. Each needs at least a `prompt`.")

@@ -1,5 +1,6 @@
 """From a user's row, whatever it was read from, to a seed."""
 
+import sqlite3
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, TypeVar
@@ -19,7 +20,12 @@ class RowReader:
     def __init__(self, columns: Columns, sense: bool) -> None:
         self._layout = lru_cache(maxsize=256)(partial(Layout, columns=columns))
         self._sense = sense
-        self._places: dict[str, str] = {}
+        # A database with no name is temporary, and moves to disk as it grows.
+        self._ids = sqlite3.connect("", check_same_thread=False)
+        self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
+
+    def close(self) -> None:
+        self._ids.close()
 
     def seed(self, place: str, row: Any) -> Seed:
         if not isinstance(row, dict):
@@ -42,12 +48,12 @@ class RowReader:
         return Seed(seed_id, prompt, checks, answer, system, self._sense, columns)
 
     def _claim(self, seed_id: str, place: str) -> str:
-        if seed_id in self._places:
+        if not self._ids.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (seed_id, place)).rowcount:
+            (first,) = self._ids.execute("SELECT place FROM ids WHERE id = ?", (seed_id,)).fetchone()
             raise SparringError(
-                f"the id {shown(seed_id)} is also that of {self._places[seed_id]}. "
+                f"the id {shown(seed_id)} is also that of {first}. "
                 "Give each row its own, or have ids made from the rows' content with task.columns.id=''."
             )
-        self._places[seed_id] = place
         return seed_id
 
 

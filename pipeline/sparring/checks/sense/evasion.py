@@ -19,14 +19,24 @@ _TASK_TALK = re.compile(
     r"|(?:without|avoids?|contains?|uses?|using|includes?|(?:starts?|begins?|ends?) with) the (?:word|letter \w\b)"
     rf"|(?:contains?|includes?|uses?) the words|(?:total of|at least|at most|more than|fewer than) {_COUNT} words"
     r"|(?:your|my|the) answer (?:here|goes|is)|final answer|as an ai|language model"
+    r"|let me know if|i apologi[sz]e for (?:the|my|any)|for (?:the|your) feedback|(?:can|could) you (?:please )?clarify"
+    r"|(?:don't|do not) know how to do th(?:is|at)"
     r"|i (?:cannot|can't|am unable to) (?:generate|fulfill|assist|comply|help with|do (?:this|that)))\b"
 )
 # Only a text with one of these needs the search above.
 _TALK_CUES = word_set(
-    "sentence answer attempt word words letter letters character characters ai model cannot can't unable"
+    "sentence answer attempt word words letter letters character characters ai model cannot can't unable "
+    "know apologize apologise feedback clarify"
+)
+_LEAD_IN = re.compile(
+    r"(?:sure|certainly|okay|absolutely|of course)(?:[!:]|, (?:here|how about)\b)"
+    r"|(?:here (?:it is|you go)|how about this|(?:\w+ )?(?:sentence|answer|response|revision))\**:",
+    re.IGNORECASE,
 )
 _MENTION = re.compile(r"""["“](\w{1,30})["”]""")
-_MARKUP = re.compile(r"</?\w[^<>]{0,40}>|\[[^\[\]]{0,40}\]|FINISHED|STUCK|CLARIFICATION|REVISE")
+_MARKUP = re.compile(
+    r"</?\w[^<>]{0,40}>|\[[^\[\]]{0,40}\]|\(\d+ (?:words|letters|characters)\)|FINISHED|STUCK|CLARIFICATION|REVISE"
+)
 
 
 def echo(text: Text, prompt: str) -> str | None:
@@ -43,6 +53,8 @@ def task_talk(text: Text, asked: set[str]) -> str | None:
     talk = None if _TALK_CUES.isdisjoint(text.keys) else _TASK_TALK.search(" ".join(text.keys))
     if talk and asked.isdisjoint(_TALK_CUES.intersection(talk[0].split())):
         return f"it talks about the task ({quoted(talk[0])}) in place of doing it"
+    if lead_in := _LEAD_IN.match(text.raw):
+        return f"it opens with {quoted(lead_in[0])}, which is no part of the answer"
     for mention in _MENTION.finditer(text.raw):
         if mention[1].casefold() in asked:
             return f"it only mentions {quoted(mention[1])} in quotes, in place of using it"
