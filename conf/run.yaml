@@ -4,13 +4,14 @@ defaults:
   - protocol: critic_pair
   - models: default
   - dataset: default
-  - prompts: ${protocol}
+  - prompts: common
   - _self_
 
 proposer: small  # an alias from `models`, or provider/model
 critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model
 judge: null  # null is the critic's model
-judge_coherence: false  # have the judge mark each verified answer for sense, for the dataset's filter to read
+seats: {}  # a model for any one seat of the protocol, as seats.antithesis=gemini
+judge_marks: null  # of coherence, quality, resolution, diversity; null is the protocol's own on open questions
 
 samples: 1  # debates a seed
 seed: 0

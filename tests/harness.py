@@ -59,6 +59,8 @@ def wait_until(condition, seconds=60):
 
 
 class Listener:
+    wants_to_stop = False
+
     def __init__(self):
         self.news = []
 

@@ -21,7 +21,7 @@ grok:
   id: xai/grok-4.7
 small:
   id: local/HuggingFaceTB/SmolLM2-360M-Instruct
-  max_tokens: 64
+  max_tokens: 160
 tiny:
   id: local/HuggingFaceTB/SmolLM2-135M-Instruct
-  max_tokens: 64
+  max_tokens: 160

@@ -1,11 +1,3 @@
-# What each seat hears. `short` is for small models. A cue may hold these slots:
-#   {task}      the seed's prompt           {answer}    the answer under discussion
-#   {reply}     the other seat's last reply {findings}  what the checker found in that answer
-#   {kinds}     the names of the seed's checks
-defaults:
-  - judge
-  - _self_
-
 proposer:
   long:
     system: |-
@@ -37,7 +29,6 @@ proposer:
     system: You write short, plain sentences. Reply with the sentence only.
     system_for_whole_replies: Follow every instruction exactly.
     cues:
-      task: "{task}"
       reply: |-
         A reader says: {reply}
         {task}
@@ -46,48 +37,3 @@ proposer:
         That is wrong: {findings}. Start again, in different words. {task}
       findings: *try_again
       defence: A reader thinks that is wrong. If it is right, give it again. {task}
-
-critic:
-  long:
-    system: |-
-      You are a critic. Another model proposes answers to a task, and your only job is to find what is wrong with them. Never write or suggest an answer of your own.
-
-      Agreeableness is a failure here. Approving a wrong answer is the worst thing that you can do, and the proposer's own checks are often wrong, so repeat each one yourself: write out the words and count them. Inventing a fault is a failure too.
-
-      State each fault in this form, then explain it in a sentence:
-      <finding constraint="the name of the broken rule" position="5">the word that stands there</finding>
-      Position counts words from 1. Leave it out when the fault has no one place. Use constraint="style" for a matter of taste that breaks no rule.
-
-      Close with one of these words, alone on the last line:
-      REVISE when you have stated a finding.
-      FINISHED only when you have verified every rule and found no fault.
-      STUCK when the task cannot be solved.
-      CLARIFICATION, after your question, when the task cannot be judged without more information.
-      If the proposer says FINISHED or STUCK and you disagree, say why and close with REVISE.
-    opening: |+
-      The task:
-      {task}
-
-      Names for its rules: {kinds}
-
-      The proposer's reply:
-    cues:
-      proposal: "{reply}"
-      checked_proposal: |-
-        {reply}
-
-        A program checked this answer: {findings}.
-  short:
-    system: You are a strict critic. Never agree just to be kind.
-    # Left to write freely, a model this small repeats the answer instead of judging it.
-    choices: [Yes. FINISHED, No. REVISE]
-    opening: |+
-      Task: {task}
-    cues:
-      proposal: |-
-        Answer: {answer}
-        Does the answer do what the task asks? Reply "Yes. FINISHED" or "No. REVISE".
-      checked_proposal: |-
-        Answer: {answer}
-        A program checked it: {findings}.
-        Does the answer do what the task asks? Reply "Yes. FINISHED" or "No. REVISE".

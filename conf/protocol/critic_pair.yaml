@@ -1,7 +1,12 @@
 # A proposer solves and a critic only criticises. See docs/protocols.md.
+defaults:
+  - /prompts/critic_pair@_global_.prompts
+  - _self_
+
 name: critic_pair
 max_turns: 8  # most model replies in one debate
-referee: true  # false is a pure conversation, which is checked only afterwards
+max_seconds: null  # of waiting for replies, in one debate
+referee: true  # false keeps the checker out of it until afterwards
 revisions: null  # failed revisions before both seats start afresh; null is 2, or 1 for a model on short prompts
 review_passes: 1.0  # the share of passing answers that the critic is paid to read
 reviews: 1  # independent reviews of each proposal; 2 gives preference pairs for critics

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 
@@ -10,8 +11,8 @@ import pytest
 
 from sparring.api.config import compose
 from sparring.api.settings import RunSettings
-from sparring.records import FORMAT_VERSION
-from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once
+from sparring.records import FORMAT_VERSION, SparringError
+from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, wait_until
 
 AWKWARD = "${oc.env:HOME} {answer} {task} {{ 7*7 }} [red] <script>"
 
@@ -116,3 +117,25 @@ def test_the_proposer_alone_picks_no_other_service(rig):
     rig.server.respond = right_at_once
     assert rig.debate("critic=null").answer == RIGHT
     assert {call.dialect for call in rig.calls} == {"anthropic"}
+
+
+def test_an_interrupt_ends_a_whole_sweep(rig):
+    rig.seeds(2000)
+    process = rig.start("run", "-m", "critic=gpt,luna")
+    wait_until(lambda: len(rig.calls) > 10)
+    process.terminate()
+    process.communicate()
+    assert process.returncode == 130
+    assert "gpt-6-luna" not in {call.model for call in rig.calls}
+
+
+def test_ctrl_c_works_again_once_the_debates_are_over(rig):
+    before = signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
+    rig.run()
+    assert (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)) == before
+
+
+def test_a_target_needs_seeds_that_can_be_verified(rig):
+    rig.seeds(checks=[])
+    with pytest.raises(SparringError, match="needs seeds with a checker"):
+        rig.run("target.verified=1")

@@ -13,6 +13,7 @@ BOTH = ("models.claude.batch=true", "models.gpt.batch=true")
 @pytest.fixture(autouse=True)
 def eager_polling(monkeypatch):
     monkeypatch.setattr(batching, "_FIRST_POLL_S", 0.01)
+    monkeypatch.setattr(batching, "_TIME_TO_APPEAR_S", 0.01)
 
 
 def direct(rig):
@@ -123,3 +124,60 @@ def test_batches_that_never_answer_stop_the_run(rig):
     rig.seeds(3)
     rig.server.respond = lambda call: Fault.expired() if call.batched else right_at_once(call)
     assert "gave no reply" in rig.run(*BOTH).stopped
+
+
+@pytest.mark.parametrize("model", ["claude", "gpt"])
+def test_a_batch_that_never_reached_the_provider_costs_nothing(rig, monkeypatch, model):
+    rig.seeds(5)
+    rig.server.respond = right_at_once
+    submit = BatchApi.submit
+
+    async def breaks_once(api, requests, label):
+        monkeypatch.setattr(BatchApi, "submit", submit)
+        raise ModelError(Cause.CONNECTION, "reset", maybe_billed=True)
+
+    monkeypatch.setattr(BatchApi, "submit", breaks_once)
+    result = rig.run(f"proposer={model}", *BOTH, "protocol.review_passes=0")
+    assert (result.statistics.verified, result.unanswered_usd) == (5, 0)
+
+
+@pytest.mark.parametrize("model", ["claude", "gpt"])
+@pytest.mark.parametrize("fault", [Fault.error_in_200(), Fault.empty_200()])
+def test_an_entry_with_no_reply_is_charged_and_sent_again_alone(rig, model, fault):
+    rig.seeds(5)
+    rig.server.respond = lambda call: (
+        fault if seed_number(call) == 2 and len(rig.server.batches) == 1 else right_at_once(call)
+    )
+    result = rig.run(f"proposer={model}", *BOTH, "protocol.review_passes=0")
+    assert [len(batch.calls) for batch in rig.server.batches] == [4, 1]
+    assert result.progress.spent_usd >= rig.server.billed_usd
+
+
+def test_a_batch_that_the_provider_has_lost_is_named_and_can_be_written_off(rig, monkeypatch):
+    rig.seeds(5)
+    rig.server.respond = right_at_once
+    submit = BatchApi.submit
+
+    async def wrong_receipt(api, requests, label):
+        return await submit(api, requests, label) + "-gone"
+
+    monkeypatch.setattr(BatchApi, "submit", wrong_receipt)
+    assert "models.claude.batch=false" in rig.run(*BOTH).stopped
+    result = rig.run()
+    assert result.statistics.verified == 5
+    assert result.progress.spent_usd >= rig.server.billed_usd
+
+
+def test_a_run_does_not_go_on_at_full_price_when_batches_reject_everything(rig):
+    rig.seeds(60)
+    rig.server.respond = lambda call: Fault.invalid("Not in batches") if call.batched else right_at_once(call)
+    assert "Turn `batch` off" in rig.run(*BOTH, "concurrency=2").stopped
+    assert len(direct(rig)) < 10
+
+
+def test_bad_seeds_in_a_batch_are_tried_once_and_the_rest_finish(rig):
+    rig.seeds(40)
+    usual = rig.server.respond
+    rig.server.respond = lambda call: Fault.invalid("Odd") if seed_number(call) % 8 == 7 else usual(call)
+    assert rig.run(*BOTH).statistics.verified == 35
+    assert sum(call.status == 400 for call in direct(rig)) == 5

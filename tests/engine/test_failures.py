@@ -128,7 +128,7 @@ def test_a_models_given_limits_are_never_outrun(rig, limit):
 
 def test_trouble_with_one_debate_ends_that_debate_alone(rig):
     rig.seeds(6)
-    trouble = {0: Fault.context_overflow(), 2: Fault.invalid("flagged", "invalid_prompt"), 4: Fault.invalid("Odd")}
+    trouble = {0: Fault.context_overflow(), 2: Fault.invalid("Against our content policy"), 4: Fault.invalid("Odd")}
     rig.server.respond = lambda call: trouble.get(seed_number(call)) or right_at_once(call)
     result = rig.run("concurrency=1")
     assert result.statistics.outcomes == {Outcome.SOLVED: 3, Outcome.CONTEXT_OVERFLOW: 1, Outcome.REFUSAL: 1}
@@ -162,3 +162,21 @@ def test_the_limit_on_open_files_is_raised_or_respected(rig, hard_limit, peak):
     status, output = rig.command("run", "concurrency=300", "budget.usd=null", preexec_fn=few_files)
     assert status == 0, output
     assert rig.server.peak_in_flight == peak
+
+
+@pytest.mark.parametrize("fault", [Fault.invalid("Odd"), Fault.server_error()])
+def test_a_first_seed_that_is_never_answered_does_not_block_the_resume(rig, fault):
+    rig.seeds(10)
+    rig.server.respond = lambda call: right_at_once(call) if seed_number(call) else fault
+    assert rig.run("models.claude.patience_s=0.2").progress.finished == 0
+    assert rig.run("models.claude.patience_s=1").progress.finished == 9
+
+
+@pytest.mark.parametrize("fault", [Fault.context_overflow(), Fault.invalid("Against our content policy")])
+def test_an_error_that_every_debate_gets_stops_the_run_and_none_is_stored_as_done(rig, fault):
+    rig.seeds(50)
+    rig.server.respond = lambda call: fault
+    result = rig.run()
+    assert (result.stopped is not None, result.dataset, len(rig.calls)) == (True, None, 5)
+    rig.server.respond = right_at_once
+    assert rig.run().statistics.verified == 50

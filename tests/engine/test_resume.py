@@ -95,7 +95,7 @@ def test_a_second_process_on_the_folder_is_refused(rig):
 @pytest.mark.parametrize(
     ("change", "key"),
     [
-        ("models.claude.temperature=0.5", "proposer.temperature"),
+        ("models.claude.temperature=0.5", "seats.proposer.temperature"),
         ("critic=luna", "critic.id"),
         ("prompts.critic.long.system=Be kind", "prompts.critic.system"),
         ("protocol.referee=false", "protocol.referee"),

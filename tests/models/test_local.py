@@ -6,24 +6,24 @@ import threading
 import pytest
 
 from sparring.models.interface import Cause, Request
-from sparring.models.settings import ModelSettings, resolve
+from sparring.models.settings import resolve
 from sparring.records import Message, SparringError, Stop
 
 TINY = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
-GREEDY = resolve("greedy", {"greedy": ModelSettings(id=TINY, temperature=0)})
+SPEC = resolve(TINY, {})
 
 pytestmark = pytest.mark.xdist_group("local")
 
 
 def ask(text, max_tokens=12, **more):
-    return Request("Answer briefly.", (Message("user", text),), max_tokens, **more)
+    return Request("Answer briefly.", (Message("user", text),), max_tokens, temperature=0, **more)
 
 
 @pytest.fixture(scope="module")
 def generator():
     from sparring.models.generation import Generator
 
-    return Generator(GREEDY, 0, threading.Event())
+    return Generator(SPEC, 0, threading.Event())
 
 
 def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(generator):
@@ -41,7 +41,7 @@ def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(generator):
 
 
 def test_the_model_picks_among_the_choices_that_it_is_given(generator):
-    choices = ("Paris. FINISHED", "Rome. REVISE")
+    choices = ("It is Paris. FINISHED", "It is Rome. REVISE")
     france, italy = generator.answer([ask(f"Capital of {land}?", choices=choices) for land in ("France", "Italy")])
     assert (france.text, italy.text, france.stop) == (*choices, Stop.END)
 
@@ -60,7 +60,7 @@ def test_calls_from_different_debates_are_generated_together(generator, monkeypa
     monkeypatch.setattr(local, "Generator", lambda *_: generator)
 
     async def five_at_once():
-        model = local.LocalModel(GREEDY, 0)
+        model = local.LocalModel(SPEC, 0)
         return await asyncio.gather(*(model.reply(ask(f"Count to {n}.", 2)) for n in range(5)))
 
     assert len(asyncio.run(five_at_once())) == 5

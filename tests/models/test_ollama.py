@@ -73,7 +73,7 @@ def test_early_turns_are_never_dropped_to_make_a_history_fit(rig, address):
     rig.seeds(prompt=brief, checks=[{"kind": "includes", "words": ["zeppelin"]}])
     rig.server.respond = lambda call: "No. REVISE"
     own = ("models.own.id=ollama/smol", f"models.own.base_url={address}", "models.own.extra_body.stop=[' ']")
-    transcript = rig.debate(*SHORT[:3], *own, "prompts.proposer.short.system=Say hello")
+    transcript = rig.debate(*SHORT[:3], *own, "protocol.max_turns=3")
     assert (transcript.outcome, len(transcript.turns)) == (Outcome.CONTEXT_OVERFLOW, 2), (
         "the revision repeats the brief"
     )

@@ -130,7 +130,10 @@ def test_a_lone_surrogate_breaks_neither_storage_nor_the_next_request(rig):
         ("models.claude.rmp=5", "rmp"),
         ("models.claude.base_url=localhost:80", "plain address"),
         ("models.claude.base_url=http://me:secret@localhost", "plain address"),
+        ("models.claude.base_url=http://:secret@localhost", "plain address"),
         ("models.gpt.extra_body.n=9", "budget"),
+        ("models.gpt.extra_body.service_tier=priority", "changes the price"),
+        ("models.gpt.extra_body.user=${oc.env:OPENAI_API_KEY}", "stored with the run"),
         ("models.claude.max_tokens=0", "max_tokens"),
     ],
 )

@@ -35,6 +35,15 @@ def test_a_reply_that_broke_off_with_an_error_is_no_reply():
     assert read(HELLO | {"finish_reason": "error"}) is None
 
 
+@pytest.mark.parametrize("reason", ["MAX_TOKENS", "insufficient_system_resource"])
+def test_a_stop_reason_that_is_not_known_to_be_clean_counts_as_cut_off(reason):
+    assert read(HELLO | {"finish_reason": reason}).stop is Stop.CUT_OFF
+
+
+def test_a_mention_of_a_thinking_tag_is_only_text():
+    assert reply_of("Use <thinking> tags. Done.", Stop.END, None).text == "Use <thinking> tags. Done."
+
+
 def test_thinking_that_never_closes_leaves_no_text():
     reply = reply_of("<think>It is 4", Stop.END, None)
     assert (reply.text, reply.thinking, reply.stop) == ("", "It is 4", Stop.EMPTY)
@@ -54,6 +63,8 @@ def test_thinking_that_never_closes_leaves_no_text():
         (400, '[{"error": {"message": "API key not valid."}}]', {}, Cause.KEY, 0),
         (400, '{"object": "error", "message": "maximum context length is 4096"}', {}, Cause.CONTEXT_OVERFLOW, 0),
         (500, '{"error": {"type": "exceed_context_size_error"}}', {}, Cause.CONTEXT_OVERFLOW, 0),
+        (500, '{"error": {"message": "Context size has been exceeded."}}', {}, Cause.SERVER_ERROR, 0),
+        (403, '{"error": {"message": "This account has been flagged"}}', {}, Cause.KEY, 0),
         (502, "<html>Bad gateway</html>", {}, Cause.SERVER_ERROR, 0),
     ],
 )

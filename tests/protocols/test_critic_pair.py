@@ -204,11 +204,11 @@ def test_a_gold_answer_reaches_no_debater(rig):
 
 @pytest.mark.parametrize(
     ("mark", "score", "kept"),
-    [("<score>9</score>", 0.9, True), ("<score>1</score>", 0.1, False), ("Fine, 8 words.", None, False)],
+    [("<score>0.9</score>", 0.9, True), ("<score>0.1</score>", 0.1, False), ("Fine, 8 words.", None, False)],
 )
 def test_the_judge_marks_a_verified_answer_and_the_dataset_reads_the_mark(rig, mark, score, kept):
     rig.script(answer(RIGHT), APPROVAL, mark)
-    result = rig.run("judge_coherence=true", "judge=haiku", "protocol.max_turns=2")
+    result = rig.run("judge_marks=[coherence]", "judge=haiku", "protocol.max_turns=3")
     judged = rig.transcripts()[0].turns[-1]
     assert (judged.act, judged.model, judged.score) == (Act.SCORE, "anthropic/claude-haiku-5-5", score)
     assert ("answer" in result.dataset.kinds.get("sft", {})) is kept

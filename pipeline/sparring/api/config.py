@@ -1,6 +1,7 @@
 """From Hydra's config to typed settings."""
 
 import re
+import threading
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from sparring.records import Settings, SparringError
 
 CONFIG_MODULE = "sparring.conf"
+_ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -20,7 +22,7 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 def compose(command: str, overrides: Sequence[str], kind: type[SettingsT]) -> SettingsT:
     """The settings that `sparring COMMAND OVERRIDES...` would run with."""
     try:
-        with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+        with _ONE_AT_A_TIME, hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
             return typed(hydra.compose(command, [for_hydra(override) for override in overrides]), kind)
     except HydraException as error:
         raise SparringError(str(error)) from error
@@ -38,17 +40,19 @@ def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:
 
 
 def for_hydra(override: str) -> str:
-    """Spare the user Hydra's quoting of paths, and its `+` before a model setting."""
+    """Spare the user Hydra's quoting of paths, and its `+` before a model or a seat."""
     key, equals, value = override.partition("=")
     name = key.lstrip("+")
     if not equals or value == "null":
         return override
-    if name.startswith("models."):
+    if name == "protocol.wrap":
+        return f"+protocol@protocol.inner={value}"
+    if name.startswith(("models.", "seats.")):
         key = f"++{name}"
     if name == "runs":
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
-    elif name == "out" or name.endswith((".path", ".base_url", ".checker")):
+    elif name == "out" or name.endswith((".path", ".base_url", ".checker", ".function")):
         value = _quoted(value)
     return f"{key}={value}"
 

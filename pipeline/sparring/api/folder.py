@@ -15,7 +15,7 @@ from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal
 from sparring.engine.latch import Latch, Stopped
-from sparring.records import SparringError
+from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
 from sparring.tasks import read_seeds
@@ -36,6 +36,8 @@ def opened(folder: Path, settings: RunSettings, job: Job, command: str) -> Itera
             journal = stack.enter_context(closing(Journal(folder, latch)))
             journal.claim(identity)
             seeds = read_seeds(task, settings.seed, grader.validate)
+            if job.target is not None:
+                seeds = _checked(seeds, grader)
             agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
             journal.commit()
             for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
@@ -46,6 +48,13 @@ def opened(folder: Path, settings: RunSettings, job: Job, command: str) -> Itera
         raise SparringError(str(latch.reason)) from error
     except sqlite3.DatabaseError as error:
         raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
+
+
+def _checked(seeds: Iterator[Seed], grader: Grader) -> Iterator[Seed]:
+    for seed in seeds:
+        if not grader.covers(seed):
+            raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
+        yield seed
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

@@ -9,13 +9,14 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.folder import opened
-from sparring.api.run import Watcher, batch_rounds, debate, decode_transcript
+from sparring.api.run import batch_rounds, debate, decode_transcript
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
 from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.agenda import Agenda
 from sparring.engine.job import Casting, Job
+from sparring.engine.process import INTERRUPTED, Watcher
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.statistics import Statistics
 
@@ -47,7 +48,7 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep:
         advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []
         watcher.tell(f"Piloting {agenda.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
         if stopped := debate(sitting, agenda, watcher):
-            raise SparringError(stopped)
+            raise KeyboardInterrupt if stopped == INTERRUPTED else SparringError(stopped)
         pilot, statistics = list(map(decode_transcript, agenda.transcripts())), Statistics()
         with tempfile.TemporaryDirectory() as scratch:
             dataset = build_dataset(

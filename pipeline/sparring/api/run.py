@@ -1,9 +1,11 @@
 """A whole run: seeds, debates, transcripts, dataset."""
 
-from collections.abc import Callable
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import msgspec
 
@@ -13,20 +15,15 @@ from sparring.api.setup import completed, folder_of, job_of
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
-from sparring.engine.process import drive
+from sparring.engine.process import Watcher, drive
 from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
 from sparring.records.parquet import write_transcripts
 from sparring.report.statistics import Statistics
 
+_PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
-
-
-class Watcher(Protocol):
-    def tell(self, news: str) -> None: ...
-
-    def watch(self, progress: Progress) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,17 @@ def run(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: 
         return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
 
 
+def public_command(overrides: Iterable[str]) -> str:
+    """The command for a job. It goes on the dataset's card, so it leaves out what may be private."""
+    given = (override.removeprefix("++") for override in overrides)
+    return shlex.join(["sparring", "run", *(item for item in given if not _PRIVATE.match(item))])
+
+
 def announce(job: Job, agenda: Agenda, folder: Path, watcher: Watcher) -> None:
-    players = ", ".join(f"{role} {casting.spec.settings.id}" for role, casting in job.cast.items())
+    roles = defaultdict(list)
+    for role, casting in job.cast.items():
+        roles[casting.spec.settings.id].append(role)
+    players = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
     size = f"{agenda.size:,} debates" if job.target is None else f"Debates until {job.target:,} are verified"
     paid = not all(casting.tariff.is_free for casting in job.cast.values())
     cap = f", at most ${job.cap_usd:,.2f}" if paid and job.cap_usd is not None else ""
@@ -71,7 +77,7 @@ def announce(job: Job, agenda: Agenda, folder: Path, watcher: Watcher) -> None:
 def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher) -> str | None:
     """Play what is unfinished. Returns why it stopped short, if it did."""
     scheduler, progress = Scheduler(sitting, agenda), sitting.progress
-    drive(scheduler, sitting, watcher.watch, watcher.tell)
+    drive(scheduler, sitting, watcher)
     if sitting.latch.reason or progress.is_done:
         return sitting.latch.reason
     if scheduler.out_of_money:
@@ -88,7 +94,7 @@ def batch_rounds(job: Job, debates: int) -> str | None:
     batched = [casting for casting in job.cast.values() if casting.spec.settings.batch]
     if not batched or not debates:
         return None
-    turns = job.rules.max_turns + job.judge_coherence
+    turns = job.rules.max_turns
     news = f"Batches take up to {turns} rounds, one a turn, and a provider may take 24 hours over each."
     worst = max(casting.batch_tariff.worst(0, casting.spec.max_tokens) for casting in batched)
     if job.cap_usd is not None and worst * debates > job.cap_usd:

@@ -6,7 +6,7 @@ import msgspec
 
 from sparring.curate import DatasetSettings
 from sparring.models.settings import ModelSettings
-from sparring.protocols import AnyProtocol, SeatPrompts
+from sparring.protocols import AnyProtocol, Criterion, SeatPrompts
 from sparring.records import Count, Settings
 from sparring.tasks import Task
 
@@ -23,7 +23,8 @@ class RunSettings(Settings, frozen=True):
     proposer: str
     critic: str | None
     judge: str | None
-    judge_coherence: bool
+    seats: dict[str, str]
+    judge_marks: list[Criterion] | None
     samples: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**63 - 1)]
     concurrency: Count

@@ -1,11 +1,12 @@
 """From a run's settings to the engine's job: who plays, what the run is, and where it lives."""
 
+import dataclasses
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from sparring.api.settings import RunSettings
@@ -13,14 +14,16 @@ from sparring.engine.job import Casting, Job
 from sparring.engine.process import connections_allowed
 from sparring.models.prices import FREE, tariff_of
 from sparring.models.settings import ModelSpec, access_to, resolve
+from sparring.protocols import MARKER, Role
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
-from sparring.tasks import ReasoningGym, Sentences
+from sparring.tasks import OpenQuestions, ReasoningGym, Sentences
 
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
 _SEEDS_A_TARGET = 20
+_LONGEST_DUMMY_KEY = 11  # such as "ollama" or "none", which some servers want
 
 
 def completed(settings: RunSettings, *, hosted_sweep: bool | None = None) -> RunSettings:
@@ -30,30 +33,34 @@ def completed(settings: RunSettings, *, hosted_sweep: bool | None = None) -> Run
     task, target = settings.task, settings.target.verified
     if isinstance(task, Sentences) and task.difficulty is None:
         task = replace(task, difficulty="hard" if hosted else "easy")
-    if isinstance(task, Sentences | ReasoningGym) and task.count is None:
+    if isinstance(task, Sentences | ReasoningGym | OpenQuestions) and task.count is None:
         usual = _HOSTED_COUNT if hosted else _LOCAL_COUNT
         task = replace(task, count=max(usual, _SEEDS_A_TARGET * (target or 0)))
-    return replace(settings, critic=critic, judge=settings.judge or critic, task=task)
+    marks = settings.judge_marks
+    if marks is None:
+        marks = list(settings.protocol.marks) if isinstance(task, OpenQuestions) else []
+    return replace(settings, critic=critic, judge=settings.judge or critic, task=task, judge_marks=marks)
 
 
 def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
     """Refuses, before any work, a model that has no key, no library or no price."""
-    specs = _specs(settings)
-    cast, problems = {}, []
-    for role, spec in specs.items():
+    cast: dict[str, Casting] = {}
+    problems: dict[str, str] = {}
+    tell = cache(tell)  # many seats may share a model, and each thing is said once
+    for name, role in _roles(settings).items():
         try:
-            cast[role] = _casting(role, spec, settings, tell)
+            cast[name] = _casting(role, _spec(name, role, settings), settings, tell)
         except SparringError as error:
-            problems.append(f"{role}: {error}")
+            problems.setdefault(str(error), name)
     if problems:
-        raise SparringError("\n".join(problems))
-    concurrency = connections_allowed(settings.concurrency, len({spec.alias for spec in specs.values()}))
+        raise SparringError("\n".join(f"{name}: {problem}" for problem, name in problems.items()))
+    concurrency = connections_allowed(settings.concurrency, len({casting.spec.alias for casting in cast.values()}))
     if concurrency < settings.concurrency:
         tell(f"The limit on open files allows {concurrency} calls in flight. `ulimit -Hn` shows that limit.")
     return Job(
         cast=cast,
         rules=settings.protocol,
-        judge_coherence=settings.judge_coherence,
+        marks=settings.judge_marks or (),
         seed=settings.seed,
         concurrency=concurrency,
         cap_usd=settings.budget.usd,
@@ -64,9 +71,11 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
 def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:
     """What makes a run this run. Counts, limits, money, pacing and filters may change between sittings."""
     return {
-        **{role: casting.spec.identity() for role, casting in job.cast.items()},
-        "protocol": msgspec.to_builtins(settings.protocol),
-        "prompts": {role: msgspec.to_builtins(casting.prompt) for role, casting in job.cast.items()},
+        "protocol": settings.protocol,
+        "seats": {role: casting.spec.identity() for role, casting in job.cast.items()},
+        "judge_marks": job.marks,
+        "prompts": {role: casting.prompt for role, casting in job.cast.items()},
+        "common_prompts": {role: digest(casting.common) for role, casting in job.cast.items()},
         "task": settings.task.identity(),
         "seed": settings.seed,
     }
@@ -75,23 +84,40 @@ def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:
 def folder_of(settings: RunSettings, job: Job, *, in_sweep: bool = False) -> Path:
     if settings.out is not None and not in_sweep:
         return Path(settings.out).expanduser()
-    models = (job.cast[role].spec.name.rsplit("/", 1)[-1] for role in settings.protocol.roles)
+    models = dict.fromkeys(casting.spec.name.rsplit("/", 1)[-1] for casting in job.cast.values())
     words = "-".join((settings.task.label(), settings.protocol.name, *models)).lower()
     name = re.sub(r"[^a-z0-9_]+", "-", words).strip("-")[:120]
     fingerprint = digest((identity_of(settings, job), settings.task.source()))[:8]
     return Path(settings.out or "outputs").expanduser() / f"{name}-{fingerprint}"
 
 
-def _specs(settings: RunSettings) -> dict[str, ModelSpec]:
-    roles = (*settings.protocol.roles, *(["judge"] if settings.judge_coherence else []))
-    return {role: resolve(getattr(settings, role), settings.models) for role in roles}
+def _roles(settings: RunSettings) -> dict[str, Role]:
+    roles = dict(settings.protocol.roles())
+    if settings.judge_marks:
+        roles[MARKER] = Role("marker", "judge", temperature=0)
+        if settings.protocol.max_turns <= len(settings.judge_marks):
+            raise SparringError("protocol.max_turns counts the judge's marks, and leaves no turn for the debate.")
+    if unknown := settings.seats.keys() - roles.keys():
+        raise SparringError(f"seats.{unknown.pop()}: the protocol's seats are {', '.join(roles)}.")
+    return roles
 
 
-def _casting(role: str, spec: ModelSpec, settings: RunSettings, tell: Callable[[str], None]) -> Casting:
+def _spec(name: str, role: Role, settings: RunSettings) -> ModelSpec:
+    spec = resolve(settings.seats.get(name) or getattr(settings, role.plays), settings.models)
+    wishes = {"temperature": role.temperature, "max_tokens": role.max_tokens}
+    unset = {key: value for key, value in wishes.items() if getattr(spec.settings, key) is None}
+    return dataclasses.replace(spec, settings=replace(spec.settings, **unset))
+
+
+def _casting(role: Role, spec: ModelSpec, settings: RunSettings, tell: Callable[[str], None]) -> Casting:
+    if role.prompt not in settings.prompts:
+        raise SparringError(f"there is no prompts.{role.prompt}; there are {', '.join(settings.prompts)}.")
     if spec.is_local:
         require("torch", "local")
         require("transformers", "local")
     access = None if spec.is_local else access_to(spec)
+    if access and access.key and len(access.key) > _LONGEST_DUMMY_KEY and access.key in repr(settings.models):
+        raise SparringError(f"the key in {access.key_env} also stands in `models`, which is stored with the run.")
     tariff, batch_tariff = tariff_of(spec, access), tariff_of(spec, access, batch=True)
     if tariff is None:
         how = f"{spec.override('price')}.input=USD and .price.output=USD, per million tokens"
@@ -101,8 +127,7 @@ def _casting(role: str, spec: ModelSpec, settings: RunSettings, tell: Callable[[
                 f"Check the model's name, or give {how}."
             )
         tell(f"{spec.settings.id} has no known price, so its cost will show as 0. To count it, give {how}.")
-    for name in spec.unsent_settings():
+    for name in resolve(spec.alias, settings.models).unsent_settings():
         tell(f"{spec.settings.id} does not take {name}, so that setting is not sent.")
-    prompts = settings.prompts[role]
-    prompt = prompts.short if spec.short_prompts else prompts.long
-    return Casting(spec, access, prompt, tariff or FREE, batch_tariff or FREE)
+    prompt, common = (settings.prompts[name].for_size(small=spec.short_prompts) for name in (role.prompt, "common"))
+    return Casting(spec, access, prompt, common, role.slots, tariff or FREE, batch_tariff or FREE)

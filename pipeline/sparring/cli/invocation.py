@@ -1,21 +1,18 @@
 """What the command line says beyond the config: the command itself, and whether it is one job of a sweep."""
 
-import shlex
 import sys
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 
+from sparring.api.run import public_command
 from sparring.api.settings import RunSettings
 from sparring.models.settings import resolve
 
 
 def run_command() -> str:
-    """The `run` command for this job. It goes on the dataset's card, so it leaves out what may be private."""
-    overrides = (override.removeprefix("++") for override in HydraConfig.get().overrides.task)
-    public = [item for item in overrides if not item.startswith("out=") and ".base_url=" not in item]
-    return shlex.join(["sparring", "run", *public])
+    return public_command(HydraConfig.get().overrides.task)
 
 
 def hosted_sweep(settings: RunSettings) -> bool | None:

@@ -19,6 +19,7 @@ COMMANDS = {
     "push": "Upload a dataset to the Hugging Face Hub.",
 }
 INTERRUPTED = 130
+_SWEEP_FLAGS = ("-m", "--multirun")
 
 
 def main() -> None:
@@ -30,8 +31,10 @@ def main() -> None:
     # A job returns its status: an exception would hide the later jobs of a sweep.
     @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
     def job(config: DictConfig) -> None:
-        statuses.append(_status_of(importlib.import_module(f"sparring.cli.{command}").main, config))
+        if INTERRUPTED not in statuses:
+            statuses.append(_status_of(importlib.import_module(f"sparring.cli.{command}").main, config))
 
+    arguments.sort(key=lambda argument: argument not in _SWEEP_FLAGS)  # Hydra refuses a flag between two settings
     sys.argv = [f"sparring {command}", *map(for_hydra, arguments)]
     try:
         job()

@@ -2,7 +2,6 @@ from omegaconf import DictConfig
 
 from sparring.api.config import typed
 from sparring.api.settings import RunSettings
-from sparring.cli.invocation import hosted_sweep, run_command
 
 
 def main(config: DictConfig) -> int:
@@ -10,6 +9,7 @@ def main(config: DictConfig) -> int:
     # Imported only now, so that a mistake in the config is answered at once.
     from sparring.api.run import run
     from sparring.cli.display import Display
+    from sparring.cli.invocation import hosted_sweep, run_command
     from sparring.cli.run_summary import show_run
 
     with Display() as display:

@@ -28,7 +28,7 @@ def show_run(result: RunResult) -> int:
         _show_next_steps(result)
         return 0
     warn(f"\n{result.stopped}", style="red")
-    warn(f"{progress.finished:,} debates are finished and every reply is kept. The same command goes on from here.")
+    warn(f"{progress.finished:,} debates are finished. The same command goes on from here, with the stored replies.")
     return _EXIT_INTERRUPTED if result.stopped == INTERRUPTED else _EXIT_UNFINISHED
 
 

@@ -56,12 +56,15 @@ class Agenda:
         return count, int(verified)
 
     def unfinished(self) -> Iterator[Entry]:
+        """In order, but with those last that a provider would not answer."""
         query = f"""SELECT agenda.* FROM agenda LEFT JOIN debates USING (debate)
-                    WHERE position > ? AND NOT ({_FINISHED}) ORDER BY position LIMIT {_PAGE}"""
-        position = 0
-        while page := self._db.execute(query, (position, self.limits, self.sitting_id)).fetchall():
-            yield from map(Entry._make, page)
-            position = page[-1][0]
+                    WHERE position > ? AND NOT ({_FINISHED}) AND (agenda.debate IN troubled) = ?
+                    ORDER BY position LIMIT {_PAGE}"""
+        for troubled in (False, True):
+            position = 0
+            while page := self._db.execute(query, (position, self.limits, self.sitting_id, troubled)).fetchall():
+                yield from map(Entry._make, page)
+                position = page[-1][0]
 
     def transcripts(self) -> Iterator[bytes]:
         query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"

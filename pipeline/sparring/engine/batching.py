@@ -1,6 +1,7 @@
 """Provider batches. A debate whose call must wait is dropped from memory, and replayed when its round is back."""
 
 import asyncio
+import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -12,7 +13,7 @@ from sparring.engine.job import Sitting
 from sparring.engine.journal import CallKey
 from sparring.engine.latch import Stopped
 from sparring.engine.retry import persistently
-from sparring.models.interface import TRANSIENT, ModelError, Request
+from sparring.models.interface import TRANSIENT, Cause, ModelError, Request
 
 if TYPE_CHECKING:
     from sparring.models.batches import BatchResult
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 # Well inside the providers' limits (50,000 calls, 200 MB), so that one batch's results fit in memory.
 _MOST_CALLS, _MOST_BYTES = 5_000, 20 << 20
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 60
+_TIME_TO_APPEAR_S = 10
 _FRUITLESS_ROUNDS = 3
 
 
@@ -41,11 +43,10 @@ class Batcher:
         self._journal = sitting.journal
         self._api = BatchApi(cast("HostedModel", caller.model))
         self._most_calls = _MOST_CALLS
-        self._fruitless_rounds = 0
+        self._fruitless_rounds = self._answered_directly = 0
         self._problem = ""
         self._rejected: set[CallKey] = set()
-        answered = "SELECT EXISTS (SELECT 1 FROM replies WHERE model = ?)"
-        if caller.spec.settings.batch and self._journal.one(answered, caller.spec.settings.id):
+        if caller.spec.settings.batch and caller.has_ever_answered:
             caller.pace.proven = True
 
     def takes(self, key: CallKey) -> bool:
@@ -63,24 +64,31 @@ class Batcher:
         self._journal.write("INSERT INTO batch_calls VALUES (?, ?, ?, ?, ?, NULL, ?)", *row)
         await self._journal.synced()
 
+    def note_direct_reply(self, key: CallKey) -> None:
+        """If direct calls answer what batches reject, the run would go on at twice the price."""
+        self._answered_directly += key in self._rejected
+        if self._answered_directly >= _FRUITLESS_ROUNDS:
+            self._stop(f"batches reject calls that work directly ({self._problem}). Turn `batch` off.")
+
     async def collect_earlier(self) -> None:
         """Wait for batches that an earlier sitting submitted. What it had only queued will be queued again."""
         self._forget(None)
-        query = "SELECT label, provider_id FROM batches WHERE role = ?"
-        await self._collect(dict(self._journal.db.execute(query, (self._caller.role,))))
+        await self._collect()
 
     async def run_round(self) -> None:
-        submitted = {}
         for label in self._seal_batches():
-            submitted[label] = await self._submit(label)
+            await self._submit(label)
         most_calls = self._most_calls
-        if not submitted or await self._collect(submitted) or self._most_calls < most_calls:
+        if not self._submitted() or await self._collect() or self._most_calls < most_calls:
             self._fruitless_rounds = 0
             return
         self._fruitless_rounds += 1
         if self._fruitless_rounds >= _FRUITLESS_ROUNDS:
-            name = f"{self._caller.role} ({self._caller.spec.settings.id})"
-            self._sitting.latch.stop(f"{name}: {_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
+            self._stop(f"{_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
+
+    def _submitted(self) -> list[tuple[str, str | None]]:
+        query = "SELECT label, provider_id FROM batches WHERE role = ?"
+        return self._journal.db.execute(query, (self._caller.role,)).fetchall()
 
     def _seal_batches(self) -> Iterator[str]:
         """Give the queued calls labels, a batch at a time, each on disk before it is submitted."""
@@ -88,7 +96,7 @@ class Batcher:
         query = "SELECT rowid, length(request) FROM batch_calls WHERE label IS NULL AND role = ? ORDER BY rowid LIMIT ?"
         while queued := self._journal.db.execute(query, (role, self._most_calls)).fetchall():
             self._sitting.latch.check()
-            label, size, last = f"sparring-{uuid.uuid4().hex}", 0, 0
+            label, size, last = f"sparring-{time.time():.0f}-{uuid.uuid4().hex}", 0, 0
             for last, length in queued:  # noqa: B007
                 if (size := size + length) > _MOST_BYTES:
                     break
@@ -98,15 +106,14 @@ class Batcher:
             self._journal.commit()
             yield label
 
-    async def _submit(self, label: str) -> str | None:
-        """None when the provider may have taken the batch and its receipt was lost."""
+    async def _submit(self, label: str) -> None:
         requests = [request for _, _, request in self._calls(label)]
 
         async def submit_once() -> str | None:
             try:
                 return await self._api.submit(requests, label)
             except ModelError as error:
-                if error.maybe_billed:
+                if error.maybe_billed:  # the provider may have taken it, so it must not be sent again
                     self._problem = str(error)
                     return None
                 raise
@@ -116,32 +123,68 @@ class Batcher:
         except Stopped:
             self._forget(label)
             raise
+        self._note_id(label, provider_id)
+
+    async def _collect(self) -> int:
+        """Wait for the submitted batches and store their replies. Returns how many calls were settled."""
+        settled, delay = 0, _FIRST_POLL_S
+        while True:
+            for label, provider_id in self._submitted():
+                settled += await self._poll(label, provider_id)
+            self._sitting.progress.in_batches = self._journal.one("SELECT count(*) FROM batch_calls")
+            if not self._submitted():
+                return settled
+            await self._sitting.latch.sleep(delay)
+            delay = min(delay * 1.5, _SLOWEST_POLL_S)
+
+    async def _poll(self, label: str, provider_id: str | None) -> int:
+        batch_id = provider_id or await self._recover(label)
+        if batch_id is None:
+            return 0
+
+        async def result_or_loss() -> "BatchResult | ModelError | None":
+            try:
+                return await self._api.result(batch_id)
+            except ModelError as error:
+                if error.cause is not Cause.SETUP:
+                    raise
+                return error
+
+        result = await self._ask(result_or_loss)
+        if not isinstance(result, ModelError):
+            return 0 if result is None else self._store(label, result)
+        if self._caller.spec.settings.batch:
+            self._stop(
+                f"the provider does not know batch {batch_id} ({result}). Use the key that submitted it, or give "
+                f"{self._caller.spec.override('batch')}=false to write it off at its worst case."
+            )
+            raise Stopped
+        self._write_off(label)
+        return 0
+
+    async def _recover(self, label: str) -> str | None:
+        """The id of a batch whose receipt was lost. One that cannot be found is charged unless it was surely not made."""
+        await self._sitting.latch.sleep(_TIME_TO_APPEAR_S)
+        calls, sealed_at = len(self._calls(label)), int(label.split("-")[1])
+        sighting = await self._ask(lambda: self._api.find(label, calls, sealed_at))
+        if sighting.id is not None:
+            self._note_id(label, sighting.id)
+        elif sighting.may_exist:
+            self._write_off(label)
+        else:
+            self._forget(label)
+        return sighting.id
+
+    def _note_id(self, label: str, provider_id: str | None) -> None:
         self._journal.write("UPDATE batches SET provider_id = ? WHERE label = ?", provider_id, label)
         self._journal.commit()
-        return provider_id
 
-    async def _collect(self, batches: dict[str, str | None]) -> int:
-        """Wait for these batches and store their replies. Returns how many calls were settled."""
-        settled, delay = 0, _FIRST_POLL_S
-        while batches:
-            for label, provider_id in list(batches.items()):
-                if (count := await self._poll(label, provider_id)) is not None:
-                    settled += count
-                    del batches[label]
-            self._sitting.progress.in_batches = self._journal.one("SELECT count(*) FROM batch_calls")
-            if batches:
-                await self._sitting.latch.sleep(delay)
-                delay = min(delay * 1.5, _SLOWEST_POLL_S)
-        return settled
+    def _write_off(self, label: str) -> None:
+        self._journal.unanswered_usd += sum(worst for _, worst, _ in self._calls(label))
+        self._forget(label)
 
-    async def _poll(self, label: str, provider_id: str | None) -> int | None:
-        batch_id = provider_id or await self._ask(lambda: self._api.find(label))
-        if batch_id is None:
-            self._journal.unanswered_usd += sum(worst for _, worst, _ in self._calls(label))
-            self._forget(label)
-            return 0
-        result = await self._ask(lambda: self._api.result(batch_id))
-        return None if result is None else self._store(label, result)
+    def _stop(self, trouble: str) -> None:
+        self._sitting.latch.stop(f"{self._caller.role} ({self._caller.spec.settings.id}): {trouble}")
 
     def _store(self, label: str, result: "BatchResult") -> int:
         calls = self._calls(label)

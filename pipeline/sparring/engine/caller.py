@@ -15,7 +15,7 @@ from sparring.models.prices import Tariff
 from sparring.records import Stop
 
 _BYTES_A_TOKEN = 4
-_REJECTIONS_THAT_STOP_A_RUN = 20
+_REJECTIONS_THAT_STOP_A_RUN, _REFUSALS_BEFORE_ANY_ANSWER = 20, 5
 _CALLS_TO_KNOW_REPLY_LENGTHS = 50
 
 
@@ -28,7 +28,11 @@ class Caller:
         settings = self.spec.settings
         self.pace = Pace(settings.rpm, settings.tpm, sitting.job.concurrency, proven=self.spec.is_local)
         self._sitting = sitting
-        self._calls = self._output_tokens = self._longest_output = self._rejections_in_a_row = 0
+        self._calls = self._output_tokens = self._longest_output = 0
+        self._refused_in_a_row: list[str] = []
+        self.has_ever_answered = sitting.journal.one(
+            "SELECT EXISTS (SELECT 1 FROM replies WHERE model = ?)", settings.id
+        )
 
     @property
     def needs_lone_call(self) -> bool:
@@ -42,6 +46,8 @@ class Caller:
                 lambda: self._attempt(key, request, position), self.pace, self.spec.settings.patience_s, sitting.latch
             )
         except Outage as error:
+            if error.cause in (Cause.SERVER_ERROR, Cause.TIMEOUT) and not self.pace.proven:
+                sitting.journal.add_trouble(key.debate)
             self.stop_run(error)
             raise Stopped from error
         await sitting.journal.synced()
@@ -54,8 +60,8 @@ class Caller:
         return tariff.worst(request.most_input_tokens(), output_tokens)
 
     def record(self, key: CallKey, reply: Reply, max_tokens: int, cost_usd: float, seconds: float) -> Purchase:
-        purchase = Purchase(reply, max_tokens, cost_usd)
-        self._sitting.journal.add_purchase(key, self.spec.settings.id, purchase, seconds)
+        purchase = Purchase(reply, max_tokens, cost_usd, seconds)
+        self._sitting.journal.add_purchase(key, self.spec.settings.id, purchase)
         progress = self._sitting.progress
         progress.calls += 1
         progress.calls_usd += cost_usd
@@ -73,7 +79,7 @@ class Caller:
             Cause.CREDIT: f"the account is out of credit or over its spending limit ({error}). Add credit.",
             Cause.SETUP: f"the model cannot be used as it is set up ({error}). Check its id, address and max_tokens.",
             Cause.REJECTED: f"the request was rejected ({error}). Check the model's settings.",
-        }.get(error.cause, f"{error}. Check the service.")
+        }.get(error.cause, f"{error}. Check the service and the model's settings.")
         self._sitting.latch.stop(f"{self.role} ({self.spec.settings.id}): {trouble}")
 
     async def _attempt(self, key: CallKey, request: Request, position: int) -> Purchase:
@@ -107,7 +113,7 @@ class Caller:
             maybe_billed = False
         except ModelError as error:
             maybe_billed = error.maybe_billed
-            self._note_failure(error)
+            self._note_failure(key, error)
             raise
         finally:
             journal.add_in_flight(-worst)
@@ -117,18 +123,26 @@ class Caller:
         cost = cost_of(reply, self.casting.tariff, worst)
         return self.record(key, reply, request.max_tokens, cost, time.monotonic() - started)
 
-    def _note_failure(self, error: ModelError) -> None:
+    def _note_failure(self, key: CallKey, error: ModelError) -> None:
         self._sitting.progress.errors[error.cause] += 1
-        self._rejections_in_a_row += error.cause is Cause.REJECTED
-        rejections_allowed = _REJECTIONS_THAT_STOP_A_RUN if self.pace.proven else 1
         if error.cause in TRANSIENT:
             self.pace.failed(error, self.spec.settings.patience_s)
-        elif error.cause in FATAL or self._rejections_in_a_row >= rejections_allowed:
-            self.stop_run(error)  # before this call's slot passes to another
-            raise Stopped from error
+            return
+        if error.cause not in FATAL:
+            if error.cause is not Cause.REJECTED and self.has_ever_answered:
+                return  # an overflow or a refusal, of this debate alone
+            self._refused_in_a_row.append(key.debate)
+            usual = _REFUSALS_BEFORE_ANY_ANSWER if error.cause is not Cause.REJECTED else 1
+            if len(self._refused_in_a_row) < (_REJECTIONS_THAT_STOP_A_RUN if self.has_ever_answered else usual):
+                return
+            for debate in self._refused_in_a_row:  # it was not their fault after all
+                self._sitting.journal.add_trouble(debate)
+        self.stop_run(error)  # before this call's slot passes to another
+        raise Stopped from error
 
     def _note_answer(self, reply: Reply, expected_tokens: int) -> None:
-        self._rejections_in_a_row = 0
+        self.has_ever_answered = True
+        self._refused_in_a_row.clear()
         unexpected_tokens = 0
         if usage := reply.usage:
             self._calls += 1

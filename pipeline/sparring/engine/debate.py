@@ -1,97 +1,86 @@
-"""One debate: gives a protocol its seats, and turns what they say into a transcript."""
+"""One debate: plays its protocol over the journal, and turns what was said into a transcript."""
 
-import random
+import itertools
+import math
 from collections.abc import Mapping
-from functools import cached_property
+from typing import cast
 
 import msgspec
 
 from sparring.checks import answer_form, without_command
 from sparring.engine.agenda import Entry
 from sparring.engine.batching import Batcher, Parked
+from sparring.engine.branch import Branch
 from sparring.engine.caller import Caller
-from sparring.engine.job import Sitting
+from sparring.engine.job import Casting, Sitting
 from sparring.engine.journal import CallKey, Purchase
-from sparring.engine.seat import LiveSeat
+from sparring.engine.speaker import Ended
 from sparring.models.interface import Cause, ModelError, Request
+from sparring.protocols import MARKER, Seat
 from sparring.protocols.prompts import system_text
-from sparring.records import Message, Outcome, Seed, Stop, Transcript, Turn
+from sparring.records import Act, Outcome, Seed, Stop, Transcript, Turn
 from sparring.records.digest import digest
 
 _ENDINGS = {Cause.CONTEXT_OVERFLOW: Outcome.CONTEXT_OVERFLOW, Cause.REFUSAL: Outcome.REFUSAL}
 _decode_seed = msgspec.json.Decoder(Seed).decode
 
 
-class _Ended(Exception):
-    def __init__(self, outcome: Outcome, detail: str | None = None) -> None:
-        self.outcome, self.detail = outcome, detail
-
-
 class LiveDebate:
     def __init__(
         self, entry: Entry, sitting: Sitting, callers: Mapping[str, Caller], batchers: Mapping[Caller, Batcher]
     ) -> None:
+        self.id = entry.debate_id
         self.seed = _decode_seed(entry.seed_json)
         self.sitting = sitting
-        self.turns: list[Turn] = []
-        self.has_bought = False
+        self.callers = callers
+        self.is_checked = sitting.grader.covers(self.seed)
         self.takes_whole_reply = answer_form(self.seed) == "whole"
+        self.has_bought = False
+        self.turn_numbers = itertools.count()
         self._entry = entry
-        self._callers = callers
         self._batchers = batchers
-        self._max_turns = sitting.job.rules.max_turns
         self._stored = sitting.journal.purchases(entry.debate_id)
+        self.is_replay = bool(self._stored)
 
-    @property
-    def is_checked(self) -> bool:
-        return self.sitting.grader.covers(self.seed)
-
-    @property
-    def turns_left(self) -> int:
-        return self._max_turns - len(self.turns)
-
-    def seat(self, role: str) -> LiveSeat:
-        prompt = self.sitting.job.cast[role].prompt
-        own_task = self.seed.system if role == "proposer" else None
-        return LiveSeat(self, role, system_text(prompt, own_task, self.takes_whole_reply))
-
-    def chance(self, probability: float) -> bool:
-        return probability >= 1 or self._random.random() < probability
+    def system_for(self, casting: Casting) -> str:
+        how = "answer_whole" if self.takes_whole_reply else "answer_tagged" if self.is_checked else "answer_open"
+        slots = {"how_to_answer": casting.common.cues[how], **casting.slots}
+        return system_text(casting.prompt, self.seed, slots, whole_reply=self.takes_whole_reply)
 
     async def play(self) -> Transcript:
         """Raises Stopped, Parked or ModelError when the debate cannot be finished now."""
-        rules, detail = self.sitting.job.rules, None
-        try:
-            outcome = await rules.play(self)
-        except _Ended as ending:
-            outcome, detail = ending.outcome, ending.detail
-        final = self._final_proposal()
-        detail = detail or self._detail_of(outcome)
-        if final and final.passed and self.sitting.job.judge_coherence:
-            await self._judge(final)
+        job = self.sitting.job
+        rules = job.rules
+        main = Branch(self, "", rules.max_turns - len(job.marks), rules.max_seconds or math.inf, rules.referee)
+        ending = await main.play(rules)
+        final, turns = main.answer, main.turns
+        detail = ending.detail or _detail_of(ending.outcome, turns)
+        if job.marks and final and (final.passed or not self.is_checked):
+            turns = turns + await self._marks(final, turns)
+        _number_in_order(turns)
         return Transcript(
-            debate_id=self._entry.debate_id,
+            debate_id=self.id,
             seed_id=self.seed.id,
             sample=self._entry.sample,
             prompt=self.seed.prompt,
             seed=self._entry.seed_json,
             protocol=rules.name,
-            outcome=outcome,
+            outcome=ending.outcome,
             detail=detail,
             answer=final.answer if final else None,
             answer_turn=final.index if final else None,
             verified=bool(final and final.passed) if self.is_checked else None,
-            cost_usd=sum(turn.cost_usd for turn in self.turns),
-            turns=self.turns,
+            cost_usd=sum(turn.cost_usd for turn in turns),
+            summarised=any(turn.act is Act.SUMMARY for turn in turns),
+            turns=turns,
         )
 
-    async def reply(self, role: str, system: str, messages: tuple[Message, ...]) -> Purchase:
+    def has_reply(self, call: str, role: str, request: Request) -> bool:
+        return self.is_replay and self._key(call, role, request) in self._stored
+
+    async def reply(self, call: str, role: str, request: Request) -> Purchase:
         """From the journal if it is there, and otherwise bought."""
-        if self.turns_left <= 0:
-            raise _Ended(Outcome.TURN_LIMIT)
-        caller = self._callers[role]
-        key = CallKey(self._entry.debate_id, str(len(self.turns)), digest((role, system, messages)))
-        request = Request(system, messages, caller.spec.max_tokens, self.sitting.job.cast[role].prompt.choices)
+        caller, key = self.callers[role], self._key(call, role, request)
         stored = self._stored.get(key)
         if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
             return stored
@@ -102,32 +91,54 @@ class LiveDebate:
             purchase = await caller.buy(key, request, self._entry.position)
         except ModelError as error:
             if error.cause in _ENDINGS:
-                raise _Ended(_ENDINGS[error.cause], f"{role}: {error}") from error
+                raise Ended(_ENDINGS[error.cause], f"{role}: {error}") from error
             raise
+        if batcher:
+            batcher.note_direct_reply(key)
         self.has_bought = True
         return purchase
 
-    @cached_property
-    def _random(self) -> random.Random:
-        return random.Random(self._entry.debate_id)
+    def _key(self, call: str, role: str, request: Request) -> CallKey:
+        return CallKey(self.id, call, digest((role, request.system, request.messages)))
 
-    def _final_proposal(self) -> Turn | None:
-        """A referee keeps the first answer that passed. Without one, the last answer stands, right or wrong."""
-        answered = [turn for turn in self.turns if turn.answer is not None]
-        if self.sitting.job.rules.referee and (passing := [turn for turn in answered if turn.passed]):
-            return passing[0]
-        return answered[-1] if answered else None
+    async def _marks(self, final: Turn, turns: list[Turn]) -> list[Turn]:
+        job = self.sitting.job
+        branch = Branch(self, "marks.", job.rules.max_turns - len(turns), math.inf, referee=False)
+        criteria: dict[Seat, str] = {branch.seat(MARKER): criterion for criterion in job.marks}
+        discussion = [
+            turn for turn in turns if turn.act in (Act.PROPOSAL, Act.REMARK, Act.REVIEW) and turn is not final
+        ]
 
-    def _detail_of(self, outcome: Outcome) -> str | None:
-        if outcome is Outcome.CLARIFICATION:
-            return without_command(self.turns[-1].text)
-        if outcome is Outcome.CHECK_ERROR and (verdict := self.turns[-1].verdict):
-            return "; ".join(verdict.findings)
-        return None
+        async def mark(seat: Seat) -> None:
+            await seat.score(criteria[seat], about=final, hearing=discussion)
+            for turn in cast(Branch, seat.debate).turns:
+                turn.criterion = criteria[seat]
 
-    async def _judge(self, proposal: Turn) -> None:
-        self._max_turns = len(self.turns) + 1  # the judge is not one of the debaters
         try:
-            await self.seat("judge").score("coherence", about=proposal)
-        except _Ended:
-            self.sitting.progress.errors["unjudged"] += 1
+            await branch.each(list(criteria), mark)
+        except Ended as ending:  # one mark is missing, so the others must not label the answer
+            self.sitting.progress.errors[f"unmarked ({ending.outcome})"] += 1
+            for turn in branch.turns:
+                turn.score = None
+        return branch.turns
+
+
+def _detail_of(outcome: Outcome, turns: list[Turn]) -> str | None:
+    if outcome is Outcome.CLARIFICATION and turns:
+        return without_command(turns[-1].text)
+    if outcome is Outcome.CHECK_ERROR:
+        return next(("; ".join(turn.verdict.findings) for turn in reversed(turns) if turn.verdict), None)
+    return None
+
+
+def _number_in_order(turns: list[Turn]) -> None:
+    """Concurrent turns were numbered as they arrived. A transcript numbers them branch by branch."""
+    places = {turn.index: place for place, turn in enumerate(turns)}
+    if all(index == place for index, place in places.items()):
+        return
+    for turn in turns:
+        turn.index = places[turn.index]
+        turn.parent = None if turn.parent is None else places[turn.parent]
+        turn.about = None if turn.about is None else places[turn.about]
+        turn.quotes = tuple(places[index] for index in turn.quotes)
+        turn.told = tuple(places[index] for index in turn.told)

@@ -1,6 +1,6 @@
 """What the engine needs to know about a run, and what one sitting of it shares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sparring.checks import Grader
@@ -11,7 +11,7 @@ from sparring.engine.pacing import Gate
 from sparring.engine.progress import Progress
 from sparring.models.prices import Tariff
 from sparring.models.settings import Access, ModelSpec
-from sparring.protocols import Prompt, Rules
+from sparring.protocols import Criterion, Prompt, Rules
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Casting:
     spec: ModelSpec
     access: Access | None
     prompt: Prompt
+    common: Prompt  # the cues that any seat may need
+    slots: Mapping[str, str]
     tariff: Tariff
     batch_tariff: Tariff
 
@@ -29,7 +31,7 @@ class Casting:
 class Job:
     cast: Mapping[str, Casting]
     rules: Rules
-    judge_coherence: bool
+    marks: Sequence[Criterion]
     seed: int
     concurrency: int
     cap_usd: float | None
@@ -38,7 +40,7 @@ class Job:
     @property
     def limits(self) -> str:
         """A debate that ran into these is tried again when they change."""
-        return ",".join(f"{role}={casting.spec.max_tokens}" for role, casting in self.cast.items())
+        return ",".join(f"{seat.spec.max_tokens}/{seat.spec.settings.context}" for seat in self.cast.values())
 
 
 class Sitting:

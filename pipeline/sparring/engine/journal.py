@@ -22,6 +22,7 @@ CREATE TABLE replies (
     debate TEXT NOT NULL, call TEXT NOT NULL, request_hash TEXT NOT NULL, model TEXT NOT NULL,
     max_tokens INTEGER NOT NULL, cost_usd REAL NOT NULL, seconds REAL NOT NULL, reply BLOB NOT NULL);
 CREATE TABLE debates (debate TEXT PRIMARY KEY, verified INTEGER, good_for TEXT, transcript BLOB NOT NULL);
+CREATE TABLE troubled (debate TEXT PRIMARY KEY);
 CREATE TABLE batches (label TEXT PRIMARY KEY, role TEXT NOT NULL, provider_id TEXT);
 CREATE TABLE batch_calls (
     debate TEXT NOT NULL, call TEXT NOT NULL, request_hash TEXT NOT NULL, role TEXT NOT NULL,
@@ -45,6 +46,7 @@ class Purchase(msgspec.Struct, frozen=True):
     reply: Reply
     max_tokens: int
     cost_usd: float
+    seconds: float  # 0 from a batch, whose wait counts against no time limit
 
 
 class Journal:
@@ -98,16 +100,16 @@ class Journal:
 
     def purchases(self, debate: str) -> dict[CallKey, Purchase]:
         """The latest reply to each call. Superseded ones stay stored and charged."""
-        query = """SELECT call, request_hash, reply, max_tokens, cost_usd
+        query = """SELECT call, request_hash, reply, max_tokens, cost_usd, seconds
                    FROM earlier JOIN replies ON replies.rowid = id WHERE earlier.debate = ? ORDER BY id"""
         return {
-            CallKey(debate, call, request_hash): Purchase(_decode_reply(reply), max_tokens, cost)
-            for call, request_hash, reply, max_tokens, cost in self.db.execute(query, (debate,))
+            CallKey(debate, call, request_hash): Purchase(_decode_reply(reply), max_tokens, cost, seconds)
+            for call, request_hash, reply, max_tokens, cost, seconds in self.db.execute(query, (debate,))
         }
 
-    def add_purchase(self, key: CallKey, model: str, purchase: Purchase, seconds: float) -> None:
+    def add_purchase(self, key: CallKey, model: str, purchase: Purchase) -> None:
         self.paid_usd += purchase.cost_usd
-        facts = (model, purchase.max_tokens, purchase.cost_usd, seconds, _encode(purchase.reply))
+        facts = (model, purchase.max_tokens, purchase.cost_usd, purchase.seconds, _encode(purchase.reply))
         self.write(
             "INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key.debate, key.call, key.request_hash, *facts
         )
@@ -116,6 +118,11 @@ class Journal:
         """`good_for` names the token limits, or the one sitting, in which it counts as finished; None is always."""
         row = (transcript.debate_id, transcript.verified, good_for, _encode(transcript))
         self.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
+
+    def add_trouble(self, debate: str) -> None:
+        """It is unfinished, and from now on goes last, so that one bad seed cannot block every resume."""
+        self.write("DELETE FROM debates WHERE debate = ?", debate)
+        self.write("INSERT OR IGNORE INTO troubled VALUES (?)", debate)
 
     def add_in_flight(self, usd: float) -> None:
         self._in_flight_usd = round(self._in_flight_usd + usd, 12)

@@ -5,8 +5,9 @@ import gc
 import resource
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Protocol
 
 import uvloop
 
@@ -20,11 +21,17 @@ _SPARE_FILES = 128
 _WATCH_EVERY_S = 0.25
 
 
-def drive(
-    scheduler: Scheduler, sitting: Sitting, watch: Callable[[Progress], None], tell: Callable[[str], None]
-) -> None:
-    with _fewer_collections():
-        uvloop.run(_supervise(scheduler, sitting, watch, tell))
+class Watcher(Protocol):
+    wants_to_stop: bool  # has the effect of one Ctrl-C
+
+    def tell(self, news: str) -> None: ...
+
+    def watch(self, progress: Progress) -> None: ...
+
+
+def drive(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
+    with _fewer_collections(), _signal_handlers_restored():
+        uvloop.run(_supervise(scheduler, sitting, watcher))
 
 
 def connections_allowed(wanted: int, models: int) -> int:
@@ -40,9 +47,7 @@ def connections_allowed(wanted: int, models: int) -> int:
     return wanted
 
 
-async def _supervise(
-    scheduler: Scheduler, sitting: Sitting, watch: Callable[[Progress], None], tell: Callable[[str], None]
-) -> None:
+async def _supervise(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
     loop = asyncio.get_running_loop()
     work = asyncio.create_task(scheduler.run())
 
@@ -51,18 +56,35 @@ async def _supervise(
             work.cancel()
             return
         sitting.latch.stop(INTERRUPTED)
-        tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
+        watcher.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
         loop.call_later(GRACE_S, work.cancel)
 
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(number, on_signal)
+    for number in _stop_signals():
+        loop.add_signal_handler(number, on_signal)
     while not work.done():
         await asyncio.wait([work], timeout=_WATCH_EVERY_S)
         sitting.progress.spent_usd = sitting.journal.spent_usd
-        watch(sitting.progress)
+        watcher.watch(sitting.progress)
+        if watcher.wants_to_stop and sitting.latch.reason is None:
+            on_signal()
     if not work.cancelled():
         work.result()
+
+
+def _stop_signals() -> tuple[signal.Signals, ...]:
+    """Only the main thread may handle any."""
+    return (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+
+
+@contextmanager
+def _signal_handlers_restored() -> Iterator[None]:
+    """uvloop leaves its own in place, and they do nothing once its loop is closed."""
+    handlers = {number: signal.getsignal(number) for number in _stop_signals()}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 @contextmanager

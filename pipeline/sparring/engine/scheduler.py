@@ -1,6 +1,7 @@
 """Decides when each debate starts, and sees a sitting through to its end."""
 
 import asyncio
+import traceback
 from contextlib import suppress
 
 from sparring.engine.agenda import Agenda, Entry
@@ -12,11 +13,12 @@ from sparring.engine.job import Sitting
 from sparring.engine.latch import Stopped
 from sparring.models.interface import ModelError
 from sparring.models.opening import open_model
-from sparring.records import Outcome, Status, Stop, Transcript
+from sparring.records import Outcome, SparringError, Status, Stop, Transcript
 
 # With twice as many debates as slots, a call is always ready when a slot comes free.
 _DEBATES_A_SLOT = 2
 _MOST_HELD_BACK = 1000
+_DEBATES_TO_KNOW_COSTS = 20
 _LOOK_AGAIN_S = 0.05
 
 
@@ -31,6 +33,8 @@ class Scheduler:
         self._batchers: dict[Caller, Batcher] = {}
         self._running = self._parked = 0
         self._first_debate_over = False
+        self._dearest_usd = 0.0
+        self._failed: set[str] = set()
         self._changed = asyncio.Event()
         self._progress.debates = agenda.size
         self._progress.finished, self._progress.verified = agenda.finished()
@@ -79,6 +83,8 @@ class Scheduler:
                     await self._next_change()
                 if not self._has_room():
                     break
+                if entry.debate_id in self._failed:
+                    continue
                 self._running += 1
                 debates.create_task(self._play(entry))
 
@@ -103,9 +109,14 @@ class Scheduler:
         # The first debate goes alone until each model has answered, so that a wrong key costs one call.
         if self._running and not self._first_debate_over and any(c.needs_lone_call for c in self._callers.values()):
             return False
-        # Start a debate only if every started one could still run to its turn limit.
-        longest_debate_usd = sitting.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
-        return not sitting.budget.is_tight and (started + 1) * longest_debate_usd <= sitting.budget.unspent_usd
+        return not sitting.budget.is_tight and (started + 1) * self._debate_usd(started) <= sitting.budget.unspent_usd
+
+    def _debate_usd(self, started: int) -> float:
+        """What to set aside for each started debate: enough to reach its turn limit, until most are known not to."""
+        progress = self._progress
+        to_the_limit = self._sitting.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
+        known = progress.newly_finished >= max(_DEBATES_TO_KNOW_COSTS, 2 * started)
+        return min(to_the_limit, self._dearest_usd) if known else to_the_limit
 
     def _held_back(self) -> int:
         """Debates that wait on a later seat's own limits, and so should not keep the opening seat idle."""
@@ -126,8 +137,15 @@ class Scheduler:
             self.out_of_money = True
         except Stopped:
             pass
+        except SparringError as error:  # a mistake in the prompts or in the user's own protocol
+            self._sitting.latch.stop(str(error))
         except ModelError as error:  # left unfinished, for the next sitting to try again
             self.last_error = str(error)
+            self._failed.add(entry.debate_id)
+            self._sitting.journal.add_trouble(entry.debate_id)
+        except Exception as error:  # a bug, perhaps in that protocol: stop in good order, so that no reply is lost
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            self._sitting.latch.stop(f"A debate broke at {place.filename}, line {place.lineno}: {error!r}")
         finally:
             self._running -= 1
             self._changed.set()
@@ -135,6 +153,7 @@ class Scheduler:
     def _finish(self, transcript: Transcript) -> None:
         self._sitting.journal.add_transcript(transcript, self._good_for(transcript))
         progress = self._progress
+        self._dearest_usd = max(self._dearest_usd, transcript.cost_usd)
         progress.finished += 1
         progress.verified += bool(transcript.verified)
         progress.newly_finished += 1

@@ -1,101 +1,94 @@
-"""One seat of a debate: keeps its history, and checks or grades what it says."""
+"""One seat of a debate: checks, grades or reads what its speaker says."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Any
 
-from sparring.checks import closing_command, marked_answer, without_command
-from sparring.protocols.prompts import fill, read_score, template_of
-from sparring.records import Act, Grade, Message, Outcome, Review, Status, Stop, Turn, Usage
+import msgspec
 
-if TYPE_CHECKING:
-    from sparring.engine.debate import LiveDebate
+from sparring.checks import marked_answer, without_command
+from sparring.engine.cues import Cue
+from sparring.engine.speaker import Ended, Speaker
+from sparring.protocols import forms
+from sparring.protocols.debate import Heard
+from sparring.records import Act, Grade, Outcome, Review, Status, Stop, Turn
 
 _CHECK_ERRORS_THAT_STOP_A_RUN = 10
 
 
-@dataclass(slots=True)
-class LiveSeat:
-    debate: "LiveDebate"
-    role: str
-    system: str
-    history: tuple[Message, ...] = ()
-    last_turn: int | None = None
-
+class LiveSeat(Speaker):
     @property
     def is_small(self) -> bool:
-        return self.debate.sitting.job.cast[self.role].spec.short_prompts
+        return self.casting.spec.short_prompts
 
     def copy(self) -> "LiveSeat":
         return replace(self)
 
-    async def propose(self, cue: str, *, about: Turn | None = None, hearing: Turn | None = None) -> Turn:
-        return await self._checked(await self._speak(Act.PROPOSAL, cue, about, hearing))
+    async def propose(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
+        return await self._checked(await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, slots), about))
 
-    async def respond(self, cue: str, *, about: Turn, hearing: Turn) -> Turn:
-        turn = await self._speak(Act.PROPOSAL, cue, about, hearing)
-        if self._is_remark(turn, about):
-            turn.act = Act.REMARK
-            return turn
-        return await self._checked(turn)
+    async def respond(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
+        turn = await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, {}), about)
+        if not self._is_remark(turn, about):
+            return await self._checked(turn)
+        turn.act = Act.REMARK
+        return turn
 
-    async def review(self, cue: str, *, about: Turn, hearing: Turn) -> Turn:
-        turn = await self._speak(Act.REVIEW, cue, about, hearing)
+    async def remark(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
+        turn = await self._speak(Act.REMARK, self._cue(cue, about, hearing, slots), about)
+        if turn is not self.last:
+            raise Ended(Outcome(turn.stop.value))
+        return turn
+
+    async def review(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
+        turn = await self._speak(Act.REVIEW, self._cue(cue, about, hearing, {}), about)
         if turn.stop is Stop.END:
-            turn.review = self.debate.sitting.grader.review(self.debate.seed, about, turn.text)
+            turn.review = self.debate.live.sitting.grader.review(self.debate.seed, about, turn.text)
         else:
             turn.review = Review(None, None if about.passed is None else Grade.UNREADABLE)
         return turn
 
-    async def score(self, cue: str, *, about: Turn) -> Turn:
-        turn = await self._speak(Act.SCORE, cue, about, None)
-        turn.score = read_score(turn.text) if turn.stop is Stop.END else None
+    async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
+        turn, fields = await self._fill_in(Act.SCORE, forms.SCORE, self._cue(cue, about, hearing, slots), about)
+        turn.score = fields["score"] if fields else None
         return turn
 
-    async def _speak(self, act: Act, cue: str, about: Turn | None, hearing: Turn | None) -> Turn:
-        debate = self.debate
-        casting = debate.sitting.job.cast[self.role]
-        template = template_of(casting.prompt, cue, first=not self.history)
-        heard = fill(template, debate.seed, about, hearing)
-        messages = (*self.history, Message("user", heard))
-        purchase = await debate.reply(self.role, self.system, messages)
-        reply = purchase.reply
-        quoted = (hearing if "{reply}" in template else None, about if "{answer}" in template else None)
-        turn = Turn(
-            index=len(debate.turns),
-            role=self.role,
-            model=casting.spec.settings.id,
-            act=act,
-            text=reply.text,
-            thinking=reply.thinking,
-            stop=reply.stop,
-            command=closing_command(reply.text) if reply.stop is Stop.END else None,
-            system=self.system,
-            heard=heard,
-            parent=self.last_turn,
-            quotes=tuple({source.index: None for source in quoted if source}),
-            told=(about.index,) if about and "{findings}" in template else (),
-            about=about.index if about else None,
-            usage=reply.usage or Usage(),
-            cost_usd=purchase.cost_usd,
-        )
-        debate.turns.append(turn)
-        if reply.stop is Stop.END:  # a blank or broken reply never becomes history
-            self.history, self.last_turn = (*messages, Message("assistant", reply.text)), turn.index
-        return turn
+    async def decide(
+        self, cue: str, form: forms.Form, *, hearing: Heard = None, **slots: str
+    ) -> tuple[Turn, dict[str, Any] | None]:
+        return await self._fill_in(Act.DECISION, form, self._cue(cue, None, hearing, slots), None)
+
+    async def _fill_in(
+        self, act: Act, form: forms.Form, cue: Cue, about: Turn | None
+    ) -> tuple[Turn, dict[str, Any] | None]:
+        as_json = self.casting.spec.json_mode
+        outline = forms.json_outline(form) if as_json else forms.tag_outline(form)
+        how = self._common_cue("as_json" if as_json else "as_tags", form=outline)
+        for repairing in (False, True):
+            turn = await self._speak(act, cue.then(how), about, form)
+            if turn.stop is Stop.END and (fields := forms.read_form(form, turn.text)) is not None:
+                turn.data = msgspec.json.encode(fields).decode()
+                return turn, fields
+            if repairing or self.debate.limit_before(1):
+                break
+            if turn is self.last:  # otherwise the reply never became history, and the question is put again
+                cue = self._common_cue("repair")
+        self.debate.live.sitting.progress.errors[Outcome.UNREADABLE] += self.debate.live.has_bought
+        return turn, None
 
     def _is_remark(self, turn: Turn, standing: Turn) -> bool:
         """A reply such as "I agree. FINISHED" must not be taken for a new answer, and perhaps pass as one."""
-        if self.debate.takes_whole_reply:
+        if self.debate.live.takes_whole_reply:
             return turn.command is not None and 2 * len(without_command(turn.text)) < len(standing.answer or "")
         asked_for_tags = marked_answer(standing.text) is not None
         return marked_answer(turn.text) is None and (turn.command is not None or asked_for_tags)
 
     async def _checked(self, turn: Turn) -> Turn:
-        debate, sitting = self.debate, self.debate.sitting
+        live = self.debate.live
+        sitting = live.sitting
         if turn.stop is not Stop.END:
-            turn.passed = False if debate.is_checked else None
+            turn.passed = False if live.is_checked else None
             return turn
-        turn.answer, turn.verdict = await sitting.grader.agrade(debate.seed, turn.text)
+        turn.answer, turn.verdict = await sitting.grader.agrade(live.seed, turn.text)
         if turn.verdict is None:
             return turn
         if turn.verdict.status is not Status.ERROR:
@@ -103,7 +96,7 @@ class LiveSeat:
             sitting.check_errors_in_a_row = 0
             return turn
         sitting.progress.errors[Outcome.CHECK_ERROR] += 1
-        sitting.check_errors_in_a_row += debate.has_bought  # old errors, replayed, must not block a resume
+        sitting.check_errors_in_a_row += live.has_bought  # old errors, replayed, must not block a resume
         if sitting.check_errors_in_a_row >= _CHECK_ERRORS_THAT_STOP_A_RUN:
             sitting.latch.stop(f"The checker keeps failing: {'; '.join(turn.verdict.findings)}. Mend it.")
         return turn

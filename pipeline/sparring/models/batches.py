@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
 
 from dspy import lm15
 
@@ -12,6 +14,12 @@ from sparring.models.interface import Reply, Request
 from sparring.models.responses import read_response
 
 _WORTH_SENDING_AGAIN = ("server", "rate_limit", "timeout", "provider", "transport")
+_LISTED, _CLOCK_SKEW_S = 100, 600
+
+
+class Sighting(NamedTuple):
+    id: str | None
+    may_exist: bool
 
 
 @dataclass
@@ -28,8 +36,8 @@ class BatchResult:
 class BatchApi:
     def __init__(self, model: HostedModel) -> None:
         self._model = model
-        anthropic = model.spec.provider.dialect == "anthropic"
-        self._client = model.client if anthropic else lm15.AsyncOpenAILM(**model.connection)
+        self._is_anthropic = model.spec.provider.dialect == "anthropic"
+        self._client = model.client if self._is_anthropic else lm15.AsyncOpenAILM(**model.connection)
 
     async def submit(self, requests: Sequence[Request], label: str) -> str:
         # A history cached in one round has expired by the next.
@@ -37,10 +45,16 @@ class BatchApi:
         with self._reading():
             return str((await self._client.batch_submit(lm15.BatchRequest(requests=outgoing, label=label))).id)
 
-    async def find(self, label: str) -> str | None:
-        """The id of a batch whose receipt was lost. Only OpenAI keeps labels."""
+    async def find(self, label: str, calls: int, since: float) -> Sighting:
+        """Look for a batch whose receipt was lost. Only OpenAI keeps labels, so only there can it be recovered."""
         with self._reading():
-            return next((str(job.id) for job in await self._client.batch_list(100) if job.label == label), None)
+            jobs = await self._client.batch_list(_LISTED)
+            recent = [job for job in jobs if not job.created_at or _seconds(job.created_at) >= since - _CLOCK_SKEW_S]
+            lookalike = self._is_anthropic and any(
+                sum(job.provider_data["request_counts"].values()) == calls for job in recent
+            )
+        found = next((str(job.id) for job in jobs if job.label == label), None)
+        return Sighting(found, may_exist=lookalike or len(recent) == _LISTED)
 
     async def result(self, batch_id: str) -> BatchResult | None:
         """None while the batch is running."""
@@ -70,3 +84,7 @@ class BatchApi:
             yield
         except UNREADABLE as error:
             raise failure_in_success(self._model.transport.redacted(str(error))) from error
+
+
+def _seconds(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()

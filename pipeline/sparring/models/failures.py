@@ -20,7 +20,9 @@ _OVERFLOW = re.compile(
     r"|request_too_large",
     re.IGNORECASE,
 )
-_MODERATED = re.compile(r"content.(policy|filter|management)|invalid_prompt|moderation|flagged", re.IGNORECASE)
+_MODERATED = re.compile(
+    r"content.(policy|filter|management)|invalid_prompt|moderation|(input|prompt) was flagged", re.IGNORECASE
+)
 _BAD_KEY = re.compile(r"api.key.(not valid|invalid)|(invalid|incorrect).api.key", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 _LONGEST_MESSAGE = 400
@@ -52,9 +54,11 @@ def _cause(status: int, body: str, told_to_wait: bool) -> Cause:
         return Cause.CREDIT if _NO_CREDIT.search(body) else Cause.RATE_LIMIT
     if status in (503, 529):
         return Cause.OVERLOADED
+    if status >= 500 and "exceed_context_size_error" not in body:  # llama.cpp once sent that one as a 500
+        return Cause.SERVER_ERROR
     if named := _cause_in_text(body):
         return named
-    if status in (408, 409) or status >= 500:
+    if status in (408, 409):
         return Cause.SERVER_ERROR
     if status < 400 or status in (404, 405):
         return Cause.SETUP

@@ -3,20 +3,22 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 # OpenMP threads spin while they wait, which is twenty times slower when another program wants a core.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-import huggingface_hub.utils
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from sparring.models.interface import Cause, ModelError, Reply, Request, reply_of
 from sparring.models.settings import ModelSpec
 from sparring.records import SparringError, Stop, Usage
 
 _DEFAULT_TEMPERATURE = 0.7
-_TOP_P = 0.9
+_TOP_K, _TOP_P = 50, 0.9
 _TOKENS_PER_BATCH = 16_384
 _MOST_PADDING = 1.6
 
@@ -25,10 +27,9 @@ class Generator:
     def __init__(self, spec: ModelSpec, seed: int, closed: threading.Event) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        huggingface_hub.utils.enable_progress_bars()  # but show downloads
+        enable_progress_bars()  # but show downloads
         self._closed = closed
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._temperature = _DEFAULT_TEMPERATURE if spec.temperature is None else spec.temperature
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(spec.name, padding_side="left")
             dtype = torch.float32 if self._device == "cpu" else "auto"
@@ -43,15 +44,16 @@ class Generator:
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
-        self._context = getattr(self._model.config, "max_position_embeddings", _TOKENS_PER_BATCH)
+        self.context = getattr(self._model.config, "max_position_embeddings", _TOKENS_PER_BATCH)
+        self._choices = lru_cache(maxsize=32)(self._encode_choices)
         torch.manual_seed(seed)
 
     def answer(self, requests: Sequence[Request]) -> list[Reply | ModelError]:
         prompts = {index: self._tokens(request) for index, request in enumerate(requests)}
         results: dict[int, Reply | ModelError] = {}
         for index, request in enumerate(requests):
-            if (needed := len(prompts[index]) + request.max_tokens) > self._context:
-                message = f"prompt and max_tokens come to {needed} tokens, and the context holds {self._context}"
+            if (needed := len(prompts[index]) + request.max_tokens) > self.context:
+                message = f"prompt and max_tokens come to {needed} tokens, and the context holds {self.context}"
                 results[index] = ModelError(Cause.CONTEXT_OVERFLOW, message)
                 del prompts[index]
         for group in _of_like_length(prompts):
@@ -71,43 +73,57 @@ class Generator:
         """`generate` would keep computing finished rows until the longest ends; this drops them."""
         batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._device)
         tokens, mask, cache = batch["input_ids"], batch["attention_mask"], None
-        written: list[list[int]] = [[] for _ in prompts]
-        rows = list(range(len(prompts)))
-        choices = [self._by_first_token(request.choices) for request in requests]
+        rows = writing = [_Row(request, self._choices(request.choices)) for request in requests]
         with torch.inference_mode():
             while True:
                 positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
                 output = self._model(tokens, attention_mask=mask, position_ids=positions, cache=cache, logits_to_keep=1)
-                cache = output.cache
-                tokens = self._sample(output.logits[:, -1].float(), [choices[row] for row in rows])
-                going = []
-                for place, (row, token) in enumerate(zip(rows, tokens[:, 0].tolist(), strict=True)):
-                    written[row] += choices[row].get(token, [token])
-                    if written[row][-1] not in self._ends and len(written[row]) < requests[row].max_tokens:
-                        going.append(place)
+                sampled = [
+                    row.sample(logits) for row, logits in zip(writing, output.logits[:, -1].float(), strict=True)
+                ]
+                going = [
+                    place
+                    for place, row in enumerate(writing)
+                    if row.written[-1] not in self._ends and len(row.written) < row.request.max_tokens
+                ]
                 if not going or self._closed.is_set():
-                    return written
-                if len(going) < len(rows):
-                    rows, tokens, mask = [rows[place] for place in going], tokens[going], mask[going]
+                    return [row.written for row in rows]
+                cache, tokens = output.cache, torch.tensor([[sampled[place]] for place in going], device=self._device)
+                if len(going) < len(writing):
+                    writing, mask = [writing[place] for place in going], mask[going]
                     cache.reorder_cache(torch.tensor(going, device=self._device))
                 mask = torch.nn.functional.pad(mask, (0, 1), value=1)
 
-    def _by_first_token(self, choices: tuple[str, ...]) -> dict[int, list[int]]:
-        encoded = (self._tokenizer.encode(choice, add_special_tokens=False) for choice in choices)
-        return {tokens[0]: [*tokens, self._tokenizer.eos_token_id] for tokens in encoded}
+    def _encode_choices(self, choices: tuple[str, ...]) -> list[list[int]]:
+        encoded = self._tokenizer(list(choices), add_special_tokens=False)["input_ids"] if choices else []
+        return [[*tokens, self._tokenizer.eos_token_id] for tokens in encoded]
 
-    def _sample(self, logits: torch.Tensor, choices: list[dict[int, list[int]]]) -> torch.Tensor:
-        for place, allowed in enumerate(map(list, choices)):
-            if allowed:
-                kept = logits[place, allowed]
-                logits[place] = -torch.inf
-                logits[place, allowed] = kept
-        if self._temperature == 0:
-            return logits.argmax(-1, keepdim=True)
-        best, tokens = logits.topk(min(50, logits.shape[-1]))
-        odds = (best / self._temperature).softmax(-1)
-        odds[odds.cumsum(-1) - odds > _TOP_P] = 0
-        return tokens.gather(-1, odds.multinomial(1))
+
+@dataclass
+class _Row:
+    """One reply in the making."""
+
+    request: Request
+    choices: list[list[int]]  # those that are still open to it
+    written: list[int] = field(default_factory=list)
+
+    def sample(self, logits: torch.Tensor) -> int:
+        if self.choices:
+            tokens = torch.tensor(sorted({choice[len(self.written)] for choice in self.choices}), device=logits.device)
+            best, order = logits[tokens].sort(descending=True)
+            tokens = tokens[order]
+        else:
+            best, tokens = logits.topk(min(_TOP_K, len(logits)))
+        temperature = _DEFAULT_TEMPERATURE if self.request.temperature is None else self.request.temperature
+        place = 0
+        if temperature:
+            odds = (best / temperature).softmax(-1)
+            odds[odds.cumsum(-1) - odds > _TOP_P] = 0
+            place = int(odds.multinomial(1))
+        token = int(tokens[place])
+        self.choices = [choice for choice in self.choices if choice[len(self.written)] == token]
+        self.written = self.choices[0] if len(self.choices) == 1 else [*self.written, token]
+        return token
 
 
 def _of_like_length(prompts: dict[int, list[int]]) -> Iterator[list[int]]:

@@ -24,6 +24,7 @@ UNREADABLE = (lm15.LM15Error, ValueError, TypeError, AttributeError, LookupError
 class HostedModel:
     def __init__(self, spec: ModelSpec, access: Access) -> None:
         self.spec = spec
+        self.context: int | None = None
         self.transport = Transport(access, spec.settings.timeout_s)
         self.connection: dict[str, Any] = {
             "api_key": access.key or "none",
@@ -31,7 +32,7 @@ class HostedModel:
             "transport": self.transport,
         }
         self.client = self._client()
-        self._config = lru_cache(maxsize=8)(self._build_config)
+        self._config = lru_cache(maxsize=64)(self._build_config)
         self._calls = self._continuations = 0
 
     async def reply(self, request: Request) -> Reply:
@@ -56,7 +57,7 @@ class HostedModel:
             model=self.spec.name,
             messages=tuple(map(_lm15_message, request.messages)),
             system=request.system or None,
-            config=self._config(request.max_tokens, cache_history),
+            config=self._config(request.max_tokens, request.temperature, request.schema, cache_history),
         )
 
     def _client(self) -> lm15.AsyncAnthropicLM | lm15.AsyncOpenAIChatLM:
@@ -72,7 +73,9 @@ class HostedModel:
         )
         return lm15.AsyncOpenAIChatLM(**self.connection, compat=compat)
 
-    def _build_config(self, max_tokens: int, cache_history: bool) -> lm15.Config:
+    def _build_config(
+        self, max_tokens: int, temperature: float | None, schema: str, cache_history: bool
+    ) -> lm15.Config:
         spec, cache, extensions = self.spec, None, self.spec.settings.extra_body
         if spec.provider.dialect == "anthropic":  # the system prompt, which debates share, is marked either way
             cache = lm15.CacheConfig(prefix="history" if cache_history else None)
@@ -82,7 +85,8 @@ class HostedModel:
                 extensions = {"cache_control": {"type": "ephemeral"}} | extensions
         return lm15.Config(
             max_tokens=max_tokens,
-            temperature=spec.temperature,
+            temperature=temperature,
+            response_format={"type": "json_schema", "schema": json.loads(schema), "strict": True} if schema else None,
             reasoning=lm15.Reasoning(effort=spec.effort) if spec.effort else None,
             cache=cache,
             extensions=extensions or None,

@@ -10,22 +10,26 @@ from sparring.records import Message, Stop, Usage
 
 # A closing tag alone means that the chat template opened the block; an opening tag alone, that the reply was cut.
 _THINKING = re.compile(
-    r"<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)|\A((?:(?!<think(?:ing)?>).)*?)</think(?:ing)?>", re.DOTALL
+    r"<think(?:ing)?>(.*?)</think(?:ing)?>|\A\s*<think(?:ing)?>(.*)|\A((?:(?!<think(?:ing)?>).)*?)</think(?:ing)?>",
+    re.DOTALL,
 )
 _SURROGATES = re.compile("[\ud800-\udfff]")
-_TOKENS_AROUND_A_MESSAGE = 16
+_TOKENS_AROUND_A_MESSAGE, _TOKENS_AROUND_A_SCHEMA = 16, 512
 
 
 class Request(msgspec.Struct, frozen=True):
     system: str
     messages: tuple[Message, ...]  # alternating, first and last from the user
     max_tokens: int
+    temperature: float | None = None
+    schema: str = ""  # a JSON Schema that the server is to hold the reply to
     choices: tuple[str, ...] = ()  # a model in this process picks one of these; others must be asked in words
 
     def most_input_tokens(self) -> int:
         """An upper bound for any tokenizer: a token is at least one byte."""
-        texts = (self.system, *(message.content for message in self.messages))
-        return sum(len(text.encode()) + _TOKENS_AROUND_A_MESSAGE for text in texts)
+        texts = [self.system, *[message.content for message in self.messages]]
+        schema = len(self.schema.encode()) + _TOKENS_AROUND_A_SCHEMA if self.schema else 0
+        return len("".join(texts).encode()) + _TOKENS_AROUND_A_MESSAGE * len(texts) + schema
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -39,7 +43,7 @@ class Reply(msgspec.Struct, frozen=True):
 def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", billed_usd: float | None = None) -> Reply:
     """A reply with its reasoning set apart and its text safe to store and send on."""
     if "<think" in text or "</think" in text:
-        inline = "\n".join((opened or unopened).strip() for opened, unopened in _THINKING.findall(text))
+        inline = "\n".join("".join(block).strip() for block in _THINKING.findall(text))
         text, thinking = _THINKING.sub("", text), thinking or inline
     text = _encodable(text.strip())
     if stop is Stop.END and not text:
@@ -83,6 +87,8 @@ class ModelError(Exception):
 
 
 class Model(Protocol):
+    context: int | None  # in tokens, where the model or its server tells
+
     async def reply(self, request: Request) -> Reply:
         """One attempt, with no retry. Raises ModelError."""
 

@@ -18,6 +18,7 @@ class LocalModel:
     def __init__(self, spec: ModelSpec, seed: int) -> None:
         self._closed = threading.Event()
         self._generator = Generator(spec, seed, self._closed)
+        self.context: int | None = self._generator.context
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
         self._serving: asyncio.Task[None] | None = None
 

@@ -8,6 +8,7 @@ from sparring.models.interface import Cause, ModelError, Reply, Request
 from sparring.models.settings import Access, ModelSpec
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
+_REMEDY = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, and give it as the model's `context` to try again"
 
 
 class OllamaModel(HostedModel):
@@ -15,16 +16,15 @@ class OllamaModel(HostedModel):
         super().__init__(spec, access)
         self._root = access.base_url.removesuffix("/v1")
         self._headers = [("Authorization", f"Bearer {access.key}"), ("Content-Type", "application/json")]
-        self._context: int | None = None
 
     async def reply(self, request: Request) -> Reply:
         reply = await super().reply(request)
-        if self._context is None:  # Ollama tells a model's context only once it is loaded
-            self._context = await self._loaded_context()
-        if request.most_input_tokens() > (self._context or _SMALLEST_DEFAULT_CONTEXT):
+        if self.context is None:  # Ollama tells a model's context only once it is loaded
+            self.context = await self._loaded_context()
+        if request.most_input_tokens() > (self.context or _SMALLEST_DEFAULT_CONTEXT):
             await self._require_whole_prompt(request)
-        if self._context and reply.usage and reply.usage.input_tokens + reply.usage.output_tokens > self._context:
-            raise _overflow(f"the reply ran past the context of {self._context} tokens")
+        if self.context and reply.usage and reply.usage.input_tokens + reply.usage.output_tokens > self.context:
+            raise _overflow(f"the reply ran past the context of {self.context} tokens")
         return reply
 
     async def _loaded_context(self) -> int:
@@ -52,8 +52,11 @@ class OllamaModel(HostedModel):
 
     async def _native(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         payload = json.dumps(body).encode() if body else b""
-        return json.loads(await self.transport.send(method, self._root + path, self._headers, payload))
+        try:
+            return json.loads(await self.transport.send(method, self._root + path, self._headers, payload))
+        except ValueError as error:
+            raise ModelError(Cause.SETUP, f"{self._root}{path} does not answer as Ollama does") from error
 
 
 def _overflow(what: str) -> ModelError:
-    return ModelError(Cause.CONTEXT_OVERFLOW, f"{what}; start Ollama with a larger OLLAMA_CONTEXT_LENGTH")
+    return ModelError(Cause.CONTEXT_OVERFLOW, f"{what}; {_REMEDY}")

@@ -28,6 +28,7 @@ class Tariff:
     """Rates are looked up once: asking genai-prices about every reply would double a call's CPU."""
 
     tiers: tuple[Rates, ...]  # longest prompts first
+    context: int | None = None  # the price list knows this too
 
     @property
     def is_free(self) -> bool:
@@ -94,7 +95,7 @@ def _listed(price_list: str, model: str, batch: bool) -> Tariff | None:
         per_input, per_output, cached, written = (_per_token(price, above) for price in listed)
         per_input = per_input or 0
         tiers.append(Rates(per_input, per_output or 0, cached or per_input, written or per_input, above))
-    return Tariff(tuple(tiers))
+    return Tariff(tuple(tiers), info.context_window)
 
 
 def _per_token(price: Any, above: int) -> float | None:

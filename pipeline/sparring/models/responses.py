@@ -1,30 +1,34 @@
 """From lm15's response to a Reply. Stop reasons and usage come from the raw body, where lm15's can mislead."""
 
+import json
 from typing import Any
 
 from dspy import lm15
+from msgspec.structs import astuple
 
 from sparring.models.interface import Reply, reply_of
 from sparring.records import Stop, Usage
 
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "pause_turn")
-_REFUSED = ("refusal", "content_filter", "safety")
+_WHOLE = ("stop", "end_turn", "stop_sequence", "completed", "eos", "eos_token", "none")  # any other counts as cut off
+_REFUSED = ("refusal", "content_filter", "safety", "recitation", "prohibited")
 _BROKEN = ("error", "abort", "failed", "cancelled")
 
 
 def read_response(response: lm15.Response) -> Reply | None:
     """None when the body holds no reply, whatever its status said."""
     body: dict[str, Any] = response.provider_data or {}
-    reason = _stop_reason(body)
-    if reason is None or reason in _BROKEN or body.get("error"):
+    reason = (_stop_reason(body) or "").lower()
+    if not reason or reason in _BROKEN or body.get("error"):
         return None
-    stop = Stop.CUT_OFF if reason in _CUT_OFF else Stop.REFUSAL if reason.startswith(_REFUSED) else Stop.END
+    stop = Stop.END if reason in _WHOLE else Stop.REFUSAL if reason.startswith(_REFUSED) else Stop.CUT_OFF
     text = thinking = ""
     for part in response.message.parts:
         if isinstance(part, lm15.ThinkingPart):
             thinking += part.text
         elif isinstance(part, lm15.TextPart):
             text += part.text
+        elif isinstance(part, lm15.DataPart):  # lm15 parses a reply whose schema has a list of options
+            text += json.dumps(part.value, ensure_ascii=False)
         elif isinstance(part, lm15.RefusalPart):
             text, stop = text + part.text, Stop.REFUSAL
     counts = body.get("usage") or {}
@@ -63,4 +67,5 @@ def _usage(counts: dict[str, Any]) -> Usage | None:
         or written_details.get("thinking_tokens")
         or only_in_total,
     )
+    usage = Usage(*map(int, astuple(usage)))  # some servers write 10.0
     return usage if usage.input_tokens else None  # no prompt is empty: zeros mean that nobody counted

@@ -1,6 +1,7 @@
 """A model as the config describes it, and the address and key that follow from that."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -11,12 +12,14 @@ import msgspec
 from sparring.models.providers import PROVIDERS, Provider, takes_effort, takes_temperature
 from sparring.records import Count, Settings, SparringError
 
-Positive = Annotated[float, msgspec.Meta(gt=0)]
+Positive = Annotated[float, msgspec.Meta(gt=0, le=1e15)]
 Usd = Annotated[float, msgspec.Meta(ge=0)]
 
 _OLLAMA_PORT = 11434
+_SMALL_SIZE = re.compile(r"[-:_](\d{2,3}m|[0-2](\.\d+)?b)\b", re.IGNORECASE)  # under 3 billion parameters, by its name
 # In extra_body, these would change what a call can cost without the budget knowing.
 _COST_FIELDS = {"max_tokens", "max_completion_tokens", "max_output_tokens", "n", "best_of", "model", "messages"}
+_PRICE_FIELDS = {"service_tier", "cache_control", "speed", "inference_geo", "tools", "web_search_options", "models"}
 
 
 class Price(Settings, frozen=True):
@@ -37,6 +40,8 @@ class ModelSettings(Settings, frozen=True):
     effort: Literal["off", "minimal", "low", "medium", "high", "xhigh", "max", False] | None = None
     extra_body: dict[str, Any] = msgspec.field(default_factory=dict)
     short_prompts: bool | None = None
+    json_mode: bool = True
+    context: Count | None = None
     rpm: Positive | None = None
     tpm: Positive | None = None
     price: Price | None = None
@@ -72,7 +77,13 @@ class ModelSpec:
 
     @property
     def short_prompts(self) -> bool:
-        return self.is_local if self.settings.short_prompts is None else self.settings.short_prompts
+        if self.settings.short_prompts is not None:
+            return self.settings.short_prompts
+        return not self.is_hosted and _SMALL_SIZE.search(self.name) is not None
+
+    @property
+    def json_mode(self) -> bool:
+        return self.settings.json_mode and not self.is_local
 
     @property
     def effort(self) -> str | None:
@@ -92,7 +103,7 @@ class ModelSpec:
 
     def identity(self) -> dict[str, Any]:
         """What decides its replies. Two runs that differ here cannot share a folder."""
-        names = ("id", "temperature", "effort", "extra_body")
+        names = ("id", "temperature", "effort", "extra_body", "json_mode")
         return {name: getattr(self.settings, name) for name in names} | {"short_prompts": self.short_prompts}
 
     def override(self, setting: str) -> str:
@@ -123,6 +134,10 @@ def resolve(name: str, aliases: Mapping[str, ModelSettings]) -> ModelSpec:
         _require_plain_url(settings.base_url, spec.override("base_url"))
     if settings.batch and not spec.provider.has_batches:
         raise SparringError(f"{spec.override('batch')}: only anthropic and openai models have a batch API.")
+    if settings.price is None and (dearer := sorted(_PRICE_FIELDS & settings.extra_body.keys())):
+        raise SparringError(
+            f"{dearer[0]} changes the price. Give the dearest as {spec.override('price')}.input and .output."
+        )
     if hidden := sorted(_COST_FIELDS & settings.extra_body.keys()):
         raise SparringError(f"{spec.override('extra_body')} may not set {hidden[0]}: the budget could not count it.")
     return spec
@@ -166,7 +181,7 @@ def _require_plain_url(url: str, source: str) -> None:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or parts.username or parts.query:
+    if not usable or "@" in parts.netloc or parts.query:
         raise SparringError(
             f"{source} must be a plain address such as http://localhost:8000/v1. "
             "A key belongs in an environment variable, named by the model's key_env."

@@ -1,5 +1,6 @@
 """lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -16,8 +17,7 @@ _CONNECT_TIMEOUT_S = 10
 # Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
 _KEEPALIVE_S = 4
 _KEY_HEADERS = ("authorization", "x-api-key")
-# lm15 cuts batch results with str.splitlines(), which also cuts at these, in the middle of a reply.
-_UNICODE_LINE_BREAKS = {chr(code).encode(): b"\\u%04x" % code for code in (0x85, 0x2028, 0x2029)}
+_BATCH_RESULTS = ("/content", "/results")
 
 
 class Transport:
@@ -44,6 +44,8 @@ class Transport:
         """The body of a successful response. Raises ModelError."""
         if self._access.key is None:  # lm15 insists on a key, so it was given a dummy
             headers = [header for header in headers if header[0].lower() not in _KEY_HEADERS]
+        if url.endswith(_BATCH_RESULTS):  # the provider names this address, and the key may go to no other host
+            url = self._access.base_url + url.rpartition("/v1")[2]
         try:
             # A redirect could carry the key to another host.
             response = await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
@@ -57,16 +59,27 @@ class Transport:
             raise ModelError(Cause.CONNECTION, message, maybe_billed=True) from error
         if response.status >= 300:
             raise http_failure(response.status, self.redacted(content.decode(errors="replace")), response.headers)
-        if method == "GET":
-            for raw, escaped in _UNICODE_LINE_BREAKS.items():
-                content = content.replace(raw, escaped)
-        return content
+        return _tidied(content) if url.endswith(_BATCH_RESULTS) else content
 
     def redacted(self, text: str) -> str:
         return text.replace(self._access.key, "[key]") if self._access.key else text
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def _tidied(results: bytes) -> bytes:
+    """One odd line would make lm15 give up a whole batch: a 200 with no reply, or a raw U+2028, at which it splits."""
+    lines = []
+    for entry in map(json.loads, filter(bytes.strip, results.splitlines())):
+        response = entry.get("response") or {}
+        body = response.get("body")
+        if response.get("status_code") == 200 and not (
+            isinstance(body, dict) and "output" in body and not body.get("error")
+        ):
+            response["body"] = {"model": "unknown", "status": "failed", "output": []}
+        lines.append(json.dumps(entry))
+    return "\n".join(lines).encode()
 
 
 @dataclass(slots=True)

@@ -1,10 +1,11 @@
 """The rules of each kind of debate, one file a protocol."""
 
-from sparring.protocols.critic_pair import CriticPair
+from sparring.protocols.best_of_n import BestOfN
+from sparring.protocols.catalog import Wrappable
 from sparring.protocols.debate import Debate, Seat
 from sparring.protocols.prompts import Prompt, SeatPrompts
-from sparring.protocols.rules import Rules
+from sparring.protocols.rules import MARKER, Criterion, Role, Rules
 
-AnyProtocol = CriticPair
+AnyProtocol = BestOfN | Wrappable
 
-__all__ = ["AnyProtocol", "Debate", "Prompt", "Rules", "Seat", "SeatPrompts"]
+__all__ = ["MARKER", "AnyProtocol", "Criterion", "Debate", "Prompt", "Role", "Rules", "Seat", "SeatPrompts"]

@@ -1,25 +1,22 @@
 """A proposer solves and a critic only criticises, with or without the checker as referee."""
 
-from typing import Annotated, ClassVar
-
-import msgspec
-
 from sparring.protocols.debate import Debate, Seat, broken_off
-from sparring.protocols.rules import Rules
+from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Act, Command, Count, Grade, Outcome, Share, Turn
 
 
 class CriticPair(Rules, frozen=True, tag="critic_pair"):
-    revisions: Annotated[int, msgspec.Meta(ge=0)] | None
+    revisions: Times | None
     review_passes: Share
     reviews: Count
     show_findings: bool
     defend: bool
 
-    roles: ClassVar = ("proposer", "critic")
+    def roles(self) -> dict[str, Role]:
+        return {"proposer": Role("proposer", "proposer"), "critic": Role("critic", "critic")}
 
     async def play(self, debate: Debate) -> Outcome:
-        if not (self.referee and debate.is_checked):
+        if not debate.is_refereed:
             return await _conversation(debate, self)
         outcome = None
         while outcome is None:
@@ -49,9 +46,9 @@ async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None
 
 async def _test_the_pass(debate: Debate, rules: CriticPair, proposer: Seat, critic: Seat, proposal: Turn) -> None:
     """The answer is already won. These turns show whether the critic sees that, and whether the proposer holds."""
-    if debate.turns_left and debate.chance(rules.review_passes):
+    if not debate.limit_before(1) and debate.chance(rules.review_passes):
         review = await _review(debate, rules, critic, proposal, proposal)
-        if rules.defend and debate.turns_left and _grade(review) is Grade.FALSE_OBJECTION:
+        if rules.defend and not debate.limit_before(1) and _grade(review) is Grade.FALSE_OBJECTION:
             await proposer.respond("defence", about=proposal, hearing=review)
 
 
@@ -92,7 +89,7 @@ def _closed_by(previous: Turn | None, turn: Turn, proposal: Turn) -> Outcome | N
 
 
 async def _review(debate: Debate, rules: CriticPair, critic: Seat, proposal: Turn, latest: Turn) -> Turn:
-    cue = "checked_proposal" if rules.show_findings and rules.referee and debate.is_checked else "proposal"
+    cue = "checked_proposal" if rules.show_findings and debate.is_refereed else "proposal"
     second_opinions = [critic.copy() for _ in range(rules.reviews - 1)]
     review = await critic.review(cue, about=proposal, hearing=latest)
     for second in second_opinions[: debate.turns_left]:

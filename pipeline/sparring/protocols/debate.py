@@ -1,54 +1,97 @@
 """What a protocol is given: a debate, and seats to await turns from."""
 
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from sparring.protocols.forms import Form
 from sparring.records import Outcome, Seed, Stop, Turn
+
+if TYPE_CHECKING:
+    from sparring.protocols.rules import Rules
+
+Result = TypeVar("Result")
+Heard = Turn | Sequence[Turn] | None
 
 
 class Seat(Protocol):
     """One model with one history, in which it is the assistant and everyone else is the user.
 
     `cue` names the prompt that the seat hears. `about` is the proposal that the turn concerns, whose answer and
-    findings the prompt may show, and `hearing` is the turn whose text it may quote.
+    findings the prompt may show; `hearing` is what it may quote; `slots` fill its other `{names}`.
     """
+
+    role: str
+
+    @property
+    def debate(self) -> "Debate":
+        """Inside `Debate.each`, the seat's own branch."""
 
     @property
     def is_small(self) -> bool:
         """Whether its model gets the short prompts."""
 
-    async def propose(self, cue: str, *, about: Turn | None = None, hearing: Turn | None = None) -> Turn:
+    async def propose(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
         """Ask for an answer, and check it."""
 
-    async def respond(self, cue: str, *, about: Turn, hearing: Turn) -> Turn:
+    async def respond(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
         """As `propose`, but the reply may also be a remark that leaves the answer as it stands."""
 
-    async def review(self, cue: str, *, about: Turn, hearing: Turn) -> Turn:
+    async def remark(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
+        """Ask for prose, which is not checked. A blank reply or a refusal ends the debate."""
+
+    async def review(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
         """Ask for a verdict on a proposal, and grade it."""
 
-    async def score(self, cue: str, *, about: Turn) -> Turn:
-        """Ask for a mark."""
+    async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
+        """Ask for a critique and a mark. The turn's `score` is None if it stays unreadable after one repair."""
+
+    async def decide(
+        self, cue: str, form: Form, *, hearing: Heard = None, **slots: str
+    ) -> tuple[Turn, dict[str, Any] | None]:
+        """Ask for the form's fields. They are None if they stay unreadable after one repair."""
 
     def copy(self) -> "Seat":
         """A seat with the same history so far, which goes its own way."""
 
 
 class Debate(Protocol):
-    """A debate is resumed by running its protocol again, so a protocol draws chance only from here."""
-
-    seed: Seed
-
-    @property
-    def is_checked(self) -> bool:
-        """Whether the seed has a checker."""
+    """A debate is resumed by running its protocol again, so a protocol forks, reads the time and draws chance only
+    through these. Asking for a turn past the turn limit or the time limit ends the debate."""
 
     @property
-    def turns_left(self) -> int:
-        """Asking for a turn when none is left ends the debate at its turn limit."""
+    def seed(self) -> Seed: ...
+
+    @property
+    def is_refereed(self) -> bool:
+        """Whether the checker may steer: the referee is on, and the seed has a checker."""
+
+    @property
+    def turns_left(self) -> int: ...
 
     def seat(self, role: str) -> Seat:
         """A seat with an empty history."""
 
     def chance(self, probability: float) -> bool: ...
+
+    def limit_before(self, turns: int) -> Outcome | None:
+        """The limit, if any, that leaves no room for so many more turns."""
+
+    def wrap_up(self) -> None:
+        """Lift the time limit, for a closing turn."""
+
+    def settle(self, proposal: Turn) -> Outcome | None:
+        """Make it the debate's answer for now. Returns the outcome if that ends the debate.
+
+        If a protocol settles nothing, the answer is the first that passed under a referee, and otherwise the last.
+        """
+
+    async def each(
+        self, seats: Sequence[Seat], act: Callable[[Seat], Awaitable[Result]], *, keep: int = 0
+    ) -> list[Result]:
+        """Let the seats act at the same time. They share out the turns that are left, less `keep`."""
+
+    async def attempt(self, rules: "Rules") -> Turn | None:
+        """Play another protocol inside this one, and return its answer."""
 
 
 def broken_off(turn: Turn) -> Outcome | None:

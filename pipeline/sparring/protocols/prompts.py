@@ -1,66 +1,80 @@
 """A seat's prompt is data, and these pure functions render it."""
 
 import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import msgspec
 
 from sparring.checks import kinds_of
 from sparring.records import Seed, Settings, SparringError, Turn
 
-_SLOT = re.compile(r"\{(task|kinds|reply|answer|findings)\}")
-_SCORE = re.compile(r"<score>\s*(\d+(?:\.\d+)?)\s*(?:/\s*10\s*)?</score>|\A\s*(\d+)\s*(?:/\s*10)?\.?\s*\Z")
-_TOP_SCORE = 10
+_SLOT = re.compile(r"\{([a-z_]+)\}")
 
 
 class Prompt(Settings, frozen=True):
-    system: str
-    cues: dict[str, str]
-    system_for_whole_replies: str | None = None  # for tasks that check the whole reply, and so leave no room to work
+    system: str = ""
+    cues: dict[str, str] = msgspec.field(default_factory=dict)
+    system_for_whole_replies: str = ""  # for tasks that check the whole reply, and so leave no room to work
     opening: str = ""  # put before the first cue of a history
-    choices: tuple[str, ...] = ()  # the only replies that a local model may give; each starts with another word
+    onlooker: bool = False  # it does not do the task, so a seed's own system prompt is shown to it and not obeyed
+    choices: tuple[str, ...] = ()  # the only replies that a local model may give
 
 
 class SeatPrompts(Settings, frozen=True):
     long: Prompt
-    short: Prompt  # for small models
+    short: Prompt = Prompt()  # what differs for small models
+
+    def for_size(self, *, small: bool) -> Prompt:
+        if not small:
+            return self.long
+        changes = {name: value for name, value in msgspec.structs.asdict(self.short).items() if value}
+        return msgspec.structs.replace(self.long, **changes | {"cues": self.long.cues | self.short.cues})
 
 
-def system_text(prompt: Prompt, seed_system: str | None, whole_reply: bool) -> str:
-    own = (prompt.system_for_whole_replies if whole_reply else None) or prompt.system
-    return "\n\n".join(part for part in (seed_system, own.strip()) if part)
+def system_text(prompt: Prompt, seed: Seed, slots: Mapping[str, str], *, whole_reply: bool) -> str:
+    own = fill((whole_reply and prompt.system_for_whole_replies) or prompt.system, slots).strip()
+    return f"{seed.system}\n\n{own}".strip() if seed.system and not prompt.onlooker else own
 
 
-def template_of(prompt: Prompt, cue: str, first: bool) -> str:
+def template_of(prompt: Prompt, cue: str, *, first: bool) -> str:
     if cue not in prompt.cues:
-        raise SparringError(f"The prompts have no cue named {cue!r}; they have {', '.join(prompt.cues)}.")
-    return (prompt.opening + prompt.cues[cue] if first else prompt.cues[cue]).strip()
+        raise SparringError(f"A seat's prompt has no cue named {cue!r}; it has {', '.join(prompt.cues)}.")
+    return prompt.opening + prompt.cues[cue] if first else prompt.cues[cue]
 
 
-def fill(template: str, seed: Seed, about: Turn | None, hearing: Turn | None) -> str:
-    """One pass, so that a `{slot}` inside a seed or a reply stays text."""
-
-    def text_for(slot: re.Match[str]) -> str:
-        match slot[1]:
-            case "task":
-                return seed.prompt
-            case "kinds":
-                return ", ".join(kinds_of(seed)) or "any that you choose"
-            case "reply" if hearing:
-                return hearing.text
-            case "answer" if about:
-                return about.text if about.answer is None else about.answer
-            case "findings" if about:
-                return _findings(about)
-        return ""
-
-    return _SLOT.sub(text_for, template)
+@lru_cache(maxsize=1024)
+def slots_in(template: str) -> frozenset[str]:
+    return frozenset(_SLOT.findall(template))
 
 
-def read_score(text: str) -> float | None:
-    """A mark out of 10, as a share. An unreadable one is None, and never a default."""
-    marks = [float(tagged or bare) for tagged, bare in _SCORE.findall(text)]
-    return marks[-1] / _TOP_SCORE if marks and marks[-1] <= _TOP_SCORE else None
+def fill(template: str, slots: Mapping[str, str]) -> str:
+    """One pass, so that a `{slot}` inside a seed or a reply stays text. So does one that names nothing."""
+    return _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), template) if slots_in(template) else template
 
 
-def _findings(proposal: Turn) -> str:
-    if proposal.verdict is None:
-        return ""
-    return "; ".join((*proposal.verdict.findings, *proposal.verdict.sense_findings)) or "every check passes"
+def usual_slot(name: str, prompt: Prompt, seed: Seed, about: Turn | None, heard: Sequence[Turn]) -> str | None:
+    match name:
+        case "task":
+            return f"{seed.system}\n\n{seed.prompt}" if seed.system and prompt.onlooker else seed.prompt
+        case "kinds":
+            return ", ".join(kinds_of(seed)) or "any that you choose"
+        case "reply":
+            return "\n\n".join(map(_said, heard))
+        case "replies":
+            return "\n\n".join(f"[{turn.role}]\n{_said(turn)}" for turn in heard)
+        case "answer" if about:
+            return about.text if about.answer is None else about.answer
+    return None
+
+
+def findings_of(proposal: Turn) -> str:
+    verdict = proposal.verdict
+    return ("; ".join((*verdict.findings, *verdict.sense_findings)) or "every check passes") if verdict else ""
+
+
+def _said(turn: Turn) -> str:
+    if turn.data is None:
+        return turn.text
+    fields = msgspec.json.decode(turn.data).items()
+    return "\n".join(f"{name}: {'N/A' if value is None else value}" for name, value in fields if value != "")

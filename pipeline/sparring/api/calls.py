@@ -1,0 +1,92 @@
+"""The Python API: one query, or a whole job, with the same `key=value` settings as the commands."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from sparring.api import run as jobs
+from sparring.api.config import compose
+from sparring.api.run import RunResult
+from sparring.api.settings import RunSettings
+from sparring.engine.progress import Progress
+from sparring.records import SparringError, Transcript
+from sparring.records.digest import digest
+from sparring.records.parquet import read_transcripts
+
+Result = TypeVar("Result")
+Checks = Sequence[dict[str, Any]]
+
+_QUERIES = Path("outputs", "queries")
+
+
+def run(*settings: str) -> RunResult:
+    """Do what `sparring run SETTINGS...` does. The result's `stopped` says why, if some of the work is not done."""
+    return _blocking(partial(_run, settings))
+
+
+async def run_async(*settings: str) -> RunResult:
+    return await _awaited(partial(_run, settings))
+
+
+def ask(query: str, *settings: str, answer: str | None = None, checks: Checks = ()) -> Transcript:
+    """Debate one query, as a stored run: asking again is free, and `seed=1` asks afresh.
+
+    `answer` is a gold answer and `checks` are constraints; with neither, the query is an open question.
+    """
+    return _blocking(partial(_ask, query, settings, answer, checks))
+
+
+async def ask_async(query: str, *settings: str, answer: str | None = None, checks: Checks = ()) -> Transcript:
+    return await _awaited(partial(_ask, query, settings, answer, checks))
+
+
+class _Caller:
+    wants_to_stop = False
+
+    def tell(self, news: str) -> None:
+        logging.getLogger("sparring").info("%s", news)
+
+    def watch(self, progress: Progress) -> None:
+        pass
+
+
+def _run(settings: Sequence[str], caller: _Caller) -> RunResult:
+    return jobs.run(compose("run", settings, RunSettings), caller, jobs.public_command(settings))
+
+
+def _ask(query: str, settings: Sequence[str], answer: str | None, checks: Checks, caller: _Caller) -> Transcript:
+    row = {"prompt": query, "answer": answer, "checks": list(checks)}
+    seed_file = _QUERIES / f"query-{digest(row)[:12]}.jsonl"
+    if not seed_file.exists():
+        _QUERIES.mkdir(parents=True, exist_ok=True)
+        seed_file.write_bytes(msgspec.json.encode(row))
+    result = _run(["task=file", f"task.path={seed_file}", *settings], caller)
+    if result.stopped:
+        raise SparringError(result.stopped)
+    return next(read_transcripts(result.folder))
+
+
+# A job gets a thread and an event loop of its own, because a notebook's thread already has a loop.
+def _blocking(job: Callable[[_Caller], Result]) -> Result:
+    caller = _Caller()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(job, caller).result()
+        finally:
+            caller.wants_to_stop = True  # on Ctrl-C, calls in flight still land before this returns
+
+
+async def _awaited(job: Callable[[_Caller], Result]) -> Result:
+    caller = _Caller()
+    work = asyncio.ensure_future(asyncio.to_thread(job, caller))
+    try:
+        return await asyncio.shield(work)
+    finally:
+        caller.wants_to_stop = True
+        await asyncio.gather(work, return_exceptions=True)

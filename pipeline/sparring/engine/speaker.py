@@ -1,0 +1,115 @@
+"""One model with one history, which grows by appending until it must be summarised."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from sparring.checks import closing_command
+from sparring.engine.cues import Cue, render
+from sparring.engine.job import Casting
+from sparring.models.interface import Request
+from sparring.protocols import forms
+from sparring.protocols.debate import Heard
+from sparring.protocols.prompts import template_of
+from sparring.records import Act, Message, Outcome, Stop, Turn, Usage
+
+if TYPE_CHECKING:
+    from sparring.engine.branch import Branch
+
+_FULL_CONTEXT = 0.9
+_CHARACTERS_A_TOKEN = 3  # fewer than is usual, to summarise early rather than late
+
+
+class Ended(Exception):
+    """Unwinds a protocol when a limit or a provider ends its debate."""
+
+    def __init__(self, outcome: Outcome, detail: str | None = None) -> None:
+        self.outcome, self.detail = outcome, detail
+
+
+@dataclass(eq=False)
+class Speaker:
+    debate: "Branch"
+    role: str
+    casting: Casting
+    system: str
+    history: tuple[Message, ...] = ()
+    last: Turn | None = None
+
+    def _cue(self, name: str, about: Turn | None, hearing: Heard, slots: dict[str, str]) -> Cue:
+        template = template_of(self.casting.prompt, name, first=not self.history)
+        return render(template, self.casting, self.debate.seed, about, hearing, slots, refereed=self.debate.is_refereed)
+
+    def _common_cue(self, name: str, hearing: Heard = None, **slots: str) -> Cue:
+        return render(self.casting.common.cues[name], self.casting, self.debate.seed, hearing=hearing, slots=slots)
+
+    async def _speak(self, act: Act, cue: Cue, about: Turn | None, form: forms.Form = ()) -> Turn:
+        request = self._request(cue, form)
+        if self.last and self._needs_summary(self.last, request):
+            asking = self._common_cue("summarise")
+            summary = await self._take_turn(Act.SUMMARY, asking, None, self._plain_request(asking))
+            if summary is self.last:
+                self.history, self.last = (), None
+                cue = self._common_cue("from_summary", summary).then(cue)
+                request = self._request(cue, form)
+        return await self._take_turn(act, cue, about, request)
+
+    def _needs_summary(self, last: Turn, request: Request) -> bool:
+        branch, live = self.debate, self.debate.live
+        # A replay follows the journal: a server's context is known only once it has been called.
+        if live.has_reply(branch.next_call, self.role, request) or branch.turns_left < 2:
+            return False
+        if live.is_replay and live.has_reply(
+            branch.next_call, self.role, self._plain_request(self._common_cue("summarise"))
+        ):
+            return True
+        context = (
+            self.casting.spec.settings.context or live.callers[self.role].model.context or self.casting.tariff.context
+        )
+        if not context:
+            return False
+        so_far = last.usage.input_tokens + last.usage.output_tokens - last.usage.reasoning_tokens
+        to_come = len(request.messages[-1].content) / _CHARACTERS_A_TOKEN + min(request.max_tokens, context / 4)
+        return so_far + to_come > _FULL_CONTEXT * context
+
+    def _plain_request(self, cue: Cue) -> Request:
+        spec = self.casting.spec
+        return Request(self.system, (*self.history, Message("user", cue.text)), spec.max_tokens, spec.temperature)
+
+    def _request(self, cue: Cue, form: forms.Form) -> Request:
+        request, spec = self._plain_request(cue), self.casting.spec
+        if form and spec.json_mode:
+            return msgspec.structs.replace(request, schema=msgspec.json.encode(forms.schema_of(form)).decode())
+        choices = forms.choices_of(form) if form and spec.short_prompts else self.casting.prompt.choices
+        return msgspec.structs.replace(request, choices=choices) if choices else request
+
+    async def _take_turn(self, act: Act, cue: Cue, about: Turn | None, request: Request) -> Turn:
+        branch = self.debate
+        purchase = await branch.live.reply(branch.take_call(), self.role, request)
+        reply = purchase.reply
+        turn = Turn(
+            index=next(branch.live.turn_numbers),
+            role=self.role,
+            model=self.casting.spec.settings.id,
+            act=act,
+            text=reply.text,
+            thinking=reply.thinking,
+            stop=reply.stop,
+            command=closing_command(reply.text) if reply.stop is Stop.END else None,
+            system=self.system,
+            heard=cue.text,
+            parent=self.last.index if self.last else None,
+            quotes=cue.quotes,
+            told=cue.told,
+            about=about.index if about else None,
+            usage=reply.usage or Usage(),
+            cost_usd=purchase.cost_usd,
+        )
+        branch.turns.append(turn)
+        branch.seconds += purchase.seconds
+        # Prose that was cut off can still be heard. A blank reply, a refusal or half an answer never becomes history.
+        heard_anyway = reply.stop is Stop.CUT_OFF and reply.text and act in (Act.REMARK, Act.SUMMARY)
+        if reply.stop is Stop.END or heard_anyway:
+            self.history, self.last = (*request.messages, Message("assistant", reply.text)), turn
+        return turn

@@ -1,0 +1,68 @@
+"""Several models answer alone, may revise after reading each other, and the commonest answer wins."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+
+from sparring.checks.numbers import stated_number
+from sparring.protocols.debate import Debate, Seat
+from sparring.protocols.rules import Role, Rules, Times
+from sparring.records import Outcome, Turn
+
+_MOST_WORDS_AROUND_A_NUMBER = 2  # as in "18 eggs"; two sentences that merely share a number are not one answer
+
+
+class Vote(Rules, frozen=True, tag="vote"):
+    voters: Annotated[int, msgspec.Meta(ge=2, le=100)]
+    rounds: Times
+
+    def roles(self) -> dict[str, Role]:
+        return {f"voter{n + 1}": Role("solver", "critic" if n % 2 else "proposer") for n in range(self.voters)}
+
+    async def play(self, debate: Debate) -> Outcome:
+        voters = [debate.seat(role) for role in self.roles()][: debate.turns_left]
+        ballots = await debate.each(voters, lambda voter: voter.propose("task"))
+        for _ in range(self.rounds):
+            leaders = _leaders(debate, ballots)
+            if len(leaders) == len(ballots):
+                break
+            if limit := debate.limit_before(len(voters)):
+                return limit
+            ballots = await _revised(debate, voters, ballots)
+        leaders = _leaders(debate, ballots)
+        if debate.is_refereed and leaders and leaders[0].passed:
+            return Outcome.SOLVED
+        return Outcome.AGREED if 2 * len(leaders) > len(ballots) else Outcome.NO_MAJORITY
+
+
+async def _revised(debate: Debate, voters: list[Seat], ballots: list[Turn]) -> list[Turn]:
+    async def revise(voter: Seat) -> Turn:
+        own = next(ballot for ballot in ballots if ballot.role == voter.role)
+        others = [ballot for ballot in ballots if ballot is not own and ballot.answer is not None]
+        if own.answer is None or not others:
+            return await voter.propose("task")
+        return await voter.propose("others", about=own, hearing=others)
+
+    return await debate.each(voters, revise)
+
+
+def _leaders(debate: Debate, ballots: Sequence[Turn]) -> list[Turn]:
+    """Settle on the largest group of equivalent answers. A tie goes to the earlier voter, never to the checker."""
+    groups: dict[object, list[Turn]] = defaultdict(list)
+    for ballot in ballots:
+        if ballot.answer is not None:
+            groups[_essence(ballot.answer)].append(ballot)
+    leaders: list[Turn] = max(groups.values(), key=len, default=[])
+    if leaders:
+        debate.settle(leaders[0])
+    return leaders
+
+
+def _essence(answer: str) -> object:
+    words = answer.casefold().split()
+    if len(words) <= _MOST_WORDS_AROUND_A_NUMBER + 1 and (number := stated_number(answer)) is not None:
+        return number
+    return re.sub(r"^\(?(\w)\)$", r"\1", " ".join(words).strip(" .!\"'*`"))

@@ -1,0 +1,56 @@
+import asyncio
+
+import pytest
+
+import sparring
+from tests.harness import CHECKS, RIGHT, right_at_once
+from tests.protocols.voices import voices
+from tests.standin import Fault
+
+PAIR = ("proposer=claude", "critic=gpt")
+QUERY = 'Is it "right", ever, to lie? ${oc.env:HOME}'
+
+
+def test_one_call_runs_one_query_through_any_protocol_and_asking_again_is_free(rig):
+    rig.server.respond = voices(score=[0.9])
+    transcript = sparring.ask(QUERY, "protocol=dialectic", *PAIR)
+    assert (transcript.prompt, transcript.outcome, transcript.verified) == (QUERY, sparring.Outcome.ACCEPTED, None)
+    assert sparring.ask(QUERY, "protocol=dialectic", *PAIR) == transcript
+    assert len(rig.calls) == 4
+
+
+def test_queries_run_side_by_side_and_the_plain_call_works_inside_a_running_loop(rig):
+    rig.server.respond = right_at_once
+
+    async def notebook():
+        together = await asyncio.gather(*(sparring.ask_async(f"Task {n}", *PAIR, checks=CHECKS) for n in range(3)))
+        return [*together, sparring.ask("Task 9", *PAIR, checks=CHECKS)]
+
+    assert [(found.answer, found.verified) for found in asyncio.run(notebook())] == [(RIGHT, True)] * 4
+
+
+def test_a_query_that_cannot_finish_raises_its_cause(rig):
+    rig.script(Fault.wrong_key())
+    with pytest.raises(sparring.SparringError, match="was refused"):
+        sparring.ask(QUERY, *PAIR)
+
+
+def test_a_cancelled_job_keeps_what_was_in_flight_and_goes_on_later(rig):
+    rig.seeds(200)
+
+    async def slow(call):
+        await asyncio.sleep(0.05)
+        return right_at_once(call)
+
+    async def cancel_midway():
+        job = asyncio.create_task(sparring.run_async(*rig.overrides("concurrency=2")))
+        while len(rig.calls) < 6:
+            await asyncio.sleep(0.01)
+        job.cancel()
+        await asyncio.gather(job, return_exceptions=True)
+
+    rig.server.respond = slow
+    asyncio.run(cancel_midway())
+    assert len(rig.calls) < 400
+    result = sparring.run(*rig.overrides())
+    assert (result.stopped, result.statistics.verified, len(rig.calls)) == (None, 200, 400)
