@@ -8,24 +8,20 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-import msgspec
-import yaml
-
 from sparring.records import Seed
 from sparring.records.digest import digest
-from sparring.tasks import Difficulty, Task, read_seeds
+from sparring.tasks import Difficulty, read_seeds
+from tests.tasks.helpers import task
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 def seeds(name: str, **settings: Any) -> Iterator[Seed]:
-    defaults = yaml.safe_load((files("sparring.conf") / "task" / f"{name}.yaml").read_text())
-    return read_seeds(msgspec.convert(defaults | settings, Task), seed=0)
+    return read_seeds(task(name, **settings), seed=0)
 
 
 def generate(count: int) -> None:

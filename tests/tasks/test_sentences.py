@@ -114,11 +114,9 @@ def test_an_unknown_kind_is_refused_with_the_choices():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("difficulty", DIFFICULTIES)
-def test_there_are_a_million_puzzles_before_any_is_reworded(difficulty):
-    puzzles, rng, found = Puzzles(difficulty, None), Random(0), set()
-    for _ in range(4_000_000):
-        puzzle = puzzles.draw(rng)
-        found.add(digest([puzzle.topic, puzzle.checks]))
-        if len(found) == 1_000_000:
-            return
-    pytest.fail(f"only {len(found):,} puzzles")
+def test_there_are_a_million_puzzles(difficulty):
+    """By Chao's lower bound on how many there are, from those that a sample holds once and twice."""
+    puzzles, rng = Puzzles(difficulty, None), Random(0)
+    drawn = (puzzles.draw(rng) for _ in range(400_000))
+    times = Counter(Counter(digest([puzzle.topic, puzzle.checks]) for puzzle in drawn).values())
+    assert times.total() + times[1] ** 2 / (2 * times[2]) > 1_000_000

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta
@@ -12,6 +11,7 @@ from msgspec import Meta
 from sparring.checks.answers import boxed
 from sparring.checks.base import Check, Fault, Filled, Form, kind
 from sparring.checks.numbers import DOUBT, plain_number, stated_number, units_in
+from sparring.checks.once import once
 from sparring.checks.text import Text, unwrapped
 
 WRONG = Fault("that is not the right answer")
@@ -40,13 +40,13 @@ _ARTICLE = re.compile(r"^(?:the|an|a) (?=\w\w)")
 class Gold(Check, frozen=True):
     answer: Filled  # a seed's `answer` unless the check gives its own
 
-    @cached_property
+    @once
     def gold(self) -> str:
         return final_answer(self.answer)
 
 
 class InContext(Gold, frozen=True):
-    question: str = ""  # the seed's prompt
+    question: str = ""  # the prompt of a seed with an `answer`, unless the check gives its own
 
 
 @kind

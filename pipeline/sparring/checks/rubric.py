@@ -34,9 +34,13 @@ def _parsed(encoded: bytes, *, implicit_gold: bool) -> Rubric:
     specs, answer, question = msgspec.json.decode(encoded)
     checks = [parse(spec) for spec in _with_gold(specs, answer, implicit=implicit_gold)]
     if question:
-        checks = [replace(check, question=question) if isinstance(check, gold.InContext) else check for check in checks]
+        checks = [_in_context(check, question) for check in checks]
     form = min((check.form for check in checks), default=Form.FREE)
     return Rubric(checks, form, any(check.isolated for check in checks))
+
+
+def _in_context(check: Check, question: str) -> Check:
+    return replace(check, question=check.question or question) if isinstance(check, gold.InContext) else check
 
 
 def answer_form(seed: Seed) -> Literal["tagged", "whole"]:

@@ -1,7 +1,6 @@
 """Checks that apply other checks to single sentences."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from random import Random
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ from msgspec import Meta
 
 from sparring.checks.arguments import index_of, missing, need_position
 from sparring.checks.base import Check, Fault, Form, kind, parse
+from sparring.checks.once import once
 from sparring.checks.text import Text
 from sparring.checks.wording import listed, ordinal
 
@@ -24,7 +24,7 @@ class PerSentence(Check, frozen=True):
             if part.form is not Form.PROSE and part.kind != "regex":
                 raise ValueError(f"{part.kind} applies only to a whole answer")
 
-    @cached_property
+    @once
     def parts(self) -> list[Check]:
         return [parse(spec) for spec in self.checks]
 

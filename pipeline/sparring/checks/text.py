@@ -2,15 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import regex
 
+from sparring.checks.once import once
 from sparring.checks.segmentation import split_sentences
 
 # An apostrophe or hyphen joins a word, as does the punctuation inside 1,000.5 or 10:30 or U.S.
-_WORD = r"{c}+(?:(?:'|\.?-|(?<=\d)[.,:](?=\d)|(?<=\b{l})\.(?={l}\b)){c}+)*"
+_WORD = r"{c}++(?:(?=['.,:-])(?:'|\.?-|(?<=\d)[.,:](?=\d)|(?<=\b{l})\.(?={l}\b)){c}+)*"
 _ANY_WORD = regex.compile(_WORD.format(c=r"[\p{L}\p{N}\p{M}]", l=r"\p{L}"))
 _ASCII_WORD = re.compile(_WORD.format(c="[a-zA-Z0-9]", l="[a-zA-Z]"), re.ASCII)  # the same rule, and much faster
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
@@ -24,19 +23,6 @@ _BLOCK_MARK = re.compile(r"(?:>|#{1,6} |[-*•] ) *")
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*)```", re.DOTALL)
 _MOST_WRAPPERS = 8
 
-T = TypeVar("T")
-
-
-class _Once(Generic[T]):
-    """`cached_property` without the lock that it takes before Python 3.12, which slows every check."""
-
-    def __init__(self, read: Callable[["Text"], T]) -> None:
-        self._read = read
-
-    def __get__(self, text: "Text", owner: type) -> T:
-        value = text.__dict__[self._read.__name__] = self._read(text)
-        return value
-
 
 class Text:
     """An answer, or one sentence of it. Each way of reading it is worked out once, when first asked for."""
@@ -44,21 +30,21 @@ class Text:
     def __init__(self, raw: str) -> None:
         self.raw = raw
 
-    @_Once
+    @once
     def words(self) -> list[str]:
         return split_words(self.raw)
 
-    @_Once
+    @once
     def keys(self) -> list[str]:
         """The words as they are compared: in any letter case."""
         return " ".join(self.words).casefold().split()
 
-    @_Once
+    @once
     def spellings(self) -> list[str]:
         """The letters of each word."""
         return [key if key.isascii() and key.isalnum() else letters(key) for key in self.keys]
 
-    @_Once
+    @once
     def sentences(self) -> list["Text"]:
         return [Text(sentence) for sentence in split_sentences(self.raw)]
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 from random import Random
 from typing import Annotated
@@ -11,6 +10,7 @@ from msgspec import Meta
 
 from sparring.checks.arguments import Bounded, index_of, missing, need_position, word_fault
 from sparring.checks.base import Check, Fault, kind
+from sparring.checks.once import once
 from sparring.checks.text import Text
 from sparring.checks.wording import amount, listed, named, ordinal, quoted
 
@@ -24,7 +24,7 @@ class WordList(Check, frozen=True):
         if not all(self.phrases):
             raise ValueError("each of `words` needs a letter or digit")
 
-    @cached_property
+    @once
     def phrases(self) -> list[list[str]]:
         return [Text(word).keys for word in self.words]
 
@@ -91,9 +91,9 @@ class WordAt(Check, frozen=True):
 
     def __post_init__(self) -> None:
         need_position(self.position)
-        _key_of(self.word)
+        _ = self.key
 
-    @cached_property
+    @once
     def key(self) -> str:
         return _key_of(self.word)
 
@@ -172,7 +172,7 @@ class Alphabetical(Check, frozen=True):
 
 
 def _key_of(word: str) -> str:
-    keys = Text(word).keys
+    keys = [word.lower()] if word.isascii() and word.isalpha() else Text(word).keys
     if len(keys) != 1:
         raise ValueError(f"{word!r} is not one word")
     return keys[0]

@@ -1,12 +1,12 @@
 """IFEval's 25 instruction types, judged as its reference judges them in strict mode."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from sparring.checks.base import Check, Fault, Form, build, kind, suggestion
 from sparring.checks.ifeval import content, language, layout  # noqa: F401
 from sparring.checks.ifeval.instruction import INSTRUCTIONS, Instruction
+from sparring.checks.once import once
 from sparring.checks.text import Text
 from sparring.records import SparringError
 
@@ -23,7 +23,7 @@ class Ifeval(Check, frozen=True):
             raise SparringError(f"There is no IFEval instruction {self.instruction!r}. {hint}")
         _ = self.rule
 
-    @cached_property
+    @once
     def rule(self) -> Instruction:
         return build(INSTRUCTIONS[self.instruction], self.arguments, f"The instruction {self.instruction}")
 
