@@ -41,6 +41,7 @@ def test_an_open_answer_needs_a_quality_mark_and_every_mark_to_hold(tmp_path, ma
     built = build(tmp_path, [marked(*marks)])
     (dropped,) = built.dropped(kind="answer")
     assert not built.summary.rows and dropped["filter"] == "marks" and reason in dropped["reason"]
+    assert ("judge_marks=[quality]" in str(built.summary.warnings)) == (reason == "no quality mark")
 
 
 def test_a_repaired_mark_counts(tmp_path):

@@ -26,6 +26,15 @@ def test_a_synthesis_answers_the_bare_task_without_its_talk_of_the_others(tmp_pa
     assert "expert" not in str(built.rows("reasoning") + built.rows("trainset"))
 
 
+@pytest.mark.parametrize(
+    ("reply", "kept"), [("Hume says rivers: no river.", False), ("The analyst saw a river.", False), (RIGHT, True)]
+)
+def test_an_answer_that_names_a_persona_or_an_agent_is_no_answer_to_the_bare_task(tmp_path, reply, kept):
+    debate = Debate().say("hume", "Rivers flow.", system="You are David Hume.").say("analyst", "They do.")
+    debate = debate.propose(reply, role="judge", **debate.quoting(0, 1)).end()
+    assert debate.verified and bool(build(tmp_path, [debate]).targets()) is kept
+
+
 def test_a_first_answer_to_a_cue_of_the_protocols_own_loses_its_talk_too(tmp_path):
     debate = Debate().propose(tagged(RIGHT, "Here is my thesis. I count five."), heard="State a thesis.").end()
     assert build(tmp_path, [debate], WORKED).targets() == [f"I count five.\n\nFinal answer: {RIGHT}"]

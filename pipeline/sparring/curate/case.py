@@ -8,6 +8,7 @@ import msgspec
 
 from sparring.checks import Grader
 from sparring.curate.settings import Kind
+from sparring.curate.talk import names_of
 from sparring.curate.wording import Shingles
 from sparring.records import Act, Seed, Status, Stop, Transcript, Turn
 
@@ -25,6 +26,11 @@ class Reply(msgspec.Struct, eq=False, gc=False):
         """Whether it follows up an earlier answer, as a first synthesis of other seats' words does not."""
         about = self.turn.about
         return about is not None and not self.fresh and self.debate.turns[about].act is Act.PROPOSAL
+
+    @property
+    def others(self) -> list[str]:
+        """The names by which it might speak of the seats before it."""
+        return names_of(self.debate.turns[: self.turn.index], self.turn.role)
 
     @property
     def unchecked(self) -> bool:

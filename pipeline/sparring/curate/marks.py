@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sparring.curate.case import Reply
-from sparring.curate.settings import Criterion
+from sparring.protocols import Criterion
 
 
 def shortfall(reply: Reply, least: Mapping[Criterion, float | None]) -> str | None:

@@ -44,6 +44,7 @@ class _Pipeline:
         self._summary = DatasetSummary()
         self._protocols: Counter[str] = Counter()
         self._unseen_quotas = set(settings.filters.constraint_quota)
+        self._unmarked = 0  # answers with neither a checker nor a quality mark
         self._criteria: set[str] = set()
         self._model_labelled: Counter[str] = Counter()
         self._authors: set[tuple[str, str, str | None]] = set()  # seat, model, checker version
@@ -80,6 +81,8 @@ class _Pipeline:
         for debate in case.debates:
             summary.debates += 1
             summary.verified += bool(debate.verified)
+            if debate.verified is None and debate.answer:
+                self._unmarked += all(turn.criterion != "quality" for turn in debate.turns)
             summary.cost_usd += debate.cost_usd
             self._protocols[debate.protocol] += 1
             self._authors.update(
@@ -98,6 +101,11 @@ class _Pipeline:
             summary.models.setdefault(seat, []).append(model)
         summary.checkers = sorted({version for *_, version in self._authors if version})
         summary.warnings = [*self._splitter.warnings(), *self._unmatched_names()]
+        if self._unmarked:
+            summary.warnings.append(
+                f"Answers with no checker and no quality mark give no training rows, and there are {self._unmarked:,}. "
+                "Run with judge_marks=[quality] to have a judge label them."
+            )
         for view in self._views:
             self._summarise(view)
         return summary

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from sparring.protocols import Criterion
 from sparring.records import Count, Outcome, Settings, Share
 
 ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset"]
 Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
-Criterion = Literal["coherence", "quality", "resolution", "diversity"]
 Format = Literal["openai", "sharegpt"]
 Quota = Annotated[int, msgspec.Meta(ge=0)]
 Similarity = Annotated[float, msgspec.Meta(ge=0.5, le=1)]

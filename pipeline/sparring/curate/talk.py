@@ -1,8 +1,10 @@
 """Words that belong to a debate and not to its task: tags, command words, and talk to or about its other seats."""
 
 import re
+from collections.abc import Collection, Sequence
 
 from sparring.checks import without_command
+from sparring.records import Act, Turn
 
 _MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding")
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
@@ -36,7 +38,9 @@ _TALK = {
         "round": f"{_THE} round ?table",
         "other": "(?:the|my) other (?:answers?|models?|agents?|solutions?)",
         "sub": f"{_THE} sub-?(?:agent|task)s?",
-        "solver": rf"{_THE} (?:other )?solvers?|solver \d+",
+        "solver": f"{_THE} (?:other )?solvers?",
+        "voter": r"the other voters?|voter ?\d+",
+        "views": f"{_THE} (?:two |three |other )?views{_OF_A_SUBJECT}",
     }.items()
 }
 _NAMED = re.compile(rf"{_THE} ({'|'.join(_PARTS)}|expert|debate|discussion)s?")
@@ -60,8 +64,21 @@ def marks_asked(heard: str, quoted: str) -> str:
     return " ".join(mark for mark in _MARKS if mark in heard and heard.count(mark) > quoted.count(mark))
 
 
-def stray_talk(text: str, task: str) -> str | None:
+def names_of(turns: Sequence[Turn], own: str) -> list[str]:
+    """How a text would name the other seats that made remarks: a persona as "Hume", any other as "the analyst"."""
+    names = set()
+    for turn in turns:
+        if turn.act is Act.REMARK and turn.role != own:
+            name = turn.role.replace("_", " ")
+            names |= {name.title()} if name.title() in turn.system else {f"the {name}", f"The {name}"}
+    return sorted(names)
+
+
+def stray_talk(text: str, task: str, names: Collection[str] = ()) -> str | None:
     """Words to or about the debate's other seats, unless they are the task's own subject."""
+    for name in names:
+        if name in text and name.lower() not in task.lower() and re.search(rf"\b{re.escape(name)}\b", text):
+            return name
     lowered = text.lower()
     for cue, phrase in _TALK.items():
         if cue in lowered:
@@ -77,11 +94,11 @@ def _is_subject(talk: str, task: str) -> bool:
     return talk in task or bool(named and re.search(rf"\b{named[1]}s?\b", task))
 
 
-def without_talk(text: str, task: str) -> str:
+def without_talk(text: str, task: str, names: Collection[str] = ()) -> str:
     """`text` without its sentences that speak to or about the other seats."""
-    if stray_talk(text, task) is None:
+    if stray_talk(text, task, names) is None:
         return text
-    kept = "".join(sentence for sentence in _SENTENCE_END.split(text) if not stray_talk(sentence, task))
+    kept = "".join(sentence for sentence in _SENTENCE_END.split(text) if not stray_talk(sentence, task, names))
     return _BLANK_LINES.sub("\n\n", kept).strip()
 
 

@@ -59,7 +59,7 @@ def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: 
 
 def _answer(case: Case, reply: Reply, instructions: str, worked: bool, drop_talk: bool) -> str:
     turn, task = reply.turn, case.seed.prompt
-    if drop_talk and (talk := stray_talk(turn.answer or "", task)):
+    if drop_talk and (talk := stray_talk(turn.answer or "", task, reply.others)):
         raise Unfit(f'the answer itself speaks of the debate: "{talk}"')
     for text in _wordings(case, reply, instructions, worked=worked, drop_talk=drop_talk):
         # A reply as it was said, or its one-line answer alone, is the very text that the checker graded.
@@ -96,7 +96,7 @@ def _wordings(case: Case, reply: Reply, instructions: str, *, worked: bool, drop
     bare = turn.answer or ""
     steps = working_of(reply) if worked else ""
     if drop_talk and steps:
-        steps = without_talk(steps, case.seed.prompt)
+        steps = without_talk(steps, case.seed.prompt, reply.others)
     if "<answer>" in instructions:
         endings = [f"<answer>{bare}</answer>"]
     elif steps or "Final answer:" in instructions:

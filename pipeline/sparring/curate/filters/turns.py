@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from sparring.curate.case import Draft
 from sparring.curate.marks import shortfall
-from sparring.curate.settings import Criterion
+from sparring.protocols import Criterion
 from sparring.records import Grade, Outcome, Status, Stop, Turn
 
 

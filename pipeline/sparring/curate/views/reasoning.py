@@ -50,7 +50,7 @@ def _failed_steps(case: Case, replies: list[Reply]) -> list[Reply]:
     """Each different wrong try. Where a gold answer leaves the checker little to say, the objections to them too."""
     tries: dict[str | None, Reply] = {}
     for reply in replies:
-        if reply.wrong and (reply.fresh or not stray_talk(reply.turn.answer or "", case.seed.prompt)):
+        if reply.wrong and (reply.fresh or not stray_talk(reply.turn.answer or "", case.seed.prompt, reply.others)):
             tries.setdefault(reply.turn.answer, reply)
     if case.seed.answer is None:
         return list(tries.values())
@@ -73,6 +73,6 @@ def _objection_to(attempt: Reply, draft: Draft) -> str:
 def _attempt(reply: Reply, task: str, lead: str) -> list[str]:
     steps = working_of(reply)
     if steps and not reply.fresh:
-        steps = without_talk(steps, task)
+        steps = without_talk(steps, task, reply.others)
     tried = f"{lead} {reply.turn.answer}"
     return [steps, tried] if steps else [tried]
