@@ -18,8 +18,8 @@ persona:
 chair:
   long:
     system: >-
-      You judge a round table and take no side. Consensus means that every speaker has spoken and now holds the same
-      answer in substance; politeness is not consensus. When you are asked to sum up: {how_to_answer}
+      You judge a round table of {personas}, and take no side. Consensus means that each of them has spoken and now
+      holds the same answer in substance; politeness is not consensus. When you are asked to sum up: {how_to_answer}
     opening: "The question:\n{task}\n\n"
     cues:
       consensus: "{replies}\n\nHave the speakers reached consensus?"

@@ -193,6 +193,7 @@ def test_a_seed_with_no_checker_is_never_called_verified(rig):
     rig.script(answer(RIGHT, "FINISHED"), APPROVAL)
     transcript = rig.debate()
     assert (transcript.outcome, transcript.verified, grades(transcript)) == (Outcome.AGREED, None, [None])
+    assert "judge_marks=[quality]" in rig.listener.news[0]
 
 
 def test_a_gold_answer_reaches_no_debater(rig):

@@ -15,6 +15,7 @@ from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal
 from sparring.engine.latch import Latch, Stopped
+from sparring.engine.process import Watcher
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
@@ -24,7 +25,7 @@ _WRITTEN_BY_A_RUN = ("config.yaml", "command.txt", "transcripts", "dataset")
 
 
 @contextmanager
-def opened(folder: Path, settings: RunSettings, job: Job, command: str) -> Iterator[tuple[Sitting, Agenda]]:
+def opened(folder: Path, settings: RunSettings, job: Job, command: str, watcher: Watcher) -> Iterator[tuple[Sitting, Agenda]]:
     """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
     check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
@@ -35,9 +36,7 @@ def opened(folder: Path, settings: RunSettings, job: Job, command: str) -> Itera
             stack.enter_context(locked(folder))
             journal = stack.enter_context(closing(Journal(folder, latch)))
             journal.claim(identity)
-            seeds = read_seeds(task, settings.seed, grader.validate)
-            if job.target is not None:
-                seeds = _checked(seeds, grader)
+            seeds = _watching_for_unchecked(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
             agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
             journal.commit()
             for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
@@ -50,11 +49,15 @@ def opened(folder: Path, settings: RunSettings, job: Job, command: str) -> Itera
         raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
 
 
-def _checked(seeds: Iterator[Seed], grader: Grader) -> Iterator[Seed]:
+def _watching_for_unchecked(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:
+    unchecked = 0
     for seed in seeds:
-        if not grader.covers(seed):
+        unchecked += not grader.covers(seed)
+        if unchecked and job.target is not None:
             raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
         yield seed
+    if unchecked and "quality" not in job.marks:
+        watcher.tell(f"{unchecked:,} seeds have no checker. They give training rows only with judge_marks=[quality].")
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

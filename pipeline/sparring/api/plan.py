@@ -42,7 +42,7 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep:
     settings = completed(settings, hosted_sweep=hosted_sweep)
     job = job_of(settings, watcher.tell)
     folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
-    with opened(folder, settings, _for_pilot(job), command) as (sitting, agenda):
+    with opened(folder, settings, _for_pilot(job), command, watcher) as (sitting, agenda):
         available = agenda.size
         agenda.keep_sample(settings.pilot, among_first=job.target or available)
         advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []

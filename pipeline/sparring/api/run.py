@@ -15,7 +15,7 @@ from sparring.api.setup import completed, folder_of, job_of
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
-from sparring.engine.process import Watcher, drive
+from sparring.engine.process import Watcher, drive, fewer_collections
 from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
@@ -42,7 +42,7 @@ def run(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: 
     settings = completed(settings, hosted_sweep=hosted_sweep)
     job = job_of(settings, watcher.tell)
     folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
-    with opened(folder, settings, job, command) as (sitting, agenda):
+    with fewer_collections(), opened(folder, settings, job, command, watcher) as (sitting, agenda):
         announce(job, agenda, folder, watcher)
         stopped = debate(sitting, agenda, watcher)
         statistics, dataset = Statistics(), None

@@ -26,7 +26,7 @@ class RunSettings(Settings, frozen=True):
     seats: dict[str, str]
     judge_marks: list[Criterion] | None
     samples: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
-    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**63 - 1)]
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
     concurrency: Count
     budget: BudgetSettings
     target: TargetSettings

@@ -59,7 +59,7 @@ class Journal:
         self._waiting: list[asyncio.Future[None]] = []
         self.db = sqlite3.connect(self.path)
         # The folder's lock keeps other writers out, so readers such as the sqlite3 shell are welcome.
-        self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000;")
+        self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
         if version := self.one("PRAGMA user_version"):
             require_known_format(version, self.path)
         else:

@@ -30,7 +30,7 @@ class Watcher(Protocol):
 
 
 def drive(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
-    with _fewer_collections(), _signal_handlers_restored():
+    with _signal_handlers_restored():
         uvloop.run(_supervise(scheduler, sitting, watcher))
 
 
@@ -88,7 +88,7 @@ def _signal_handlers_restored() -> Iterator[None]:
 
 
 @contextmanager
-def _fewer_collections() -> Iterator[None]:
+def fewer_collections() -> Iterator[None]:
     """At Python's default thresholds, collecting garbage is a sixth of a call's CPU."""
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000, 20, 20)

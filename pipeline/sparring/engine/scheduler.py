@@ -53,10 +53,12 @@ class Scheduler:
 
     def _open_models(self) -> None:
         by_alias: dict[str, Caller] = {}
+        # A later sitting must not draw what an earlier one drew, or new samples would repeat the old.
+        seed = self._sitting.job.seed + (self._sitting.journal.one("SELECT max(rowid) FROM replies") or 0) * 2**32
         for role, casting in self._sitting.job.cast.items():
             spec = casting.spec
             if spec.alias not in by_alias:
-                model = open_model(spec, casting.access, self._sitting.job.seed)
+                model = open_model(spec, casting.access, seed)
                 by_alias[spec.alias] = caller = Caller(role, casting, model, self._sitting)
                 if spec.provider.has_batches:
                     self._batchers[caller] = Batcher(caller, self._sitting)

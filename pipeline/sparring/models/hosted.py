@@ -76,21 +76,35 @@ class HostedModel:
     def _build_config(
         self, max_tokens: int, temperature: float | None, schema: str, cache_history: bool
     ) -> lm15.Config:
-        spec, cache, extensions = self.spec, None, self.spec.settings.extra_body
-        if spec.provider.dialect == "anthropic":  # the system prompt, which debates share, is marked either way
-            cache = lm15.CacheConfig(prefix="history" if cache_history else None)
-        elif spec.provider_name == "openrouter":
+        spec, extensions = self.spec, self.spec.settings.extra_body
+        shape = {"type": "json_schema", "schema": json.loads(schema)} if schema else None
+        if spec.provider.dialect == "anthropic":
+            return lm15.Config(
+                max_tokens=max_tokens,
+                temperature=temperature,
+                cache=lm15.CacheConfig(prefix="history" if cache_history else None),  # marks the system prompt too
+                extensions=_claude_fields(spec.effort, shape) | extensions or None,
+            )
+        if spec.provider_name == "openrouter":
             extensions = {"plugins": [{"id": "context-compression", "enabled": False}]} | extensions
             if cache_history and spec.name.startswith("anthropic/"):
                 extensions = {"cache_control": {"type": "ephemeral"}} | extensions
         return lm15.Config(
             max_tokens=max_tokens,
             temperature=temperature,
-            response_format={"type": "json_schema", "schema": json.loads(schema), "strict": True} if schema else None,
+            response_format=shape and shape | {"strict": True},
             reasoning=lm15.Reasoning(effort=spec.effort) if spec.effort else None,
-            cache=cache,
             extensions=extensions or None,
         )
+
+
+def _claude_fields(effort: str | None, shape: dict[str, Any] | None) -> dict[str, Any]:
+    """Spelt out here: for a model that it does not know, lm15 adds a thinking budget on top of max_tokens."""
+    output = {"format": shape} if shape else {}
+    if effort in (None, "off"):
+        return ({"thinking": {"type": "disabled"}} if effort else {}) | ({"output_config": output} if output else {})
+    level = {"effort": "low" if effort == "minimal" else effort}
+    return {"thinking": {"type": "adaptive"}, "output_config": {**output, **level}}
 
 
 # A history is sent again with every turn, and lm15 validates each message that it builds.

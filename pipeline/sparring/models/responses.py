@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from dspy import lm15
-from msgspec.structs import astuple
 
 from sparring.models.interface import Reply, reply_of
 from sparring.records import Stop, Usage
@@ -58,14 +57,12 @@ def _usage(counts: dict[str, Any]) -> Usage | None:
         read += cached + cache_write
     # xAI and Gemini count reasoning only in the total.
     only_in_total = max(0, (counts.get("total_tokens") or 0) - read - written)
-    usage = Usage(
-        input_tokens=read,
-        output_tokens=written + only_in_total,
-        cached_tokens=cached or read_details.get("cached_tokens") or 0,
-        cache_write_tokens=cache_write or read_details.get("cache_write_tokens") or 0,
-        reasoning_tokens=written_details.get("reasoning_tokens")
-        or written_details.get("thinking_tokens")
-        or only_in_total,
+    reasoning = written_details.get("reasoning_tokens") or written_details.get("thinking_tokens") or only_in_total
+    usage = Usage(  # some servers write 10.0
+        int(read),
+        int(written + only_in_total),
+        int(cached or read_details.get("cached_tokens") or 0),
+        int(cache_write or read_details.get("cache_write_tokens") or 0),
+        int(reasoning),
     )
-    usage = Usage(*map(int, astuple(usage)))  # some servers write 10.0
     return usage if usage.input_tokens else None  # no prompt is empty: zeros mean that nobody counted

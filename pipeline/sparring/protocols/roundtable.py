@@ -39,7 +39,7 @@ class Roundtable(Rules, frozen=True, tag="roundtable"):
             name: Role("persona", "proposer", {"persona": self.roster[name]}, self.temperature, self.max_tokens)
             for name in self.personas
         }
-        return {**speakers, "judge": Role("chair", "judge", temperature=0)}
+        return {**speakers, "judge": Role("chair", "judge", {"personas": ", ".join(self.personas)}, temperature=0)}
 
     async def play(self, debate: Debate) -> Outcome:
         judge, table = debate.seat("judge"), Table()
