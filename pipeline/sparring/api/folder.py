@@ -25,7 +25,9 @@ _WRITTEN_BY_A_RUN = ("config.yaml", "command.txt", "transcripts", "dataset")
 
 
 @contextmanager
-def opened(folder: Path, settings: RunSettings, job: Job, command: str, watcher: Watcher) -> Iterator[tuple[Sitting, Agenda]]:
+def opened(
+    folder: Path, settings: RunSettings, job: Job, command: str, watcher: Watcher
+) -> Iterator[tuple[Sitting, Agenda]]:
     """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
     check_settings(settings.dataset)
     _refuse_to_overwrite(folder)

@@ -46,7 +46,7 @@ class ModelSettings(Settings, frozen=True):
     tpm: Positive | None = None
     price: Price | None = None
     batch: bool = False
-    timeout_s: Positive = 600
+    timeout_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 600
     patience_s: Positive = 120
 
 

@@ -49,7 +49,9 @@ class ShardWriter:
             self._folder.mkdir(parents=True, exist_ok=True)
             name = f"{self._stem}-{self._row_groups // ROW_GROUPS_PER_SHARD:05d}.parquet"
             # On long texts, dictionaries and statistics cost time and save nothing.
-            self._shard = pq.ParquetWriter(self._folder / name, self._schema, use_dictionary=False, write_statistics=False)
+            self._shard = pq.ParquetWriter(
+                self._folder / name, self._schema, use_dictionary=False, write_statistics=False
+            )
         self._shard.write_table(table_of(self._pending, self._schema))
         self._pending, self._pending_bytes = [], 0
         self._row_groups += 1
