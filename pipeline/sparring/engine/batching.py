@@ -163,7 +163,7 @@ class Batcher:
         return 0
 
     async def _recover(self, label: str) -> str | None:
-        """The id of a batch whose receipt was lost. One that cannot be found is charged unless it was surely not made."""
+        """The id of a batch whose receipt was lost. One that is not found is charged, unless it was never made."""
         await self._sitting.latch.sleep(_TIME_TO_APPEAR_S)
         calls, sealed_at = len(self._calls(label)), int(label.split("-")[1])
         sighting = await self._ask(lambda: self._api.find(label, calls, sealed_at))

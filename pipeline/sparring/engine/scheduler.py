@@ -91,7 +91,7 @@ class Scheduler:
                 debates.create_task(self._play(entry))
 
     async def _next_change(self) -> None:
-        """The end of a debate makes room at once. A first reply or a model that is held back is noticed by the clock."""
+        """The end of a debate is noticed at once; a first reply, or a model that is held back, by the clock."""
         self._changed.clear()
         timer = asyncio.get_running_loop().call_later(_LOOK_AGAIN_S, self._changed.set)
         await self._changed.wait()

@@ -124,7 +124,7 @@ def tag_outline(form: Form) -> str:
 
 
 def choices_of(form: Form) -> tuple[str, ...]:
-    """Every way to fill the form without its texts, for a model too small to keep to it. Empty if there are too many."""
+    """Every way to fill the form without its texts, for a model too small to keep to it. Empty if too many."""
     fields = [field for field in form if not isinstance(field, Text)]
     ways = [[f"<{f.name}>{option}</{f.name}>" for option in getattr(f, "options", ())] for f in fields]
     return tuple(map("\n".join, product(*ways))) if math.prod(map(len, ways)) <= _MOST_CHOICES else ()
