@@ -1,5 +1,6 @@
 import asyncio
 
+import hydra
 import pytest
 
 import sparring
@@ -54,3 +55,10 @@ def test_a_cancelled_job_keeps_what_was_in_flight_and_goes_on_later(rig):
     assert len(rig.calls) < 400
     result = sparring.run(*rig.overrides())
     assert (result.stopped, result.statistics.verified, len(rig.calls)) == (None, 200, 400)
+
+
+def test_a_call_from_inside_the_users_own_hydra_app_leaves_that_app_working(rig, tmp_path):
+    (tmp_path / "theirs.yaml").write_text("colour: red")
+    with hydra.initialize_config_dir(str(tmp_path), version_base="1.3"):
+        assert sparring.run(*rig.overrides()).stopped is None
+        assert hydra.compose("theirs").colour == "red"

@@ -18,7 +18,7 @@ common:
       summarise: >-
         This conversation is getting too long to keep. Summarise it for your own use: what you were asked to do, who
         holds which view, what has been tried or settled, and your present position.
-      from_summary: "The task:\n{task}\n\nYour summary of the conversation so far:\n{reply}"
+      from_summary: "Your summary of the conversation so far:\n{reply}"
   short:
     cues:
       answer_tagged: Reply with the answer only, in one short, plain sentence.

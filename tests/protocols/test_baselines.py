@@ -97,3 +97,15 @@ def test_voters_revise_after_reading_each_other_until_they_agree(rig):
     assert roles(transcript) == ["voter1", "voter2", "voter3"] * 2
     assert [heard_from(transcript, index) for index in (3, 4, 5)] == [[1, 2], [0, 2], [0, 1]]
     assert transcript.verified
+
+
+def test_answers_that_only_share_a_number_are_not_one_vote(rig):
+    rig.seeds(checks=[], answer="Apollo 11")
+    rig.server.respond = lambda call: answer("Luna 11" if call.model == "claude-haiku-5-5" else "Apollo 11")
+    assert rig.debate("protocol=vote", "seats.voter1=haiku").answer == "Apollo 11"
+
+
+@pytest.mark.parametrize("protocol", ["best_of_n", "vote"])
+def test_when_every_sample_is_refused_that_is_the_outcome(rig, protocol):
+    rig.server.respond = lambda call: Answer(refusal=True)
+    assert rig.debate(f"protocol={protocol}").outcome is Outcome.REFUSAL

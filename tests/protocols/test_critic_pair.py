@@ -213,3 +213,23 @@ def test_the_judge_marks_a_verified_answer_and_the_dataset_reads_the_mark(rig, m
     judged = rig.transcripts()[0].turns[-1]
     assert (judged.act, judged.model, judged.score) == (Act.SCORE, "anthropic/claude-haiku-5-5", score)
     assert ("answer" in result.dataset.kinds.get("sft", {})) is kept
+
+
+NO_COMMA = {"checks": None, "instruction_id_list": ["punctuation:no_comma"], "kwargs": [{}]}
+WITH_COMMAS = "The sea is wide, cold and grey, and the gulls wheel above the harbour all morning."
+
+
+@pytest.mark.parametrize("referee", ["true", "false"])
+@pytest.mark.parametrize(
+    ("seed", "first", "second", "verified"),
+    [
+        (NO_COMMA, WITH_COMMAS, "I checked it again and my answer needs no change.\nFINISHED", False),
+        (NO_COMMA, WITH_COMMAS, "Which part was wrong?", False),
+        (NO_COMMA, WITH_COMMAS, "The sea is wide and cold and grey.\nFINISHED", True),
+        ({"checks": [{"kind": "excludes", "words": ["mill"]}]}, answer(WRONG), "It needs no change.", False),
+    ],
+)
+def test_talk_about_an_answer_is_not_an_answer_though_it_meets_the_checks(rig, referee, seed, first, second, verified):
+    rig.seeds(**seed)
+    rig.script(first, "That is wrong.\nREVISE", second)
+    assert rig.debate(f"protocol.referee={referee}", "protocol.max_turns=3").verified is verified

@@ -65,7 +65,8 @@ def test_the_orchestrator_always_keeps_a_turn_to_answer(table, turns):
 
 def test_a_plan_that_names_a_stranger_is_repaired_once_and_then_dropped(table):
     table.server.respond = plans(lead=("checker",))
-    assert roles(table.debate("protocol=delegate")) == ["orchestrator"] * 3
+    transcript = table.debate("protocol=delegate")
+    assert (roles(transcript), transcript.outcome) == (["orchestrator"] * 3, Outcome.UNREADABLE)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from sparring.api.settings import RunSettings
 from sparring.records import Act, Outcome, SparringError
 from tests.harness import RIGHT, answer
 from tests.protocols.voices import fields_asked, heard_from, roles, voices
+from tests.standin import Answer
 
 ROUND = ["antithesis", "synthesis", "critic"]
 PANEL = ["science", "philosophy", "humour", "synthesis", "critic"]
@@ -96,30 +97,41 @@ def test_pro_con_stops_at_its_score_and_then_weighs_the_whole_history(table, sco
 
 def test_a_round_table_is_tested_every_two_turns_and_on_the_last(table):
     table.server.respond = voices(consensus=["no"])
-    transcript = table.debate("protocol=roundtable", "protocol.turns=5")
-    assert roles(transcript) == [
-        "socrates",
-        "hume",
-        "judge",
-        "confucius",
-        "socrates",
-        "judge",
-        "hume",
-        "judge",
-        "judge",
-    ]
-    assert transcript.outcome is Outcome.ROUND_LIMIT
-    assert [heard_from(transcript, index) for index in range(9)] == [
-        [],
-        [0],
-        [0, 1],
-        [0, 1],
-        [1, 3],
-        [3, 4],
-        [3, 4],
-        [6],
-        [],
-    ]
+    transcript = table.debate("protocol=roundtable", "protocol.turns=5", "protocol.personas=[socrates,hume]")
+    pair = ["socrates", "hume", "judge"]
+    assert (roles(transcript), transcript.outcome) == (
+        [*pair, *pair, "socrates", "judge", "judge"],
+        Outcome.ROUND_LIMIT,
+    )
+    heard = [heard_from(transcript, index) for index in range(9)]
+    assert heard == [[], [0], [0, 1], [1], [3], [3, 4], [4], [6], []]
+
+
+def test_there_is_no_consensus_before_everyone_has_spoken(table):
+    table.server.respond = voices(consensus=["yes"])
+    transcript = table.debate("protocol=roundtable")
+    assert roles(transcript) == ["socrates", "hume", "confucius", "socrates", "judge", "judge"]
+    assert heard_from(transcript, 3) == [1, 2]
+
+
+def test_a_judge_whose_tests_were_blank_still_hears_the_discussion_before_summing_up(table):
+    prose = voices()
+    table.server.respond = lambda call: Answer(cut_off=True) if fields_asked(call) else prose(call)
+    transcript = table.debate("protocol=roundtable", "protocol.turns=4")
+    assert heard_from(transcript, -1) == [0, 1, 2, 3]
+    assert transcript.turns[-1].heard.count(transcript.prompt) == 1
+
+
+def test_pro_con_still_answers_when_time_runs_out_in_mid_round(table):
+    usual = voices(score=[0.1])
+
+    async def slow_objection(call):
+        await asyncio.sleep(1.1 if "You oppose" in call.system else 0)
+        return usual(call)
+
+    table.server.respond = slow_objection
+    transcript = table.debate("protocol=pro_con", "protocol.max_seconds=1")
+    assert (roles(transcript), transcript.outcome) == (["pro", "con", "synthesis"], Outcome.TIME_LIMIT)
 
 
 def test_consensus_ends_the_table_and_each_seat_has_its_own_sampling(table):

@@ -138,6 +138,9 @@ def test_a_users_own_protocol_plugs_in_from_the_config(table, tmp_path):
     table.server.respond = voices()
     transcript = table.debate("protocol=custom", "protocol.function=own.py:twice", "+protocol.options.times=2")
     assert (transcript.outcome, transcript.answer_turn) == (Outcome.ANSWERED, 1)
+    (tmp_path / "own.py").write_text(OWN + "# edited")
+    with pytest.raises(SparringError, match=r"protocol\.version"):
+        table.run("protocol=custom", "protocol.function=own.py:twice", "+protocol.options.times=2")
     table.out = table.out.with_name("other")
     assert "no seat named 'poet'" in table.run("protocol=custom", "protocol.function=own.py:stranger").stopped
     assert (

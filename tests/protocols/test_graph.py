@@ -61,7 +61,7 @@ def test_a_graph_in_the_users_own_folder_runs(table, tmp_path):
     )
     table.server.respond = voices()
     assert table.command("run", "protocol=relay", "--config-dir=mine")[0] == 0
-    assert roles(table.transcripts()[0]) == ["a", "b"]
+    assert roles(table.debate("protocol=relay", "--config-dir=mine")) == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,14 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 import hydra
 import msgspec
+from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
@@ -22,10 +25,32 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 def compose(command: str, overrides: Sequence[str], kind: type[SettingsT]) -> SettingsT:
     """The settings that `sparring COMMAND OVERRIDES...` would run with."""
     try:
-        with _ONE_AT_A_TIME, hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
-            return typed(hydra.compose(command, [for_hydra(override) for override in overrides]), kind)
+        with (
+            _ONE_AT_A_TIME,
+            _without_callers_hydra(),
+            hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"),
+        ):
+            return typed(hydra.compose(command, [_for_compose(override) for override in overrides]), kind)
     except HydraException as error:
         raise SparringError(str(error)) from error
+
+
+@contextmanager
+def _without_callers_hydra() -> Iterator[None]:
+    """The caller may be a Hydra app of its own."""
+    theirs = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        yield
+    finally:
+        GlobalHydra.instance().hydra = theirs
+
+
+def _for_compose(override: str) -> str:
+    flag, _, folder = override.partition("=")
+    if flag == "--config-dir":
+        return f"hydra.searchpath=[{_quoted(f'file://{Path(folder).resolve()}')}]"
+    return for_hydra(override)
 
 
 def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:

@@ -54,6 +54,8 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
             problems.setdefault(str(error), name)
     if problems:
         raise SparringError("\n".join(f"{name}: {problem}" for problem, name in problems.items()))
+    if settings.protocol.max_turns < (needed := settings.protocol.fewest_turns() + len(settings.judge_marks or ())):
+        tell(f"No debate can reach an answer: that takes protocol.max_turns={needed} or more.")
     concurrency = connections_allowed(settings.concurrency, len({casting.spec.alias for casting in cast.values()}))
     if concurrency < settings.concurrency:
         tell(f"The limit on open files allows {concurrency} calls in flight. `ulimit -Hn` shows that limit.")

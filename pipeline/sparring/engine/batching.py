@@ -1,13 +1,10 @@
 """Provider batches. A debate whose call must wait is dropped from memory, and replayed when its round is back."""
 
 import asyncio
-import time
-import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
-import msgspec
-
+from sparring.engine.batch_ledger import BatchLedger
 from sparring.engine.caller import Caller, cost_of
 from sparring.engine.job import Sitting
 from sparring.engine.journal import CallKey
@@ -25,7 +22,7 @@ Result = TypeVar("Result")
 _MOST_CALLS, _MOST_BYTES = 5_000, 20 << 20
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 60
 _TIME_TO_APPEAR_S = 10
-_FRUITLESS_ROUNDS = 3
+_FRUITLESS_ROUNDS = _DIRECT_ANSWERS_THAT_STOP_A_RUN = 3
 
 
 class Parked(Exception):
@@ -33,7 +30,7 @@ class Parked(Exception):
 
 
 class Batcher:
-    """One model's batches. The journal holds each call's worst case against the budget until its batch is back."""
+    """Submits one model's batches and collects them."""
 
     def __init__(self, caller: Caller, sitting: Sitting) -> None:
         from sparring.models.batches import BatchApi
@@ -41,6 +38,7 @@ class Batcher:
         self._caller = caller
         self._sitting = sitting
         self._journal = sitting.journal
+        self._ledger = BatchLedger(sitting.journal, caller.role)
         self._api = BatchApi(cast("HostedModel", caller.model))
         self._most_calls = _MOST_CALLS
         self._fruitless_rounds = self._answered_directly = 0
@@ -58,56 +56,35 @@ class Batcher:
     async def enqueue(self, key: CallKey, request: Request, position: int) -> None:
         worst = self._caller.worst_usd(request, self._caller.casting.batch_tariff)
         await self._sitting.budget.reserve(worst, position)
-        self._journal.batched_usd += worst
+        self._ledger.queue(key, worst, request)
         self._sitting.budget.release(worst)
-        row = (key.debate, key.call, key.request_hash, self._caller.role, worst, msgspec.json.encode(request))
-        self._journal.write("INSERT INTO batch_calls VALUES (?, ?, ?, ?, ?, NULL, ?)", *row)
         await self._journal.synced()
 
     def note_direct_reply(self, key: CallKey) -> None:
         """If direct calls answer what batches reject, the run would go on at twice the price."""
         self._answered_directly += key in self._rejected
-        if self._answered_directly >= _FRUITLESS_ROUNDS:
-            self._stop(f"batches reject calls that work directly ({self._problem}). Turn `batch` off.")
+        if self._answered_directly >= _DIRECT_ANSWERS_THAT_STOP_A_RUN:
+            self._caller.stop_with(f"batches reject calls that work directly ({self._problem}). Turn `batch` off.")
 
     async def collect_earlier(self) -> None:
         """Wait for batches that an earlier sitting submitted. What it had only queued will be queued again."""
-        self._forget(None)
+        self._ledger.forget(None)
         await self._collect()
 
     async def run_round(self) -> None:
-        for label in self._seal_batches():
+        while not self._sitting.latch.reason and (label := self._ledger.seal(self._most_calls, _MOST_BYTES)):
             await self._submit(label)
+        self._sitting.latch.check()
         most_calls = self._most_calls
-        if not self._submitted() or await self._collect() or self._most_calls < most_calls:
+        if not self._ledger.batches() or await self._collect() or self._most_calls < most_calls:
             self._fruitless_rounds = 0
             return
         self._fruitless_rounds += 1
         if self._fruitless_rounds >= _FRUITLESS_ROUNDS:
-            self._stop(f"{_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
-
-    def _submitted(self) -> list[tuple[str, str | None]]:
-        query = "SELECT label, provider_id FROM batches WHERE role = ?"
-        return self._journal.db.execute(query, (self._caller.role,)).fetchall()
-
-    def _seal_batches(self) -> Iterator[str]:
-        """Give the queued calls labels, a batch at a time, each on disk before it is submitted."""
-        role = self._caller.role
-        query = "SELECT rowid, length(request) FROM batch_calls WHERE label IS NULL AND role = ? ORDER BY rowid LIMIT ?"
-        while queued := self._journal.db.execute(query, (role, self._most_calls)).fetchall():
-            self._sitting.latch.check()
-            label, size, last = f"sparring-{time.time():.0f}-{uuid.uuid4().hex}", 0, 0
-            for last, length in queued:  # noqa: B007
-                if (size := size + length) > _MOST_BYTES:
-                    break
-            self._journal.write("INSERT INTO batches VALUES (?, ?, NULL)", label, role)
-            seal = "UPDATE batch_calls SET label = ? WHERE label IS NULL AND role = ? AND rowid <= ?"
-            self._journal.write(seal, label, role, last)
-            self._journal.commit()
-            yield label
+            self._caller.stop_with(f"{_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
 
     async def _submit(self, label: str) -> None:
-        requests = [request for _, _, request in self._calls(label)]
+        requests = [request for _, _, request in self._ledger.calls(label)]
 
         async def submit_once() -> str | None:
             try:
@@ -121,18 +98,18 @@ class Batcher:
         try:
             provider_id = await self._ask(submit_once)
         except Stopped:
-            self._forget(label)
+            self._ledger.forget(label)
             raise
-        self._note_id(label, provider_id)
+        self._ledger.note_id(label, provider_id)
 
     async def _collect(self) -> int:
         """Wait for the submitted batches and store their replies. Returns how many calls were settled."""
         settled, delay = 0, _FIRST_POLL_S
         while True:
-            for label, provider_id in self._submitted():
+            for label, provider_id in self._ledger.batches():
                 settled += await self._poll(label, provider_id)
             self._sitting.progress.in_batches = self._journal.one("SELECT count(*) FROM batch_calls")
-            if not self._submitted():
+            if not self._ledger.batches():
                 return settled
             await self._sitting.latch.sleep(delay)
             delay = min(delay * 1.5, _SLOWEST_POLL_S)
@@ -154,40 +131,29 @@ class Batcher:
         if not isinstance(result, ModelError):
             return 0 if result is None else self._store(label, result)
         if self._caller.spec.settings.batch:
-            self._stop(
+            self._caller.stop_with(
                 f"the provider does not know batch {batch_id} ({result}). Use the key that submitted it, or give "
                 f"{self._caller.spec.override('batch')}=false to write it off at its worst case."
             )
             raise Stopped
-        self._write_off(label)
+        self._ledger.write_off(label)
         return 0
 
     async def _recover(self, label: str) -> str | None:
         """The id of a batch whose receipt was lost. One that is not found is charged, unless it was never made."""
         await self._sitting.latch.sleep(_TIME_TO_APPEAR_S)
-        calls, sealed_at = len(self._calls(label)), int(label.split("-")[1])
+        calls, sealed_at = len(self._ledger.calls(label)), self._ledger.sealed_at(label)
         sighting = await self._ask(lambda: self._api.find(label, calls, sealed_at))
         if sighting.id is not None:
-            self._note_id(label, sighting.id)
+            self._ledger.note_id(label, sighting.id)
         elif sighting.may_exist:
-            self._write_off(label)
+            self._ledger.write_off(label)
         else:
-            self._forget(label)
+            self._ledger.forget(label)
         return sighting.id
 
-    def _note_id(self, label: str, provider_id: str | None) -> None:
-        self._journal.write("UPDATE batches SET provider_id = ? WHERE label = ?", provider_id, label)
-        self._journal.commit()
-
-    def _write_off(self, label: str) -> None:
-        self._journal.unanswered_usd += sum(worst for _, worst, _ in self._calls(label))
-        self._forget(label)
-
-    def _stop(self, trouble: str) -> None:
-        self._sitting.latch.stop(f"{self._caller.role} ({self._caller.spec.settings.id}): {trouble}")
-
     def _store(self, label: str, result: "BatchResult") -> int:
-        calls = self._calls(label)
+        calls = self._ledger.calls(label)
         for index, (key, worst, request) in enumerate(calls):
             if reply := result.replies.get(index):
                 cost = cost_of(reply, self._caller.casting.batch_tariff, worst)
@@ -197,24 +163,11 @@ class Batcher:
             else:
                 self._sitting.progress.errors["left_out_of_batch"] += 1
                 self._journal.unanswered_usd += worst if index in result.unreadable else 0
-        self._forget(label)
+        self._ledger.forget(label)
         self._problem = result.problem
         if result.too_large:
             self._most_calls = max(1, min(self._most_calls, len(calls) // 2))
         return len(result.replies) + len(result.rejected)
-
-    def _calls(self, label: str) -> list[tuple[CallKey, float, Request]]:
-        query = "SELECT debate, call, request_hash, worst_usd, request FROM batch_calls WHERE label = ? ORDER BY rowid"
-        return [
-            (CallKey(*key), worst, msgspec.json.decode(request, type=Request))
-            for *key, worst, request in self._journal.db.execute(query, (label,))
-        ]
-
-    def _forget(self, label: str | None) -> None:
-        self._journal.write("DELETE FROM batch_calls WHERE label IS ? AND role = ?", label, self._caller.role)
-        self._journal.write("DELETE FROM batches WHERE label IS ?", label)
-        self._journal.commit()
-        self._journal.batched_usd = self._journal.one("SELECT total(worst_usd) FROM batch_calls")
 
     async def _ask(self, question: Callable[[], Awaitable[Result]]) -> Result:
         caller, patience_s = self._caller, self._caller.spec.settings.patience_s
@@ -234,7 +187,7 @@ class Batcher:
         try:
             return await persistently(attempt, caller.pace, patience_s, self._sitting.latch)
         except ModelError as error:
-            caller.stop_run(error)
+            caller.stop_for(error)
             raise Stopped from error
 
 

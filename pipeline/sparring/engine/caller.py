@@ -48,7 +48,7 @@ class Caller:
         except Outage as error:
             if error.cause in (Cause.SERVER_ERROR, Cause.TIMEOUT) and not self.pace.proven:
                 sitting.journal.add_trouble(key.debate)
-            self.stop_run(error)
+            self.stop_for(error)
             raise Stopped from error
         await sitting.journal.synced()
         if purchase.reply.stop is Stop.CUT_OFF and purchase.max_tokens < request.max_tokens:
@@ -69,7 +69,7 @@ class Caller:
             progress.errors[reply.stop] += 1
         return purchase
 
-    def stop_run(self, error: ModelError) -> None:
+    def stop_for(self, error: ModelError) -> None:
         access = self.casting.access
         key = f"the key in {access.key_env}" if access and access.key_env else None
         trouble = {
@@ -80,6 +80,9 @@ class Caller:
             Cause.SETUP: f"the model cannot be used as it is set up ({error}). Check its id, address and max_tokens.",
             Cause.REJECTED: f"the request was rejected ({error}). Check the model's settings.",
         }.get(error.cause, f"{error}. Check the service and the model's settings.")
+        self.stop_with(trouble)
+
+    def stop_with(self, trouble: str) -> None:
         self._sitting.latch.stop(f"{self.role} ({self.spec.settings.id}): {trouble}")
 
     async def _attempt(self, key: CallKey, request: Request, position: int) -> Purchase:
@@ -137,7 +140,7 @@ class Caller:
                 return
             for debate in self._refused_in_a_row:  # it was not their fault after all
                 self._sitting.journal.add_trouble(debate)
-        self.stop_run(error)  # before this call's slot passes to another
+        self.stop_for(error)  # before this call's slot passes to another
         raise Stopped from error
 
     def _note_answer(self, reply: Reply, expected_tokens: int) -> None:

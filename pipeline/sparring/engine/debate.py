@@ -108,9 +108,11 @@ class LiveDebate:
         discussion = [
             turn for turn in turns if turn.act in (Act.PROPOSAL, Act.REMARK, Act.REVIEW) and turn is not final
         ]
+        opinions = list({turn.role: turn for turn in turns if turn.act is Act.REMARK}.values())  # each seat's last
 
         async def mark(seat: Seat) -> None:
-            await seat.score(criteria[seat], about=final, hearing=discussion)
+            heard = opinions if criteria[seat] == "diversity" and opinions else discussion
+            await seat.score(criteria[seat], about=final, hearing=heard)
             for turn in cast(Branch, seat.debate).turns:
                 turn.criterion = criteria[seat]
 

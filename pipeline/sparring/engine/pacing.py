@@ -11,6 +11,7 @@ from sparring.models.interface import Cause, ModelError
 # A refusal narrows the window by one and ten answers widen it by one. So it settles at a real limit, and stray
 # refusals, up to about a tenth of all calls, do not shrink it.
 _WIDENING = 0.1
+_SIGNS_OF_TOO_MANY = (Cause.RATE_LIMIT, Cause.OVERLOADED, Cause.TIMEOUT)  # a user's own server just queues
 _FAILURES_IN_AN_OUTAGE = 5
 _PAUSE_STEP_S, _LONGEST_PAUSE_S = 0.02, 2.0
 
@@ -60,7 +61,7 @@ class Pace:
         if not self.failures_in_a_row:
             self.failing_since = now
         self.failures_in_a_row += 1
-        if error.cause in (Cause.RATE_LIMIT, Cause.OVERLOADED) or self.failures_in_a_row > _FAILURES_IN_AN_OUTAGE:
+        if error.cause in _SIGNS_OF_TOO_MANY or self.failures_in_a_row > _FAILURES_IN_AN_OUTAGE:
             self._failures_at_narrowest += self._window < 2
             self._window = max(1, self._window - 1)
         pause = max(error.retry_after, min(self._failures_at_narrowest * _PAUSE_STEP_S, _LONGEST_PAUSE_S))

@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
-from sparring.checks import marked_answer, without_command
+from sparring.checks import marked_answer
 from sparring.engine.cues import Cue
+from sparring.engine.remarks import is_remark
 from sparring.engine.speaker import Ended, Speaker
 from sparring.protocols import forms
 from sparring.protocols.debate import Heard
@@ -24,12 +25,15 @@ class LiveSeat(Speaker):
         return replace(self)
 
     async def propose(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
-        return await self._checked(await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, slots), about))
+        turn = await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, slots), about)
+        only_talks = about is not None and about.role == self.role and self._is_remark(turn, about)
+        return await self._checked(turn, "" if only_talks else turn.text)
 
     async def respond(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
         turn = await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, {}), about)
-        if not self._is_remark(turn, about):
-            return await self._checked(turn)
+        only_closes = turn.command and not self.debate.live.takes_whole_reply and marked_answer(turn.text) is None
+        if not (only_closes or self._is_remark(turn, about)):
+            return await self._checked(turn, turn.text)
         turn.act = Act.REMARK
         return turn
 
@@ -63,6 +67,7 @@ class LiveSeat(Speaker):
         as_json = self.casting.spec.json_mode
         outline = forms.json_outline(form) if as_json else forms.tag_outline(form)
         how = self._common_cue("as_json" if as_json else "as_tags", form=outline)
+        before = self.last
         for repairing in (False, True):
             turn = await self._speak(act, cue.then(how), about, form)
             if turn.stop is Stop.END and (fields := forms.read_form(form, turn.text)) is not None:
@@ -72,23 +77,21 @@ class LiveSeat(Speaker):
                 break
             if turn is self.last:  # otherwise the reply never became history, and the question is put again
                 cue = self._common_cue("repair")
+        if self.last is before:  # it still has to hear what it was told
+            self.unheard = cue
         self.debate.live.sitting.progress.errors[Outcome.UNREADABLE] += self.debate.live.has_bought
         return turn, None
 
     def _is_remark(self, turn: Turn, standing: Turn) -> bool:
-        """A reply such as "I agree. FINISHED" must not be taken for a new answer, and perhaps pass as one."""
-        if self.debate.live.takes_whole_reply:
-            return turn.command is not None and 2 * len(without_command(turn.text)) < len(standing.answer or "")
-        asked_for_tags = marked_answer(standing.text) is not None
-        return marked_answer(turn.text) is None and (turn.command is not None or asked_for_tags)
+        return is_remark(turn, standing, whole_reply=self.debate.live.takes_whole_reply)
 
-    async def _checked(self, turn: Turn) -> Turn:
+    async def _checked(self, turn: Turn, text: str) -> Turn:
         live = self.debate.live
         sitting = live.sitting
         if turn.stop is not Stop.END:
             turn.passed = False if live.is_checked else None
             return turn
-        turn.answer, turn.verdict = await sitting.grader.agrade(live.seed, turn.text)
+        turn.answer, turn.verdict = await sitting.grader.agrade(live.seed, text)
         if turn.verdict is None:
             return turn
         if turn.verdict.status is not Status.ERROR:

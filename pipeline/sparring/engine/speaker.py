@@ -36,10 +36,16 @@ class Speaker:
     system: str
     history: tuple[Message, ...] = ()
     last: Turn | None = None
+    unheard: Cue | None = None  # told to it in a turn that never became history
+    opening_slots: dict[str, str] | None = None
 
     def _cue(self, name: str, about: Turn | None, hearing: Heard, slots: dict[str, str]) -> Cue:
-        template = template_of(self.casting.prompt, name, first=not self.history)
-        return render(template, self.casting, self.debate.seed, about, hearing, slots, refereed=self.debate.is_refereed)
+        unheard, self.unheard = self.unheard, None
+        if self.opening_slots is None:
+            self.opening_slots = slots
+        template = template_of(self.casting.prompt, name, first=not (self.history or unheard))
+        cue = render(template, self.casting, self.debate.seed, about, hearing, slots, refereed=self.debate.is_refereed)
+        return unheard.then(cue) if unheard else cue
 
     def _common_cue(self, name: str, hearing: Heard = None, **slots: str) -> Cue:
         return render(self.casting.common.cues[name], self.casting, self.debate.seed, hearing=hearing, slots=slots)
@@ -51,7 +57,9 @@ class Speaker:
             summary = await self._take_turn(Act.SUMMARY, asking, None, self._plain_request(asking))
             if summary is self.last:
                 self.history, self.last = (), None
-                cue = self._common_cue("from_summary", summary).then(cue)
+                opening = self.casting.prompt.opening or "{task}"
+                task = render(opening, self.casting, self.debate.seed, slots=self.opening_slots or {})
+                cue = task.then(self._common_cue("from_summary", summary)).then(cue)
                 request = self._request(cue, form)
         return await self._take_turn(act, cue, about, request)
 

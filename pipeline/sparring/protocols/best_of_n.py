@@ -1,7 +1,7 @@
 """Sample afresh until an answer passes: the baseline that a debate must beat."""
 
 from sparring.protocols.catalog import Wrappable
-from sparring.protocols.debate import Debate
+from sparring.protocols.debate import Debate, broken_off
 from sparring.protocols.rules import Role, Rules
 from sparring.records import Count, Outcome, Share, Turn
 
@@ -16,9 +16,9 @@ class BestOfN(Rules, frozen=True, tag="best_of_n"):
         return {**samplers, "ranker": Role("scorer", "proposer")}
 
     async def play(self, debate: Debate) -> Outcome:
-        best = -1.0
+        best, samples = -1.0, []
         for _ in range(self.tries):
-            sample = await self._sample(debate)
+            samples.append(sample := await self._sample(debate))
             if sample is None or sample.answer is None:
                 continue
             if debate.is_refereed:
@@ -32,7 +32,8 @@ class BestOfN(Rules, frozen=True, tag="best_of_n"):
                 debate.settle(sample)
             if best >= self.threshold:
                 return Outcome.ACCEPTED
-        return Outcome.ROUND_LIMIT
+        breaks = [broken_off(sample) for sample in samples if sample]
+        return breaks[-1] if breaks and breaks[-1] and all(breaks) else Outcome.ROUND_LIMIT
 
     async def _sample(self, debate: Debate) -> Turn | None:
         return await (debate.attempt(self.inner) if self.inner else debate.seat("proposer").propose("task"))

@@ -4,39 +4,47 @@ import inspect
 import pkgutil
 import runpy
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
+
+import msgspec
 
 from sparring.protocols.debate import Debate
 from sparring.protocols.rules import Role, Rules, SeatName, require_distinct
 from sparring.records import Outcome, SparringError
+from sparring.records.digest import digest
 
 
-class Custom(Rules, frozen=True, tag="custom"):
+class Custom(Rules, frozen=True, tag="custom", dict=True):
     function: str
     seats: dict[SeatName, Role]
     options: dict[str, Any]
+    version: str = ""  # of its source file, so that an edited protocol is another run
 
     def __post_init__(self) -> None:
         require_distinct(list(self.seats))
-        _load(self.function, Path.cwd())
+        source = Path(self._function.__code__.co_filename).read_bytes()
+        msgspec.structs.force_setattr(self, "version", digest(source)[:8])
+
+    @cached_property
+    def _function(self) -> Callable[..., Awaitable[object]]:
+        return _load(self.function)
 
     def roles(self) -> dict[str, Role]:
         return self.seats
 
     async def play(self, debate: Debate) -> Outcome:
-        outcome = await _load(self.function, Path.cwd())(debate, **self.options)
+        outcome = await self._function(debate, **self.options)
         if not isinstance(outcome, Outcome):
             raise SparringError(f"{self.function} returned {outcome!r:.80}; it must return a sparring.Outcome.")
         return outcome
 
 
-@cache
-def _load(name: str, folder: Path) -> Callable[..., Awaitable[object]]:
+def _load(name: str) -> Callable[..., Awaitable[object]]:
     place, _, attribute = name.rpartition(":")
     try:
-        found = runpy.run_path(str(folder / place))[attribute] if place.endswith(".py") else pkgutil.resolve_name(name)
+        found = runpy.run_path(place)[attribute] if place.endswith(".py") else pkgutil.resolve_name(name)
     except Exception as error:  # the user's module may raise anything
         raise ValueError(f"{name} cannot be loaded ({error!r}). Give FILE.py:FUNCTION or MODULE:FUNCTION") from error
     if not inspect.iscoroutinefunction(found):

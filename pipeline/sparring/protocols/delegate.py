@@ -40,14 +40,14 @@ class Delegate(Rules, frozen=True, tag="delegate"):
 
     async def play(self, debate: Debate) -> Outcome:
         seat = debate.seat(ORCHESTRATOR)
-        results, _ = await self._delegate(seat, self.total)
+        results, _, outcome = await self._delegate(seat, self.total)
         debate.wrap_up()
-        return debate.settle(await seat.propose("answer", hearing=results)) or Outcome.ANSWERED
+        return debate.settle(await seat.propose("answer", hearing=results)) or outcome
 
-    async def _delegate(self, seat: Seat, allowance: int, **brief: str) -> tuple[list[Turn], int]:
+    async def _delegate(self, seat: Seat, allowance: int, **brief: str) -> tuple[list[Turn], int, Outcome]:
         """Let a seat delegate until it stops or a budget is spent.
 
-        Returns the results that it has yet to hear, and how many delegations were made at and below it.
+        Returns the results that it has yet to hear, the delegations made at and below it, and why it stopped.
         """
         debate, team = seat.debate, self._team_of(seat.role)
         form = (Items("delegations", (Choice("agent", team), Text("task"))),)
@@ -55,16 +55,19 @@ class Delegate(Rules, frozen=True, tag="delegate"):
         results: list[Turn] = []
         direct = used = 0
         while team and (most := min(self.direct - direct, allowance - used)) > 0:
-            if debate.limit_before(_TURNS_TO_DELEGATE):
-                break
+            if limit := debate.limit_before(_TURNS_TO_DELEGATE):
+                return results, used, limit
             _, plan = await seat.decide("plan", form, hearing=results, team=menu, most=str(most), **brief)
-            wanted = [order for order in plan["delegations"] if order["task"]] if plan else []
-            orders = wanted[: min(most, debate.turns_left - 1)]
+            if plan is None:
+                return [], used, Outcome.UNREADABLE
+            orders = [order for order in plan["delegations"] if order["task"]][: min(most, debate.turns_left - 1)]
             if not orders:
-                return [], used
+                return [], used, Outcome.ANSWERED
+            if limit := debate.limit_before(2):
+                return [], used, limit
             results, below = await self._carry_out(debate, orders, allowance - used - len(orders))
             direct, used = direct + len(orders), used + len(orders) + below
-        return results, used
+        return results, used, Outcome.ANSWERED
 
     async def _carry_out(self, debate: Debate, orders: list[dict[str, str]], spare: int) -> tuple[list[Turn], int]:
         """The spare delegations are shared out beforehand, so that no race decides who gets them."""
@@ -74,7 +77,7 @@ class Delegate(Rules, frozen=True, tag="delegate"):
         shares = {seat: len(range(place, spare, len(leaders))) for place, seat in enumerate(leaders)}
 
         async def work(seat: Seat) -> tuple[Turn, int]:
-            results, used = await self._delegate(seat, shares.get(seat, 0), brief=tasks[seat])
+            results, used, _ = await self._delegate(seat, shares.get(seat, 0), brief=tasks[seat])
             seat.debate.wrap_up()
             return await seat.remark("report", hearing=results, brief=tasks[seat]), used
 

@@ -11,6 +11,9 @@ from sparring.records import Outcome, Turn
 class Dialectic(Scored, frozen=True, tag="dialectic"):
     marks: ClassVar = ("quality", "resolution")
 
+    def fewest_turns(self) -> int:
+        return 3
+
     def roles(self) -> dict[str, Role]:
         return {
             "thesis": Role("advocate", "proposer"),

@@ -18,6 +18,9 @@ class Experts(Scored, frozen=True, tag="experts"):
     def __post_init__(self) -> None:
         require_distinct([*self.domains, "synthesis", "critic"])
 
+    def fewest_turns(self) -> int:
+        return len(self.domains) + 1
+
     def roles(self) -> dict[str, Role]:
         experts = {domain: Role("expert", "proposer", {"domain": domain}) for domain in self.domains}
         return {**experts, "synthesis": Role("synthesiser", "proposer"), "critic": Role("scorer", "critic")}

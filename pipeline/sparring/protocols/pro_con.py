@@ -15,6 +15,9 @@ class ProCon(Rules, frozen=True, tag="pro_con"):
 
     marks: ClassVar = ("quality", "resolution")
 
+    def fewest_turns(self) -> int:
+        return 2
+
     def roles(self) -> dict[str, Role]:
         return {
             "pro": Role("advocate", "proposer"),
@@ -36,8 +39,12 @@ class ProCon(Rules, frozen=True, tag="pro_con"):
             if limit := debate.limit_before(_TURNS_A_ROUND + 1):
                 return limit
             history.append(objection := await con.remark("position", hearing=position))
+            if limit := debate.limit_before(1):
+                return limit
             score = (await critic.score("round", about=position, hearing=objection)).score
             if score is not None and score >= self.threshold:
                 return Outcome.ACCEPTED
+            if limit := debate.limit_before(1):
+                return limit
             history.append(position := await pro.remark("rebuttal", hearing=objection))
         return Outcome.ROUND_LIMIT

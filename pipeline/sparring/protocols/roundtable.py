@@ -34,6 +34,9 @@ class Roundtable(Rules, frozen=True, tag="roundtable"):
                     f"there is no persona {name!r}. Add +protocol.roster.{name}=TEXT, or pick from {known}"
                 )
 
+    def fewest_turns(self) -> int:
+        return 2
+
     def roles(self) -> dict[str, Role]:
         speakers = {
             name: Role("persona", "proposer", {"persona": self.roster[name]}, self.temperature, self.max_tokens)
@@ -54,7 +57,8 @@ class Roundtable(Rules, frozen=True, tag="roundtable"):
             if limit := debate.limit_before(_TURNS_A_STEP - 1):
                 return limit
             is_last = number == self.turns or debate.limit_before(_TURNS_A_STEP + 1)
-            if number % self.test_every == 0 or is_last:
+            all_have_spoken = number >= len(self.personas)
+            if all_have_spoken and (number % self.test_every == 0 or is_last):
                 _, test = await judge.decide("consensus", _CONSENSUS, hearing=table.news_for(judge))
                 if test and test["consensus"] == "yes":
                     return Outcome.AGREED

@@ -37,6 +37,10 @@ class Rules(Settings, frozen=True, tag_field="name"):
     def name(self) -> str:
         return str(self.__struct_config__.tag)
 
+    def fewest_turns(self) -> int:
+        """That can give an answer."""
+        return 1
+
     def roles(self) -> Mapping[str, Role]:
         """By seat name, the one that speaks first at the top."""
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """One model criticises and revises its own answer."""
 
-from sparring.protocols.debate import Debate
+from sparring.protocols.debate import Debate, broken_off
 from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Outcome
 
@@ -18,6 +18,8 @@ class SelfRefine(Rules, frozen=True, tag="self_refine"):
             if outcome := debate.settle(proposal):
                 return outcome
             review = await reviewer.review("proposal", about=proposal, hearing=proposal)
+            if outcome := broken_off(review):
+                return outcome
             # The checker tells it nothing, so that whatever is mended is the model's own work.
             if review.review and review.review.approves:
                 return Outcome.AGREED

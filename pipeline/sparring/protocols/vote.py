@@ -7,12 +7,11 @@ from typing import Annotated
 
 import msgspec
 
-from sparring.checks.numbers import stated_number
-from sparring.protocols.debate import Debate, Seat
+from sparring.checks import kinds_of
+from sparring.checks.numbers import plain_number, stated_number
+from sparring.protocols.debate import Debate, Seat, broken_off
 from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Outcome, Turn
-
-_MOST_WORDS_AROUND_A_NUMBER = 2  # as in "18 eggs"; two sentences that merely share a number are not one answer
 
 
 class Vote(Rules, frozen=True, tag="vote"):
@@ -35,6 +34,10 @@ class Vote(Rules, frozen=True, tag="vote"):
         leaders = _leaders(debate, ballots)
         if debate.is_refereed and leaders and leaders[0].passed:
             return Outcome.SOLVED
+        if len(voters) < self.voters:
+            return Outcome.TURN_LIMIT
+        if not leaders:
+            return broken_off(ballots[0]) or Outcome.NO_MAJORITY
         return Outcome.AGREED if 2 * len(leaders) > len(ballots) else Outcome.NO_MAJORITY
 
 
@@ -54,15 +57,15 @@ def _leaders(debate: Debate, ballots: Sequence[Turn]) -> list[Turn]:
     groups: dict[object, list[Turn]] = defaultdict(list)
     for ballot in ballots:
         if ballot.answer is not None:
-            groups[_essence(ballot.answer)].append(ballot)
+            groups[_essence(ballot.answer, "number" in kinds_of(debate.seed))].append(ballot)
     leaders: list[Turn] = max(groups.values(), key=len, default=[])
     if leaders:
         debate.settle(leaders[0])
     return leaders
 
 
-def _essence(answer: str) -> object:
-    words = answer.casefold().split()
-    if len(words) <= _MOST_WORDS_AROUND_A_NUMBER + 1 and (number := stated_number(answer)) is not None:
+def _essence(answer: str, numeric: bool) -> object:
+    """Words around a number are dropped only where the task asks for a number: 5 May is not 5 June."""
+    if (number := stated_number(answer) if numeric else plain_number(answer.strip("$ ."))) is not None:
         return number
-    return re.sub(r"^\(?(\w)\)$", r"\1", " ".join(words).strip(" .!\"'*`"))
+    return re.sub(r"^\(?(\w)\)$", r"\1", " ".join(answer.casefold().split()).strip(" .!\"'*`"))
