@@ -1,11 +1,11 @@
 defaults:
+  - _self_
   - command
   - task: sentences
   - protocol: critic_pair
   - models: default
   - dataset: default
   - prompts: common
-  - _self_
 
 proposer: small  # an alias from `models`, or provider/model
 critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model

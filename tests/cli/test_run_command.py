@@ -139,3 +139,11 @@ def test_a_target_needs_seeds_that_can_be_verified(rig):
     rig.seeds(checks=[])
     with pytest.raises(SparringError, match="needs seeds with a checker"):
         rig.run("target.verified=1")
+
+
+def test_one_sweep_uses_one_difficulty(rig):
+    rig.server.respond = lambda call: answer(WRONG)
+    own = ["models.own.id=vllm/m", f"models.own.base_url={rig.server.url}"]
+    assert sparring("run", "-m", "proposer=claude,own", *own, "task.count=1", "protocol.max_turns=1").returncode == 0
+    assert len(rig.calls) == 2
+    assert rig.calls[0].messages == rig.calls[1].messages

@@ -5,6 +5,7 @@ import resource
 import signal
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -69,6 +70,23 @@ def test_a_disk_that_takes_no_more_stops_the_run_and_loses_nothing(rig):
     rig.run()
     assert_each_debate_once(rig)
     assert len(rig.calls) <= DEBATES * TURNS + SLOTS
+
+
+def test_when_the_disk_fills_the_room_set_aside_stores_the_replies_in_flight(rig, monkeypatch):
+    rig.seeds(DEBATES)
+    rig.server.respond = unhurried
+
+    class FillsUp(sqlite3.Connection):
+        def execute(self, statement, *parameters):
+            if statement.startswith("UPDATE run") and len(rig.calls) > 50 and (rig.out / ".spare").exists():
+                raise sqlite3.OperationalError("database or disk is full")
+            return super().execute(statement, *parameters)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=FillsUp))
+        assert "Make room" in rig.run(f"concurrency={SLOTS}").stopped
+    assert (rig.run().unanswered_usd, len(rig.calls)) == (0, DEBATES * TURNS)
+    assert not (rig.out / ".spare").exists()
 
 
 def test_the_same_command_finds_the_same_folder_and_a_finished_run_makes_no_call(rig):

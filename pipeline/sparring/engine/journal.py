@@ -31,6 +31,7 @@ CREATE INDEX batch_calls_by_label ON batch_calls (label);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES = 128 << 10, 32 << 20
 _GATHER_S = 0.002
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
@@ -54,6 +55,7 @@ class Journal:
 
     def __init__(self, folder: Path, latch: Latch) -> None:
         self.path = folder / FILE_NAME
+        self._spare = folder / ".spare"
         self._latch = latch
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
         self._waiting: list[asyncio.Future[None]] = []
@@ -148,10 +150,21 @@ class Journal:
                 self.db.execute("UPDATE run SET unanswered_usd = ?, in_flight_usd = ?", ledger)
         except sqlite3.OperationalError as error:
             self._latch.stop(f"{self.path} could not be written ({error}). Make room on its disk.")
-            raise Stopped from error
+            if not self._spare.exists():
+                raise Stopped from error
+            self._spare.unlink()
+            self.commit()
         self._writes.clear()
 
+    def set_room_aside(self, calls: int) -> None:
+        """Hold some of the disk, to be given up when it fills, so that the replies in flight can still be stored."""
+        try:
+            self._spare.write_bytes(bytes(min(calls * _SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES)))
+        except OSError:
+            self._spare.unlink(missing_ok=True)
+
     def close(self) -> None:
+        self._spare.unlink(missing_ok=True)
         self.db.close()
 
     def _commit_group(self) -> None:

@@ -39,6 +39,7 @@ class Scheduler:
         self._progress.debates = agenda.size
         self._progress.finished, self._progress.verified = agenda.finished()
         if not self._progress.is_done or sitting.journal.one("SELECT count(*) FROM batches"):
+            sitting.journal.set_room_aside(sitting.job.concurrency)
             self._open_models()  # before the event loop, under which Ctrl-C could not end a download
 
     async def run(self) -> None:
