@@ -6,7 +6,7 @@ import runpy
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import msgspec
 
@@ -18,7 +18,7 @@ from sparring.records.digest import digest
 
 class Custom(Rules, frozen=True, tag="custom", dict=True):
     function: str
-    seats: dict[SeatName, Role]
+    seats: Annotated[dict[SeatName, Role], msgspec.Meta(min_length=1)]
     options: dict[str, Any]
     version: str = ""  # of its source file, so that an edited protocol is another run
 
