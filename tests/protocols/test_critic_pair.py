@@ -233,3 +233,13 @@ def test_talk_about_an_answer_is_not_an_answer_though_it_meets_the_checks(rig, r
     rig.seeds(**seed)
     rig.script(first, "That is wrong.\nREVISE", second)
     assert rig.debate(f"protocol.referee={referee}", "protocol.max_turns=3").verified is verified
+
+
+@pytest.mark.parametrize(
+    ("seed", "first"),
+    [(NO_COMMA, WITH_COMMAS), ({"checks": [{"kind": "excludes", "words": ["mill"]}]}, answer(WRONG))],
+)
+def test_talk_is_still_not_an_answer_the_second_time(rig, seed, first):
+    rig.seeds(**seed)
+    rig.script(first, *["That is wrong.\nREVISE", "It needs no change."] * 2)
+    assert rig.debate("protocol.max_turns=5").verified is False

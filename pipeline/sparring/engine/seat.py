@@ -83,7 +83,7 @@ class LiveSeat(Speaker):
         return turn, None
 
     def _is_remark(self, turn: Turn, standing: Turn) -> bool:
-        return is_remark(turn, standing, whole_reply=self.debate.live.takes_whole_reply)
+        return is_remark(turn, self.answered or standing, whole_reply=self.debate.live.takes_whole_reply)
 
     async def _checked(self, turn: Turn, text: str) -> Turn:
         live = self.debate.live
@@ -92,6 +92,8 @@ class LiveSeat(Speaker):
             turn.passed = False if live.is_checked else None
             return turn
         turn.answer, turn.verdict = await sitting.grader.agrade(live.seed, text)
+        if turn.answer is not None:
+            self.answered = turn
         if turn.verdict is None:
             return turn
         if turn.verdict.status is not Status.ERROR:

@@ -36,6 +36,7 @@ class Speaker:
     system: str
     history: tuple[Message, ...] = ()
     last: Turn | None = None
+    answered: Turn | None = None  # its latest turn that held an answer
     unheard: Cue | None = None  # told to it in a turn that never became history
     opening_slots: dict[str, str] | None = None
 
