@@ -8,7 +8,7 @@ import hydra
 from omegaconf import DictConfig
 
 from sparring.api.config import CONFIG_MODULE, for_hydra
-from sparring.cli.terminal import say, warn
+from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
 
 COMMANDS = {
@@ -18,7 +18,6 @@ COMMANDS = {
     "export": "Build a dataset from stored runs, with no model call.",
     "push": "Upload a dataset to the Hugging Face Hub.",
 }
-INTERRUPTED = 130
 _SWEEP_FLAGS = ("-m", "--multirun")
 
 
@@ -31,7 +30,7 @@ def main() -> None:
     # A job returns its status: an exception would hide the later jobs of a sweep.
     @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
     def job(config: DictConfig) -> None:
-        if INTERRUPTED not in statuses:
+        if EXIT_INTERRUPTED not in statuses:
             statuses.append(_status_of(importlib.import_module(f"sparring.cli.{command}").main, config))
 
     arguments.sort(key=lambda argument: argument not in _SWEEP_FLAGS)  # Hydra refuses a flag between two settings
@@ -40,7 +39,7 @@ def main() -> None:
         job()
     except KeyboardInterrupt:
         warn("Interrupted. Give the same command again to go on.")
-        sys.exit(INTERRUPTED)
+        sys.exit(EXIT_INTERRUPTED)
     sys.exit(max(statuses, default=0))
 
 

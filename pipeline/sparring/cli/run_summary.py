@@ -3,12 +3,10 @@
 from sparring.api.run import RunResult
 from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.display import counted, usd
-from sparring.cli.terminal import say, warn
+from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.records import Stop
 from sparring.report.statistics import Statistics
-
-_EXIT_UNFINISHED, _EXIT_INTERRUPTED = 1, 130
 
 
 def show_run(result: RunResult) -> int:
@@ -29,7 +27,7 @@ def show_run(result: RunResult) -> int:
         return 0
     warn(f"\n{result.stopped}", style="red")
     warn(f"{progress.finished:,} debates are finished. The same command goes on from here, with the stored replies.")
-    return _EXIT_INTERRUPTED if result.stopped == INTERRUPTED else _EXIT_UNFINISHED
+    return EXIT_INTERRUPTED if result.stopped == INTERRUPTED else 1
 
 
 def show_statistics(statistics: Statistics) -> None:

@@ -7,6 +7,8 @@ from rich.text import Text
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+EXIT_INTERRUPTED = 130
+
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 

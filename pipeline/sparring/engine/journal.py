@@ -93,7 +93,7 @@ class Journal:
         self.write("UPDATE run SET identity = ?", _encode(identity).decode())
 
     def index_replies(self) -> None:
-        """Let `purchases` find the replies stored so far. A standing index would double the cost of each commit."""
+        """Let `purchases` find the replies stored so far. Only a replay needs that, so commits keep no index."""
         with self.db:
             self.db.execute(
                 "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?", (self._indexed_to,)
