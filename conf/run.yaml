@@ -6,6 +6,7 @@ defaults:
   - models: default
   - dataset: default
   - prompts: common
+  - experiment: null
 
 proposer: small  # an alias from `models`, or provider/model
 critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model
@@ -18,7 +19,14 @@ seed: 0
 concurrency: 64  # most model calls in flight
 budget:
   usd: 10  # a hard cap over the run's whole life; null lifts it
+  sweep_usd: 50  # the same, over all the jobs of a sweep together
 target:
   verified: null  # start seeds in order until this many debates are verified
+prompts_file: null  # tuned instructions and demonstrations, as `sparring optimize` writes them
+proposals: null  # an earlier run, whose first proposals open this run's debates
+executor: local  # or ray
+ray:
+  address: null  # of a running cluster; null starts a local one
+  workers: null  # processes that debate; null is one for each CPU of the cluster
 pilot: 20  # debates that `sparring plan` tries
 out: null  # the run's folder; null names one under outputs/ from what defines the run

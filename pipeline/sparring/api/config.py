@@ -77,7 +77,7 @@ def for_hydra(override: str) -> str:
     if name == "runs":
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
-    elif name == "out" or name.endswith((".path", ".base_url", ".checker", ".function")):
+    elif name in ("out", "prompts_file", "proposals") or name.endswith((".path", ".base_url", ".checker", ".function")):
         value = _quoted(value)
     return f"{key}={value}"
 

@@ -14,6 +14,7 @@ from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.engine.agenda import Agenda
+from sparring.engine.audience import Audience
 from sparring.engine.job import Job, Sitting
 from sparring.engine.process import Watcher, drive, fewer_collections
 from sparring.engine.progress import Progress
@@ -37,12 +38,20 @@ class RunResult:
     stopped: str | None  # why some of the work is not done, and what to do about it
 
 
-def run(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: bool | None = None) -> RunResult:
+def run(
+    settings: RunSettings,
+    watcher: Watcher,
+    command: str,
+    *,
+    hosted_sweep: bool | None = None,
+    audience: Audience | None = None,
+) -> RunResult:
     """`command` is recorded as the way to reproduce the run. `hosted_sweep` is None outside a sweep."""
     settings = completed(settings, hosted_sweep=hosted_sweep)
     job = job_of(settings, watcher.tell)
     folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
     with fewer_collections(), opened(folder, settings, job, command, watcher) as (sitting, agenda):
+        sitting.audience = audience
         announce(job, agenda, folder, watcher)
         stopped = debate(sitting, agenda, watcher)
         statistics, dataset = Statistics(), None

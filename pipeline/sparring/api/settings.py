@@ -1,6 +1,6 @@
 """The settings of `run` and `plan`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -13,10 +13,16 @@ from sparring.tasks import Task
 
 class BudgetSettings(Settings, frozen=True):
     usd: Annotated[float, msgspec.Meta(ge=0)] | None
+    sweep_usd: Annotated[float, msgspec.Meta(ge=0)] | None
 
 
 class TargetSettings(Settings, frozen=True):
     verified: Count | None
+
+
+class RaySettings(Settings, frozen=True):
+    address: str | None
+    workers: Count | None
 
 
 class RunSettings(Settings, frozen=True):
@@ -31,6 +37,10 @@ class RunSettings(Settings, frozen=True):
     budget: BudgetSettings
     target: TargetSettings
     pilot: Count
+    executor: Literal["local", "ray"]
+    ray: RaySettings
+    prompts_file: str | None
+    proposals: str | None
     out: str | None
     task: Task
     protocol: AnyProtocol

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sparring.api.settings import RunSettings
 from sparring.engine.job import Casting, Job
 from sparring.engine.process import connections_allowed
+from sparring.learn.prompts_file import read_prompts_file, with_tuned_prompts
 from sparring.models.prices import FREE, tariff_of
 from sparring.models.settings import ModelSpec, access_to, resolve
 from sparring.protocols import MARKER, Role
@@ -54,6 +55,8 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
             problems.setdefault(str(error), name)
     if problems:
         raise SparringError("\n".join(f"{name}: {problem}" for problem, name in problems.items()))
+    if settings.prompts_file:
+        cast = with_tuned_prompts(cast, read_prompts_file(Path(settings.prompts_file).expanduser()))
     if settings.protocol.max_turns < (needed := settings.protocol.fewest_turns() + len(settings.judge_marks or ())):
         tell(f"No debate can reach an answer: that takes protocol.max_turns={needed} or more.")
     concurrency = connections_allowed(settings.concurrency, len({casting.spec.alias for casting in cast.values()}))
@@ -72,7 +75,9 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
 
 def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:
     """What makes a run this run. Counts, limits, money, pacing and filters may change between sittings."""
-    return {
+    # Named only where they are used, so that a run stored without them keeps its identity.
+    optional = {"demonstrations": {role: seat.demonstrations for role, seat in job.cast.items() if seat.demonstrations}}
+    return {name: value for name, value in optional.items() if value} | {
         "protocol": settings.protocol,
         "seats": {role: casting.spec.identity() for role, casting in job.cast.items()},
         "judge_marks": job.marks,

@@ -16,7 +16,12 @@ COMMANDS = {
     "plan": "Pilot a few seeds, and project the run's cost, time and rows.",
     "check": "Grade the `response` column of a seed file.",
     "export": "Build a dataset from stored runs, with no model call.",
+    "report": "Compare runs, or the jobs of a sweep, in one HTML page.",
     "push": "Upload a dataset to the Hugging Face Hub.",
+    "optimize": "Tune the seats' instructions and demonstrations with a DSPy optimiser.",
+    "finetune": "Train a student on a dataset, and score it before and after.",
+    "ask": "Debate one query, and stream it to the terminal.",
+    "view": "Browse runs and try a live debate, in the browser.",
 }
 _SWEEP_FLAGS = ("-m", "--multirun")
 
@@ -57,6 +62,6 @@ def _usage(given: str) -> int:
         warn(f"There is no command {given!r}.", style="red")
     say("usage: sparring COMMAND [key=value ...]\n")
     for name, purpose in COMMANDS.items():
-        say(f"  {name:8}{purpose}")
+        say(f"  {name:10}{purpose}")
     say("\n`sparring COMMAND --help` lists a command's settings.")
     return 0 if asked else 2

@@ -11,6 +11,7 @@ from sparring.engine.latch import Stopped
 from sparring.engine.pacing import Pace
 from sparring.engine.retry import Outage, persistently
 from sparring.models.interface import FATAL, TRANSIENT, Cause, Model, ModelError, Reply, Request
+from sparring.models.opening import open_model
 from sparring.models.prices import Tariff
 from sparring.records import Stop
 
@@ -112,7 +113,10 @@ class Caller:
             await journal.synced()  # so that a process killed from here on is charged for this call
             sitting.latch.check()
             maybe_billed, started = True, time.monotonic()
-            reply = await self.model.reply(request)
+            if sitting.audience:
+                reply = await self.model.reply(request, sitting.audience.listen(key.call))
+            else:
+                reply = await self.model.reply(request)
             maybe_billed = False
         except ModelError as error:
             maybe_billed = error.maybe_billed
@@ -167,6 +171,18 @@ class Caller:
         if self._calls < _CALLS_TO_KNOW_REPLY_LENGTHS or not 0 < enough < request.max_tokens:
             raise Unaffordable
         return msgspec.structs.replace(request, max_tokens=enough)
+
+
+def open_callers(sitting: Sitting) -> dict[str, Caller]:
+    """By role. Seats with the same model share a caller, and so its pace."""
+    # A later sitting must not draw what an earlier one drew, or new samples would repeat the old.
+    seed = sitting.job.seed + (sitting.journal.one("SELECT max(rowid) FROM replies") or 0) * 2**32
+    by_alias: dict[str, Caller] = {}
+    for role, casting in sitting.job.cast.items():
+        if casting.spec.alias not in by_alias:
+            model = open_model(casting.spec, casting.access, seed)
+            by_alias[casting.spec.alias] = Caller(role, casting, model, sitting)
+    return {role: by_alias[casting.spec.alias] for role, casting in sitting.job.cast.items()}
 
 
 def cost_of(reply: Reply, tariff: Tariff, worst: float) -> float:

@@ -81,6 +81,8 @@ class LiveDebate:
     async def reply(self, call: str, role: str, request: Request) -> Purchase:
         """From the journal if it is there, and otherwise bought."""
         caller, key = self.callers[role], self._key(call, role, request)
+        if audience := self.sitting.audience:
+            audience.call_begins(call, role, caller.spec.settings.id)
         stored = self._stored.get(key)
         if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
             return stored

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sparring.checks import Grader
+from sparring.engine.audience import Audience
 from sparring.engine.budget import Budget
 from sparring.engine.journal import Journal
 from sparring.engine.latch import Latch
@@ -12,6 +13,7 @@ from sparring.engine.progress import Progress
 from sparring.models.prices import Tariff
 from sparring.models.settings import Access, ModelSpec
 from sparring.protocols import Criterion, Prompt, Rules
+from sparring.records import Message
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Casting:
     slots: Mapping[str, str]
     tariff: Tariff
     batch_tariff: Tariff
+    demonstrations: tuple[Message, ...] = ()  # exchanges that go before every history
 
 
 @dataclass(frozen=True)
@@ -55,3 +58,4 @@ class Sitting:
         self.budget = Budget(job.cap_usd, journal, latch)
         self.gate = Gate(job.concurrency, latch)
         self.check_errors_in_a_row = 0
+        self.audience: Audience | None = None

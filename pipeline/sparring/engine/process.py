@@ -56,6 +56,9 @@ async def _supervise(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -
             work.cancel()
             return
         sitting.latch.stop(INTERRUPTED)
+        if sitting.audience:  # whoever watches a reply being written means this very call
+            work.cancel()
+            return
         watcher.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
         loop.call_later(GRACE_S, work.cancel)
 

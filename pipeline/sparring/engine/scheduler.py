@@ -7,12 +7,11 @@ from contextlib import suppress
 from sparring.engine.agenda import Agenda, Entry
 from sparring.engine.batching import Batcher, Parked, all_of
 from sparring.engine.budget import Unaffordable
-from sparring.engine.caller import Caller
+from sparring.engine.caller import Caller, open_callers
 from sparring.engine.debate import LiveDebate
 from sparring.engine.job import Sitting
 from sparring.engine.latch import Stopped
 from sparring.models.interface import ModelError
-from sparring.models.opening import open_model
 from sparring.records import Outcome, SparringError, Status, Stop, Transcript
 
 # With twice as many debates as slots, a call is always ready when a slot comes free.
@@ -53,17 +52,9 @@ class Scheduler:
                 await caller.model.close()
 
     def _open_models(self) -> None:
-        by_alias: dict[str, Caller] = {}
-        # A later sitting must not draw what an earlier one drew, or new samples would repeat the old.
-        seed = self._sitting.job.seed + (self._sitting.journal.one("SELECT max(rowid) FROM replies") or 0) * 2**32
-        for role, casting in self._sitting.job.cast.items():
-            spec = casting.spec
-            if spec.alias not in by_alias:
-                model = open_model(spec, casting.access, seed)
-                by_alias[spec.alias] = caller = Caller(role, casting, model, self._sitting)
-                if spec.provider.has_batches:
-                    self._batchers[caller] = Batcher(caller, self._sitting)
-            self._callers[role] = by_alias[spec.alias]
+        self._callers = open_callers(self._sitting)
+        batching = (caller for caller in dict.fromkeys(self._callers.values()) if caller.spec.provider.has_batches)
+        self._batchers = {caller: Batcher(caller, self._sitting) for caller in batching}
 
     async def _rounds(self) -> None:
         """Without batches there is one round."""

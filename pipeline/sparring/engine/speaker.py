@@ -84,7 +84,9 @@ class Speaker:
 
     def _plain_request(self, cue: Cue) -> Request:
         spec = self.casting.spec
-        return Request(self.system, (*self.history, Message("user", cue.text)), spec.max_tokens, spec.temperature)
+        shown = self.casting.demonstrations
+        messages, images = (*shown, *self.history, Message("user", cue.text)), self.debate.seed.images
+        return Request(self.system, messages, spec.max_tokens, spec.temperature, "", (), images, len(shown))
 
     def _request(self, cue: Cue, form: forms.Form) -> Request:
         request, spec = self._plain_request(cue), self.casting.spec
@@ -95,7 +97,8 @@ class Speaker:
 
     async def _take_turn(self, act: Act, cue: Cue, about: Turn | None, request: Request) -> Turn:
         branch = self.debate
-        purchase = await branch.live.reply(branch.take_call(), self.role, request)
+        call = branch.take_call()
+        purchase = await branch.live.reply(call, self.role, request)
         reply = purchase.reply
         turn = Turn(
             index=next(branch.live.turn_numbers),
@@ -120,5 +123,7 @@ class Speaker:
         # Prose that was cut off can still be heard. A blank reply, a refusal or half an answer never becomes history.
         heard_anyway = reply.stop is Stop.CUT_OFF and reply.text and act in (Act.REMARK, Act.SUMMARY)
         if reply.stop is Stop.END or heard_anyway:
-            self.history, self.last = (*request.messages, Message("assistant", reply.text)), turn
+            self.history, self.last = (*self.history, request.messages[-1], Message("assistant", reply.text)), turn
+        if audience := branch.live.sitting.audience:
+            audience.call_ends(call, turn)
         return turn

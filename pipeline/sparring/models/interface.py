@@ -1,12 +1,13 @@
 """What the engine asks of a model, and what it can get back."""
 
 import re
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Protocol
 
 import msgspec
 
-from sparring.records import Message, Stop, Usage
+from sparring.records import Image, Message, Stop, Usage
 
 # A closing tag alone means that the chat template opened the block; an opening tag alone, that the reply was cut.
 _THINKING = re.compile(
@@ -24,6 +25,8 @@ class Request(msgspec.Struct, frozen=True):
     temperature: float | None = None
     schema: str = ""  # a JSON Schema that the server is to hold the reply to
     choices: tuple[str, ...] = ()  # a model in this process picks one of these; others must be asked in words
+    images: tuple[Image, ...] = ()
+    images_at: int = 0  # the message that they belong to
 
     def most_input_tokens(self) -> int:
         """An upper bound for any tokenizer: a token is at least one byte."""
@@ -86,10 +89,13 @@ class ModelError(Exception):
         self.retry_after = retry_after
 
 
+Hear = Callable[[str], None]
+
+
 class Model(Protocol):
     context: int | None  # in tokens, where the model or its server tells
 
-    async def reply(self, request: Request) -> Reply:
-        """One attempt, with no retry. Raises ModelError."""
+    async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
+        """One attempt, with no retry. Raises ModelError. `hear` is given each piece of the text as it comes."""
 
     async def close(self) -> None: ...

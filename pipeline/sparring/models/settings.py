@@ -92,9 +92,12 @@ class ModelSpec:
         return self.settings.effort or "off"  # YAML reads a bare `off` as false
 
     @property
+    def takes_temperature(self) -> bool:
+        return takes_temperature(self.provider_name, self.name, thinks=self.effort not in (None, "off"))
+
+    @property
     def temperature(self) -> float | None:
-        accepted = takes_temperature(self.provider_name, self.name, thinks=self.effort not in (None, "off"))
-        return self.settings.temperature if accepted else None
+        return self.settings.temperature if self.takes_temperature else None
 
     def unsent_settings(self) -> list[str]:
         """Those that were given but that this model would refuse."""

@@ -1,10 +1,10 @@
 """The vocabulary that every stage shares."""
 
 from sparring.records.errors import SparringError
-from sparring.records.seed import Seed
+from sparring.records.seed import Image, Seed
 from sparring.records.settings import Count, Settings, Share
 from sparring.records.transcript import FORMAT_VERSION, Outcome, Transcript
-from sparring.records.turn import Act, Command, Grade, Message, Review, Stop, Turn, Usage
+from sparring.records.turn import Act, Command, Grade, Message, Review, Step, Stop, Turn, Usage
 from sparring.records.verdict import Status, Verdict
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Command",
     "Count",
     "Grade",
+    "Image",
     "Message",
     "Outcome",
     "Review",
@@ -21,6 +22,7 @@ __all__ = [
     "Share",
     "SparringError",
     "Status",
+    "Step",
     "Stop",
     "Transcript",
     "Turn",

@@ -3,6 +3,13 @@ from typing import Any
 import msgspec
 
 
+class Image(msgspec.Struct, frozen=True):
+    """Held whole, so that a run can be exported and resumed without the files that it was read from."""
+
+    media_type: str
+    data: bytes
+
+
 class Seed(msgspec.Struct, frozen=True, omit_defaults=True):
     """One task to debate. Its whole content is its identity: an edited seed is a new seed."""
 
@@ -13,3 +20,10 @@ class Seed(msgspec.Struct, frozen=True, omit_defaults=True):
     system: str | None = None
     sense: bool = False  # whether answers must also pass the sense gate
     columns: dict[str, Any] = {}  # the user's other columns, as JSON values
+    images: tuple[Image, ...] = ()  # shown to every seat with its first message
+
+    @property
+    def context(self) -> str | None:
+        """A document that is not part of the prompt, for a seat to explore."""
+        text = self.columns.get("context")
+        return text if isinstance(text, str) and text else None

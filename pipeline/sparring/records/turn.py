@@ -60,6 +60,19 @@ class Usage(msgspec.Struct, frozen=True):
     reasoning_tokens: int = 0
 
 
+class Step(msgspec.Struct, frozen=True):
+    """What a seat's DSPy program did on the way to one turn: a model call, or the use of a tool."""
+
+    kind: Literal["call", "tool"]
+    name: str  # of the model or the tool
+    given: str  # a call's messages or a tool's arguments, as JSON
+    result: str
+    thought: str = ""  # a call's hidden reasoning, or why the program used the tool
+    failed: bool = False  # the reply was not whole, or the tool raised
+    usage: Usage = Usage()
+    cost_usd: float = 0.0
+
+
 class Turn(msgspec.Struct, kw_only=True):
     """One model reply, what prompted it and how it fared. Turns name each other by `index`."""
 
@@ -87,5 +100,9 @@ class Turn(msgspec.Struct, kw_only=True):
     criterion: str | None = None  # set where the score is the judge's mark of the finished debate
     data: str | None = None  # a structured reply's fields as JSON; None when unreadable
 
+    steps: tuple[Step, ...] = ()  # only where a program took the seat; `usage` and `cost_usd` add them up
+    tools: str | None = None  # the JSON schemas of the tools that the program could use
+
     usage: Usage = Usage()
     cost_usd: float = 0.0
+    borrowed: bool = False  # taken from an earlier run, which paid its `cost_usd`

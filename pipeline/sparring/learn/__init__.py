@@ -1,0 +1,1 @@
+"""Tunes the seats' prompts, and trains students."""
