@@ -44,6 +44,10 @@ def test_a_mention_of_a_thinking_tag_is_only_text():
     assert reply_of("Use <thinking> tags. Done.", Stop.END, None).text == "Use <thinking> tags. Done."
 
 
+def test_thinking_after_a_blank_line_leaves_the_answer():
+    assert reply_of("\n<think>2 and 2</think> Four.", Stop.END, None).text == "Four."
+
+
 def test_thinking_that_never_closes_leaves_no_text():
     reply = reply_of("<think>It is 4", Stop.END, None)
     assert (reply.text, reply.thinking, reply.stop) == ("", "It is 4", Stop.EMPTY)

@@ -15,6 +15,9 @@ class Answer:
     refusal: bool | str = False  # a string is the wording of OpenAI's refusal
     cut_off: bool = False  # a length stop even though the text fits
     usage: bool = True  # false leaves the counts out of the reply; the call is still billed
+    # These two concern a call that asks for a stream.
+    pause_s: float = 0  # between words
+    breaks: str | None = None  # after the text comes an "error" event, a "reset" or a clean "end" of the body
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Call:
     status: int | None = None
     usage: Usage | None = None  # set once the call is billed
     cost_usd: float = 0.0
+    answer: Answer | None = None
+    disconnected: bool = False  # the client left before it had the whole answer
 
     def __post_init__(self):
         self.dialect = dialect_of(self.path)

@@ -22,7 +22,7 @@ _FIELDS = {
     MESSAGES: f"{_SHARED} messages system max_tokens top_k stop_sequences thinking output_config cache_control",
     RESPONSES: f"{_OPENAI} input instructions max_output_tokens reasoning text include truncation",
     CHAT: f"{_OPENAI} messages max_tokens max_completion_tokens reasoning_effort stop seed logprobs logit_bias "
-    "frequency_penalty presence_penalty response_format verbosity",
+    "frequency_penalty presence_penalty response_format verbosity stream_options",
 }
 
 
@@ -39,8 +39,8 @@ def _refusals(call):
         yield from _access(call)
         yield from _fields(call)
         yield from _claude(call) if call.dialect == "anthropic" else _gpt(call)
-    if call.body.get("stream"):
-        yield Fault.invalid("The stand-in does not stream.", param="stream")
+    if call.body.get("stream") and (call.batched or call.path == RESPONSES):
+        yield Fault.invalid("The stand-in does not stream here.", param="stream")
     yield from _turns(call)
     yield from _size(call)
 

@@ -15,6 +15,9 @@ from tests.standin.catalog import served
 from tests.standin.faults import Fault
 from tests.standin.meter import Meter, within_limit
 from tests.standin.rules import KEYS, key_in, refusal_of
+from tests.standin.streams import event, events_of
+
+MODELS_A_PAGE = 5
 
 
 def http_reply(status, body, headers=None):
@@ -34,6 +37,10 @@ class Service:
         self.calls = []
         self.in_flight = self.peak_in_flight = 0
         self.errors = []  # raised by `respond`
+        self.streams = True  # false answers in one piece, whatever was asked
+        self.own_models = {
+            "llama3": ["completion"]
+        }  # what it lists as a self-hosted server, with Ollama's capabilities
         self._meter = Meter()
 
     @property
@@ -42,7 +49,7 @@ class Service:
 
     def routes(self):
         posts = [web.post(path, partial(self.handle, path)) for path in (MESSAGES, CHAT, RESPONSES)]
-        return [*posts, web.get("/v1/models", self._models)]
+        return [*posts, web.get("/v1/models", self._models), web.get("/api/tags", self._tags)]
 
     def admit(self, call):
         """Log the call, and return the fault that refuses it, if any."""
@@ -59,7 +66,7 @@ class Service:
             return outcome
         answer = within_limit(call, Answer(outcome) if isinstance(outcome, str) else outcome)
         self._meter.bill_answer(call, answer)
-        call.status = 200
+        call.status, call.answer = 200, answer
         return body_of(call, answer)
 
     async def _ask(self, call):
@@ -80,13 +87,17 @@ class Service:
         try:
             outcome = await self.settle(call, self.admit(call))
             if not isinstance(outcome, Fault):
-                return http_reply(200, outcome)
+                streams = self.streams and call.body.get("stream")
+                return await _stream(request, call, outcome) if streams else http_reply(200, outcome)
             if outcome.hangs:
                 await asyncio.Event().wait()
             if call.status == UNANSWERED:
                 _reset(request.transport)
                 return web.Response()
             return http_fault(outcome, call.dialect)
+        except (asyncio.CancelledError, ConnectionError):
+            call.disconnected = True
+            raise
         finally:
             self.in_flight -= 1
             call.status = call.status or UNANSWERED
@@ -97,10 +108,30 @@ class Service:
         key = key_in(request.headers)
         if key and key != KEYS[dialect]:
             return http_fault(Fault.wrong_key(), dialect)
-        entries = [
-            {"id": name, "object": "model", "type": "model"} for name in (served(dialect) if key else ["llama3"])
-        ]
-        return http_reply(200, {"object": "list", "data": entries, "has_more": False})
+        names = served(dialect) if key else list(self.own_models)
+        if after := request.query.get("after_id"):
+            names = names[names.index(after) + 1 :]
+        page = names[:MODELS_A_PAGE] if dialect == "anthropic" else names
+        entries = [{"id": name, "object": "model", "type": "model"} for name in page]
+        return http_reply(200, {"object": "list", "data": entries, "has_more": page != names})
+
+    async def _tags(self, request):
+        names = [name if ":" in name else f"{name}:latest" for name in self.own_models]
+        return http_reply(200, {"models": [{"name": name, "model": name} for name in names]})
+
+
+async def _stream(request, call, body):
+    response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+    await response.prepare(request)
+    opening, closing = events_of(call, body)
+    endings = {None: closing, "error": [event(Fault.error_in_200().reply(call.dialect)[1])], "reset": [], "end": []}
+    for data in opening:
+        await response.write(data)
+        await asyncio.sleep(call.answer.pause_s)
+    await response.write(b"".join(endings[call.answer.breaks]))
+    if call.answer.breaks == "reset":
+        _reset(request.transport)
+    return response
 
 
 def _reset(transport):

@@ -2,16 +2,18 @@
 
 import json
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from dspy import lm15
 
 from sparring.models.failures import failure_in_success
-from sparring.models.interface import Reply, Request
+from sparring.models.hearing import Hearing
+from sparring.models.interface import Hear, Reply, Request
 from sparring.models.providers import is_openai_reasoning_model
 from sparring.models.responses import read_response
 from sparring.models.settings import Access, ModelSpec
-from sparring.models.transport import Transport
+from sparring.models.streams import ChatStream, MessageStream
+from sparring.models.transport import Streaming, Transport
 from sparring.records import Message
 
 # Writing to Anthropic's cache costs a quarter more, and reading from it saves about nine tenths.
@@ -19,6 +21,8 @@ _REUSE_THAT_PAYS = 0.25 / 0.9
 _CALLS_TO_JUDGE_REUSE = 200
 # What lm15's parsers raise on a body of the wrong shape.
 UNREADABLE = (lm15.LM15Error, ValueError, TypeError, AttributeError, LookupError)
+
+Client: TypeAlias = lm15.AsyncAnthropicLM | lm15.AsyncOpenAIChatLM
 
 
 class HostedModel:
@@ -31,17 +35,27 @@ class HostedModel:
             "base_url": access.base_url,
             "transport": self.transport,
         }
-        self.client = self._client()
+        self.client = self._client(self.connection)
         self._config = lru_cache(maxsize=64)(self._build_config)
         self._calls = self._continuations = 0
 
-    async def reply(self, request: Request) -> Reply:
+    async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
+        if hear is None:
+            return await self._complete(self.client, request)
+        hearing = Hearing(hear)
+        stream = (MessageStream if self.spec.provider.dialect == "anthropic" else ChatStream)(hearing.add)
+        client = self._client(self.connection | {"transport": Streaming(self.transport, stream)})
+        reply = await self._complete(client, request)
+        hearing.finish(reply.text)
+        return reply
+
+    async def _complete(self, client: Client, request: Request) -> Reply:
         self._calls += 1
         self._continuations += len(request.messages) > 1
         reused = self._calls < _CALLS_TO_JUDGE_REUSE or self._continuations > self._calls * _REUSE_THAT_PAYS
         outgoing = self.lm15_request(request, cache_history=reused)
         try:
-            response = await self.client.complete(outgoing)
+            response = await client.complete(outgoing)
             reply = read_response(response)
         except UNREADABLE as error:
             raise failure_in_success(self.transport.redacted(str(error))) from error
@@ -60,10 +74,10 @@ class HostedModel:
             config=self._config(request.max_tokens, request.temperature, request.schema, cache_history),
         )
 
-    def _client(self) -> lm15.AsyncAnthropicLM | lm15.AsyncOpenAIChatLM:
+    def _client(self, connection: dict[str, Any]) -> Client:
         spec = self.spec
         if spec.provider.dialect == "anthropic":
-            return lm15.AsyncAnthropicLM(**self.connection)
+            return lm15.AsyncAnthropicLM(**connection)
         reasons = is_openai_reasoning_model(spec.provider_name, spec.name)
         compat = lm15.OpenAIChatCompat(
             # Self-hosted servers may ignore max_completion_tokens, and reasoning models refuse max_tokens.
@@ -71,7 +85,7 @@ class HostedModel:
             thinking_format="openrouter" if spec.provider_name == "openrouter" else "reasoning_effort",
             cache_control="none",
         )
-        return lm15.AsyncOpenAIChatLM(**self.connection, compat=compat)
+        return lm15.AsyncOpenAIChatLM(**connection, compat=compat)
 
     def _build_config(
         self, max_tokens: int, temperature: float | None, schema: str, cache_history: bool

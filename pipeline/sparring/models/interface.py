@@ -46,15 +46,16 @@ class Reply(msgspec.Struct, frozen=True):
 def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", billed_usd: float | None = None) -> Reply:
     """A reply with its reasoning set apart and its text safe to store and send on."""
     if "<think" in text or "</think" in text:
+        text = text.lstrip()  # or a block that is closed would be taken for one that is not
         inline = "\n".join("".join(block).strip() for block in _THINKING.findall(text))
         text, thinking = _THINKING.sub("", text), thinking or inline
-    text = _encodable(text.strip())
+    text = encodable(text.strip())
     if stop is Stop.END and not text:
         stop = Stop.EMPTY
-    return Reply(text, _encodable(thinking), stop, usage, billed_usd)
+    return Reply(text, encodable(thinking), stop, usage, billed_usd)
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
 
 
@@ -83,7 +84,7 @@ class ModelError(Exception):
     """One failed attempt. `maybe_billed` marks a call that went out and whose cost never came back."""
 
     def __init__(self, cause: Cause, message: str, *, maybe_billed: bool = False, retry_after: float = 0) -> None:
-        super().__init__(_encodable(message))
+        super().__init__(encodable(message))
         self.cause = cause
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after

@@ -1,10 +1,9 @@
 """Ollama answers a prompt that overflows its context by dropping the oldest turns. This makes that an error."""
 
-import json
 from typing import Any
 
 from sparring.models.hosted import HostedModel
-from sparring.models.interface import Cause, ModelError, Reply, Request
+from sparring.models.interface import Cause, Hear, ModelError, Reply, Request
 from sparring.models.settings import Access, ModelSpec
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
@@ -14,11 +13,15 @@ _REMEDY = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, and give it as the 
 class OllamaModel(HostedModel):
     def __init__(self, spec: ModelSpec, access: Access) -> None:
         super().__init__(spec, access)
-        self._root = access.base_url.removesuffix("/v1")
-        self._headers = [("Authorization", f"Bearer {access.key}"), ("Content-Type", "application/json")]
+        self._root = access.root
 
-    async def reply(self, request: Request) -> Reply:
-        reply = await super().reply(request)
+    async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
+        try:
+            reply = await super().reply(request, hear)
+        except ModelError as error:
+            if error.cause is Cause.SETUP and self.spec.name in str(error) and "not found" in str(error):
+                raise ModelError(Cause.SETUP, f"{error}; get it with `ollama pull {self.spec.name}`") from error
+            raise
         if self.context is None:  # Ollama tells a model's context only once it is loaded
             self.context = await self._loaded_context()
         if request.most_input_tokens() > (self.context or _SMALLEST_DEFAULT_CONTEXT):
@@ -51,9 +54,8 @@ class OllamaModel(HostedModel):
             raise
 
     async def _native(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
-        payload = json.dumps(body).encode() if body else b""
         try:
-            return json.loads(await self.transport.send(method, self._root + path, self._headers, payload))
+            return await self.transport.json(method, self._root + path, body)
         except ValueError as error:
             raise ModelError(Cause.SETUP, f"{self._root}{path} does not answer as Ollama does") from error
 

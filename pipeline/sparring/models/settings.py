@@ -122,6 +122,11 @@ class Access:
     key_env: str | None
     key: str | None = field(repr=False)
 
+    @property
+    def root(self) -> str:
+        """Where Ollama's own API starts."""
+        return self.base_url.removesuffix("/v1")
+
 
 def resolve(name: str, aliases: Mapping[str, ModelSettings]) -> ModelSpec:
     """The model behind an alias or a `provider/model`."""

@@ -12,11 +12,13 @@ import aiohttp
 from sparring.models.failures import http_failure
 from sparring.models.interface import Cause, ModelError
 from sparring.models.settings import Access
+from sparring.models.streams import Stream
 
 _CONNECT_TIMEOUT_S = 10
 # Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
 _KEEPALIVE_S = 4
 _KEY_HEADERS = ("authorization", "x-api-key")
+_ANTHROPIC_VERSION = ("anthropic-version", "2023-06-01")
 _BATCH_RESULTS = ("/content", "/results")
 
 
@@ -40,7 +42,16 @@ class Transport:
     def stream(self, request: Any) -> "_Exchange":
         return _Exchange(self, request)
 
-    async def send(self, method: str, url: str, headers: list[tuple[str, str]], body: bytes = b"") -> bytes:
+    async def json(self, method: str, url: str, body: Any = None, *, anthropic: bool = False) -> Any:
+        """A call that lm15 has no part in. Raises ValueError if the answer is not JSON."""
+        key = str(self._access.key)
+        headers = [("x-api-key", key), _ANTHROPIC_VERSION] if anthropic else [("Authorization", f"Bearer {key}")]
+        headers.append(("Content-Type", "application/json"))
+        return json.loads(await self.send(method, url, headers, json.dumps(body).encode() if body else b""))
+
+    async def send(
+        self, method: str, url: str, headers: list[tuple[str, str]], body: bytes, stream: Stream | None = None
+    ) -> bytes:
         """The body of a successful response. Raises ModelError."""
         if self._access.key is None:  # lm15 insists on a key, so it was given a dummy
             headers = [header for header in headers if header[0].lower() not in _KEY_HEADERS]
@@ -49,7 +60,7 @@ class Transport:
         try:
             # A redirect could carry the key to another host.
             response = await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
-            content = await response.read()
+            content = await (_folded(response, stream) if stream and response.status < 300 else response.read())
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise ModelError(Cause.CONNECTION, f"cannot reach {self._access.base_url} ({error})") from error
         except TimeoutError as error:
@@ -68,6 +79,17 @@ class Transport:
         await self._session.close()
 
 
+async def _folded(response: aiohttp.ClientResponse, stream: Stream) -> bytes:
+    try:
+        async with response:  # leaving early closes the connection, which is how a server learns to stop
+            while not stream.is_over and (chunk := await response.content.readany()):
+                stream.feed(chunk)
+    except (aiohttp.ClientError, TimeoutError):
+        if not stream.is_whole:  # otherwise only the usage is lost, and the reply is paid for
+            raise
+    return stream.body()
+
+
 def _tidied(results: bytes) -> bytes:
     """One odd line would make lm15 give up a whole batch: a 200 with no reply, or a raw U+2028, at which it splits."""
     lines = []
@@ -82,12 +104,24 @@ def _tidied(results: bytes) -> bytes:
     return "\n".join(lines).encode()
 
 
+@dataclass(frozen=True)
+class Streaming:
+    """The transport of one streamed call. lm15 sees a plain one: its own streams hide the raw stop reason and usage."""
+
+    transport: Transport
+    events: Stream
+
+    def stream(self, request: Any) -> "_Exchange":
+        return _Exchange(self.transport, request, self.events)
+
+
 @dataclass(slots=True)
 class _Exchange:
     """The shape that lm15 expects of a response in progress."""
 
     transport: Transport
     request: Any
+    events: Stream | None = None
     status = 200
     reason = "OK"
     headers = ()
@@ -100,5 +134,6 @@ class _Exchange:
         pass
 
     async def read(self) -> bytes:
-        request = self.request
-        return await self.transport.send(request.method, request.url, request.headers, request.body)
+        request, events = self.request, self.events
+        body = json.dumps(json.loads(request.body) | events.switch).encode() if events else request.body
+        return await self.transport.send(request.method, request.url, request.headers, body, events)
