@@ -5,24 +5,18 @@ import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
-
-import msgspec
+from typing import TypeVar
 
 from sparring.api import run as jobs
 from sparring.api.config import compose
+from sparring.api.query import Checks, task_for
 from sparring.api.run import RunResult
 from sparring.api.settings import RunSettings
 from sparring.engine.progress import Progress
 from sparring.records import SparringError, Transcript
-from sparring.records.digest import digest
 from sparring.records.parquet import read_transcripts
 
 Result = TypeVar("Result")
-Checks = Sequence[dict[str, Any]]
-
-_QUERIES = Path("outputs", "queries")
 
 
 def run(*settings: str) -> RunResult:
@@ -61,12 +55,7 @@ def _run(settings: Sequence[str], caller: _Caller) -> RunResult:
 
 
 def _ask(query: str, settings: Sequence[str], answer: str | None, checks: Checks, caller: _Caller) -> Transcript:
-    row = {"prompt": query, "answer": answer, "checks": list(checks)}
-    seed_file = _QUERIES / f"query-{digest(row)[:12]}.jsonl"
-    if not seed_file.exists():
-        _QUERIES.mkdir(parents=True, exist_ok=True)
-        seed_file.write_bytes(msgspec.json.encode(row))
-    result = _run(["task=file", f"task.path={seed_file}", *settings], caller)
+    result = _run([*task_for(query, answer, checks), *settings], caller)
     if result.stopped:
         raise SparringError(result.stopped)
     return next(read_transcripts(result.folder))

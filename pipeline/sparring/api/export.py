@@ -9,6 +9,7 @@ import yaml
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
 from sparring.curate.build import build_from_cases, check_settings
+from sparring.curate.exclusions import Exclusions
 from sparring.curate.recheck import recheck
 from sparring.curate.summary import SUMMARY_FILE, foreign_files
 from sparring.records import Settings, SparringError
@@ -56,10 +57,15 @@ def export(settings: ExportSettings, command: str) -> Exported:
         limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
         graders = {checker: held.enter_context(Grader(checker, limit)) for checker, limit in limits.items()}
         held.enter_context(locked(out))
-        sources = [(read_transcripts(run), graders[how.checker]) for run, how in zip(runs, checking, strict=True)]
+        dataset = out / "dataset"
+        exclusions = Exclusions(dataset)
+        sources = [
+            (exclusions.reading(run, read_transcripts(run)), graders[how.checker])
+            for run, how in zip(runs, checking, strict=True)
+        ]
         cases = held.enter_context(closing(merged(sources, out)))
         rechecked = map(recheck, cases) if settings.recheck else cases
-        return Exported(out / "dataset", build_from_cases(rechecked, out / "dataset", settings.dataset, command))
+        return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, settings.dataset, command))
 
 
 def _runs_in(names: list[str]) -> list[Path]:

@@ -19,6 +19,8 @@ def show_dataset(summary: DatasetSummary, folder: Path) -> None:
         splits = "/".join(f"{rows.get(split, 0):,}" for split in ("train", "validation", "test"))
         dropped = ", ".join(f"{name} {count:,}" for name, count in funnel.dropped.items())
         say(f"  {view:10}{funnel.drafted:9,}{funnel.kept:9,}  {splits:22}  {dropped}".rstrip())
+    if summary.excluded:
+        say(f"  Debates that a reader excluded: {summary.excluded:,}")
     if summary.model_labelled:
         counts = ", ".join(f"{view} {count:,}" for view, count in summary.model_labelled.items())
         say(f"  Model-labelled, by the judge's marks and no checker: {counts}")

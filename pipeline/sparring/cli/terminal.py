@@ -1,11 +1,9 @@
 """Text from users and models reaches the terminal as text: no markup or escape in it takes effect."""
 
-import re
-
 from rich.console import Console
 from rich.text import Text
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from sparring.api.notes import visible
 
 EXIT_INTERRUPTED = 130
 
@@ -14,7 +12,7 @@ stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, std
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style=style)
+    return Text(visible(text), style=style)
 
 
 def say(text: str = "", style: str = "") -> None:

@@ -8,6 +8,7 @@ import xxhash
 
 from sparring.checks import Grader
 from sparring.curate.case import Case, cases_of
+from sparring.curate.exclusions import Exclusions
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary
 from sparring.records import Transcript
@@ -17,18 +18,23 @@ from sparring.records.files import replacing
 def build_dataset(
     transcripts: Iterable[Transcript], folder: Path, settings: DatasetSettings, grader: Grader, command: str
 ) -> DatasetSummary:
-    """Replace `folder` with the dataset of these transcripts, in which a seed's debates are adjacent."""
-    return build_from_cases(cases_of(transcripts, grader), folder, settings, command)
+    """Replace `folder`, inside a run's own, with the dataset of its transcripts. A seed's debates are adjacent."""
+    exclusions = Exclusions(folder)
+    cases = cases_of(exclusions.reading(folder.parent, transcripts), grader)
+    return build_from_cases(cases, exclusions, folder, settings, command)
 
 
-def build_from_cases(cases: Iterable[Case], folder: Path, settings: DatasetSettings, command: str) -> DatasetSummary:
+def build_from_cases(
+    cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings, command: str
+) -> DatasetSummary:
     from sparring.curate.card import card
     from sparring.curate.formats import write_formats
     from sparring.curate.pipeline import write_rows
 
     with replacing(folder) as draft:
         draft.mkdir()
-        summary = write_rows(cases, draft, settings)
+        summary = write_rows(cases, exclusions, draft, settings)
+        summary.exclusions = exclusions.by_run
         summary.fingerprint = _fingerprint(draft, summary)
         write_formats(draft, summary, settings.formats)
         data = (file for file in draft.glob("*/*") if file.parent.name != DROPPED_FOLDER)

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.curate.case import Case, Draft
+from sparring.curate.exclusions import Exclusions
 from sparring.curate.filters import draft_filters, row_filters
 from sparring.curate.scratch import scratch_database
 from sparring.curate.settings import DatasetSettings
@@ -23,13 +24,16 @@ from sparring.curate.writer import RowWriter
 WINDOW_DEBATES = 512
 
 
-def write_rows(cases: Iterable[Case], folder: Path, settings: DatasetSettings) -> DatasetSummary:
+def write_rows(cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings) -> DatasetSummary:
     """Fill `folder`, which is new, with every view's shards."""
     with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
         writer = RowWriter(folder, files, balance=settings.filters.balance)
         pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
         for case in _with_templates(cases):
-            pipeline.add(case)
+            if any(debate in exclusions for debate in case.debates):
+                pipeline.exclude(case, exclusions)
+            if case.debates:
+                pipeline.add(case)
         writer.finish()
     return pipeline.summary()
 
@@ -56,6 +60,21 @@ class _Pipeline:
             for draft in view.drafts(case, self._settings):
                 draft.view = name
                 self._route(draft)
+
+    def exclude(self, case: Case, exclusions: Exclusions) -> None:
+        """Count the rows that a case's excluded debates had a part in, and take those debates out of it."""
+        kept = [replies for debate, replies in zip(case.debates, case.replies, strict=True) if debate not in exclusions]
+        for name, view in self._views.items():
+            for draft in view.drafts(case, self._settings):
+                draft.view = name
+                if not kept or (draft.target and draft.target.debate in exclusions):
+                    self._writer.drop(draft, "excluded", "a reader excluded the debate")
+                elif draft.rejected and draft.rejected.debate in exclusions:
+                    self._writer.drop(draft, "excluded", "a reader excluded the debate of its rejected side")
+        self._summary.excluded += len(case.debates) - len(kept)
+        case.debates, case.replies = [debate for debate in case.debates if debate not in exclusions], kept
+        case.proposals = [reply for reply in case.proposals if reply.debate not in exclusions]
+        case.reviews = [reply for reply in case.reviews if reply.debate not in exclusions]
 
     def _route(self, draft: Draft) -> None:
         for name, judge_draft in self._draft_filters:
@@ -129,7 +148,7 @@ class _Pipeline:
             if of_view == view:
                 splits[split] += count
                 kinds[kind] += count
-        order = [*dict(self._draft_filters[:-1]), "wording", *dict(self._row_filters), "balance"]
+        order = ["excluded", *dict(self._draft_filters[:-1]), "wording", *dict(self._row_filters), "balance"]
         drafted = sum(splits.values()) + dropped.total()
         summary.funnel[view] = Funnel(drafted, {name: dropped[name] for name in order if dropped[name]})
         if not splits:

@@ -37,6 +37,8 @@ class DatasetSummary(msgspec.Struct):
     funnel: dict[str, Funnel] = {}  # by view
     empty: list[str] = []  # views, and `view/split`s, left out for having no rows
     examples: dict[str, dict[str, Any]] = {}  # the first row of each view
+    excluded: int = 0  # debates that a reader excluded, which no other figure but the funnel counts
+    exclusions: dict[str, list[str]] = {}  # the ids that were heeded, by the path of their run from the dataset
     flips: int = 0  # labels that a recheck changed
     warnings: list[str] = []
     fingerprint: str = ""  # of the rows

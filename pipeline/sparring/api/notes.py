@@ -1,0 +1,68 @@
+"""What is said beside a debate's words, the same in the terminal and in the viewer."""
+
+import re
+from typing import Literal, NamedTuple
+
+from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
+
+Tone = Literal["good", "bad", "warn", "plain"]
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Note(NamedTuple):
+    tone: Tone
+    label: str
+    details: tuple[str, ...] = ()
+
+
+_GRADES = {
+    Grade.TRUE_APPROVAL: Note("good", "true approval"),
+    Grade.TRUE_OBJECTION: Note("good", "true objection"),
+    Grade.FALSE_APPROVAL: Note("bad", "false approval", ("it approved an answer that fails its checks",)),
+    Grade.FALSE_OBJECTION: Note("bad", "false objection", ("it objected to an answer that passes its checks",)),
+    Grade.STYLE_OBJECTION: Note("plain", "objects to the style"),
+}
+_SIDES = {True: Note("plain", "approves"), False: Note("plain", "objects"), None: Note("warn", "takes no side")}
+
+
+def visible(text: str) -> str:
+    """Spells out each character that would steer a terminal or reorder a line. It is safe on any piece of a text."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def notes_on(turn: Turn) -> list[Note]:
+    if turn.stop is not Stop.END:
+        return [Note("warn", spaced(turn.stop))]
+    notes = []
+    if verdict := turn.verdict:
+        findings = verdict.findings + verdict.sense_findings
+        if verdict.status is Status.ERROR:
+            notes.append(Note("warn", "the checker broke", findings))
+        else:
+            notes.append(Note("good", "passes") if verdict.passed else Note("bad", "fails", findings))
+    if review := turn.review:
+        notes.append(_GRADES[review.grade] if review.grade in _GRADES else _SIDES[review.approves])
+        if review.false_findings:
+            notes.append(Note("bad", f"false findings: {review.false_findings}"))
+    if turn.act is Act.SCORE and turn.score is not None:
+        notes.append(Note("plain", f"{turn.criterion or 'score'} {turn.score:.2f}", ("model-labelled",)))
+    return notes
+
+
+def verdict_on(debate: Transcript) -> Note:
+    if debate.verified is None:
+        return Note("plain", "unchecked")
+    return Note("good", "verified") if debate.verified else Note("bad", "not verified")
+
+
+def has_false_approval(debate: Transcript) -> bool:
+    return any(turn.review and turn.review.grade is Grade.FALSE_APPROVAL for turn in debate.turns)
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def usd(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
