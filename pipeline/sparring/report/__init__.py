@@ -1,1 +1,1 @@
-"""Statistics over transcripts."""
+"""Statistics over transcripts, and the report that shows them."""

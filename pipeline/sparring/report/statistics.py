@@ -35,6 +35,10 @@ class Statistics:
         return self.stops.total()
 
     @property
+    def tokens(self) -> int:
+        return sum(use.input_tokens + use.output_tokens for use in self.use.values())
+
+    @property
     def right_verdicts(self) -> int:
         return sum(self.grades[grade] for grade in _RIGHT)
 

@@ -1,0 +1,140 @@
+"""Reading a run's folder for the report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+import yaml
+
+from sparring.curate.summary import DatasetSummary, read_summary
+from sparring.records import Outcome, SparringError, Transcript
+from sparring.records.parquet import require_known_format
+from sparring.report.counts import UNITS, Counts, Unit
+from sparring.report.files import PROGRESS_FILE, Standing
+from sparring.report.frames import COLUMNS, batches
+from sparring.report.ledger import Ledger, joined, ledger_of
+
+_BASELINES = ("best_of_n", "nudge")
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast
+
+
+@dataclass(eq=False)
+class Run:
+    folder: Path
+    config: dict[str, Any]
+    counts: Counts
+    ledger: Ledger | None  # only where there are runs to compare
+    dataset: DatasetSummary | None  # None where it is missing, or was built from other debates
+    standing: Standing | None
+    examples: dict[str, Transcript] = field(default_factory=dict)
+    letter: str = ""
+    label: str = ""
+
+    @property
+    def unit(self) -> Unit | None:
+        """What its spend is counted in. None where its servers report neither a price nor tokens."""
+        return next((unit for unit in UNITS if self.counts.spend(unit)), None)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the checker decided any debate. If not, a pass rate of 0 would be no fact about the models."""
+        statistics = self.counts.statistics
+        return statistics.checked > statistics.outcomes[Outcome.CHECK_ERROR]
+
+    @property
+    def protocol(self) -> str:
+        return str(self.setting("protocol", "name") or "run")
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.protocol in _BASELINES and not self.setting("protocol", "inner")
+
+    def setting(self, *path: object) -> Any:
+        return _at(self.config, *path)
+
+
+def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
+    config = _config_of(folder)
+    counts, ledgers = Counts(_manners_in(config)), []
+    shards = sorted((folder / "transcripts").glob("*.parquet"))
+    # The checker never picks a vote's answer, so a right ballot ends nothing.
+    can_stop = _at(config, "protocol", "referee") is not False and _at(config, "protocol", "name") != "vote"
+    with _whole(folder / "transcripts"):
+        for batch in batches(_row_groups(shards), str(_at(config, "task", "checker") or "")):
+            counts.add(batch)
+            if to_compare:
+                ledgers.append(ledger_of(batch, can_stop=can_stop))
+        if not counts.seeds:
+            raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
+        shown = _transcripts_at(shards, dict(list(counts.examples.items())[:examples]))
+    ledger = joined(ledgers) if to_compare else None
+    return Run(folder, config, counts, ledger, _dataset_of(folder, counts), _standing_of(folder), shown)
+
+
+@contextmanager
+def _whole(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, KeyError, yaml.YAMLError, msgspec.DecodeError) as error:
+        raise SparringError(f"{path} cannot be read ({error}). Give the run's command again to rewrite it.") from error
+
+
+def _row_groups(shards: list[Path]) -> Iterator[pa.Table]:
+    for shard in shards:
+        with _whole(shard), pq.ParquetFile(shard, pre_buffer=False) as file:
+            for group in range(file.num_row_groups):
+                if table := file.read_row_group(group, COLUMNS, use_threads=False):
+                    require_known_format(table["format_version"][0].as_py(), shard)
+                    yield table
+
+
+def _transcripts_at(shards: list[Path], places: dict[str, int]) -> dict[str, Transcript]:
+    found, start = {}, 0
+    for shard in shards:
+        with pq.ParquetFile(shard, pre_buffer=False) as file:
+            for group in range(file.num_row_groups):
+                end = start + file.metadata.row_group(group).num_rows
+                if here := {sort: place - start for sort, place in places.items() if start <= place < end}:
+                    rows = file.read_row_group(group, use_threads=False).take(list(here.values())).to_pylist()
+                    found |= dict(zip(here, msgspec.convert(rows, list[Transcript]), strict=True))
+                start = end
+    return {sort: found[sort] for sort in places}
+
+
+def _config_of(folder: Path) -> dict[str, Any]:
+    with _whole(folder / "config.yaml"):
+        return msgspec.convert(yaml.load((folder / "config.yaml").read_bytes(), _LOADER), dict[str, Any])
+
+
+def _manners_in(config: dict[str, Any]) -> dict[str, str]:
+    manners = {}
+    for seat in {*(config.get("programs") or ()), *(config.get("playbooks") or ())}:
+        module = Path(str(_at(config, "programs", seat, "module") or "")).name
+        if aids := ", ".join(filter(None, [module, "playbook" if _at(config, "playbooks", seat) else ""])):
+            manners[seat] = f"({aids})"
+    return manners
+
+
+def _dataset_of(folder: Path, counts: Counts) -> DatasetSummary | None:
+    try:
+        summary = read_summary(folder / "dataset")
+    except SparringError:
+        return None
+    return summary if summary.debates == counts.statistics.debates else None
+
+
+def _standing_of(folder: Path) -> Standing | None:
+    path = folder / PROGRESS_FILE
+    with _whole(path):
+        return msgspec.json.decode(path.read_bytes(), type=Standing) if path.exists() else None
+
+
+def _at(config: Any, *path: object) -> Any:
+    for key in path:
+        config = config.get(str(key)) if isinstance(config, dict) else None
+    return config

@@ -1,0 +1,141 @@
+"""The figures arranged in tables, for the page and the terminal to draw."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from sparring.report.contents import Contents
+from sparring.report.figures import Figure
+from sparring.report.findings import result_of
+from sparring.report.wording import counted, model_name, spaced, value_of
+
+CRITIC_FIGURES = {
+    "false_approvals": "False approvals",
+    "false_objections": "False objections",
+    "no_verdict": "No readable verdict",
+    "mended_by_critic": "Mended by the critic",
+    "mended_by_referee": "Mended by the referee",
+    "mended_unaided": "Mended unaided",
+    "talked_out": "Right talked into wrong",
+}
+NO_CRITIC = "no critic"
+
+
+class Name(NamedTuple):
+    text: str
+    runs: tuple[str, ...] = ()  # the letters of those that it is about
+
+
+class Cell(NamedTuple):
+    figure: Figure
+    note: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    heads: list[Name]
+    rows: list[tuple[Name, list[Cell | None]]]
+
+
+Maker = Callable[[Contents], Table]
+
+
+def overview(contents: Contents) -> Table:
+    columns = {
+        "Debates": ("debates", ""),
+        "First try": ("first_try", ""),
+        "Verified": ("verified", ""),
+        "Spend a debate": ("spend_per_debate", ""),
+        "Solved seeds": ("solved_seeds", ""),
+        "Verified sft rows": ("verified_rows", "sft"),
+        "Model-labelled sft rows": ("model_labelled_rows", "sft"),
+    }
+    rows = [
+        (Name(run.label, (letter,)), [_cell(contents.get(name, letter, of)) for name, of in columns.values()])
+        for letter, run in contents.runs.items()
+    ]
+    return _table("Runs", list(map(Name, columns)), rows)
+
+
+def matches(contents: Contents) -> Table:
+    def cells(lead: Figure, when: str) -> list[Cell | None]:
+        ours, theirs, gap = (contents.beside(lead, f"{name}_{when}") for name in ("verified", "rival_verified", "lead"))
+        spends = ["equal_spend"] if gap is lead else ["full_spend", "rival_full_spend"]
+        spend = " against ".join(value_of(contents.beside(lead, name)) for name in spends)
+        return [Cell(gap, f"{result_of(gap)}: {value_of(ours)} against {value_of(theirs)}, at {spend} a debate")]
+
+    rows = [
+        (
+            Name(f"on {counted(lead.seeds or 0, 'shared seed')}", (lead.run, lead.against)),
+            cells(lead, "at_equal_spend") + cells(lead, "at_the_end"),
+        )
+        for lead in contents.every("lead_at_equal_spend")
+    ]
+    return Table("At equal spend", [Name("Lead at equal spend"), Name("Lead when played to the end")], rows)
+
+
+def critics(contents: Contents) -> Table:
+    pairs = dict.fromkeys((figure.run, figure.of, figure.against) for figure in contents.every(*CRITIC_FIGURES))
+    rows = [
+        (
+            Name(f"{model_name(proposer)} with {model_name(critic) or NO_CRITIC}", (run,)),
+            [_cell(contents.get(name, run, proposer, critic)) for name in CRITIC_FIGURES],
+        )
+        for run, proposer, critic in sorted(pairs)
+    ]
+    return _table("Proposers and critics", list(map(Name, CRITIC_FIGURES.values())), rows)
+
+
+def kinds(contents: Contents) -> Table:
+    table = _by_group(contents, "By kind of check", {"first_try": "First try", "verified": "Verified"})
+    return table._replace(rows=sorted(table.rows, key=lambda row: row[0]))
+
+
+def tries(contents: Contents) -> Table:
+    table = _by_group(contents, "By try", {"try": "Passed"}, "try {}".format)
+    return table._replace(rows=sorted(table.rows, key=lambda row: row[0]))
+
+
+def marks(contents: Contents) -> Table:
+    return _by_group(contents, "The judge's marks", {"mark": "Mean mark"})
+
+
+def funnel(contents: Contents) -> Table:
+    def with_drops(cell: Cell | None) -> Cell | None:
+        if cell is None or cell.figure.figure != "kept":
+            return cell
+        drops = [drop for drop in contents.every("dropped", run=cell.figure.run) if drop.of == cell.figure.of]
+        return Cell(cell.figure, ", ".join(f"{drop.against} −{drop.part:,.0f}" for drop in drops))
+
+    columns = {"kept": "Kept", "verified_rows": "Checker-labelled", "model_labelled_rows": "Model-labelled"}
+    table = _by_group(contents, "The filter funnel", columns)
+    return table._replace(rows=[(name, list(map(with_drops, cells))) for name, cells in table.rows])
+
+
+def outcomes(contents: Contents) -> Table:
+    return _by_group(contents, "How debates ended", {"outcome": "Debates"}, spaced)
+
+
+def problems(contents: Contents) -> Table:
+    return _by_group(contents, "Failed replies", {"problem": "Replies"}, spaced)
+
+
+def errors(contents: Contents) -> Table:
+    return _by_group(contents, "Errors of the last sitting", {"error": "Times"}, spaced)
+
+
+def _by_group(contents: Contents, title: str, columns: Mapping[str, str], word: Callable[[str], str] = str) -> Table:
+    """A row for each group that these figures are given for, and their columns for each run."""
+    groups = dict.fromkeys(figure.of for figure in contents.every(*columns) if figure.of)
+    places = [(run, name) for run in contents.runs for name in columns]
+    rows = [(Name(word(of)), [_cell(contents.get(name, run, of)) for run, name in places]) for of in groups]
+    return _table(title, [Name(columns[name], (run,) if len(contents.runs) > 1 else ()) for run, name in places], rows)
+
+
+def _table(title: str, heads: list[Name], rows: list[tuple[Name, list[Cell | None]]]) -> Table:
+    """Without its empty columns."""
+    used = [place for place in range(len(heads)) if any(cells[place] for _, cells in rows)]
+    return Table(title, [heads[n] for n in used], [(name, [cells[n] for n in used]) for name, cells in rows])
+
+
+def _cell(figure: Figure | None) -> Cell | None:
+    return figure and Cell(figure)
