@@ -23,13 +23,14 @@ def ask(text, max_tokens=12, **more):
 def generator():
     from sparring.models.generation import Generator
 
-    return Generator(SPEC, 0, threading.Event())
+    return Generator(SPEC.name, 0, threading.Event())
 
 
 def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(generator):
     import torch
 
     requests = [ask("What is the capital of France?"), ask("Say hi."), ask("Tell me a long story about a dog.", 5)]
+    requests.append(requests[1])
     replies = generator.answer(requests)
     for request, reply in zip(requests, replies, strict=True):
         prompt = generator._tokens(request)
@@ -56,7 +57,9 @@ def test_calls_from_different_debates_are_generated_together(generator, monkeypa
     from sparring.models import local
 
     sizes, answer = [], generator.answer
-    monkeypatch.setattr(generator, "answer", lambda requests: sizes.append(len(requests)) or answer(requests))
+    monkeypatch.setattr(
+        generator, "answer", lambda requests, lines: sizes.append(len(lines)) or answer(requests, lines)
+    )
     monkeypatch.setattr(local, "Generator", lambda *_: generator)
 
     async def five_at_once():
@@ -65,6 +68,37 @@ def test_calls_from_different_debates_are_generated_together(generator, monkeypa
 
     assert len(asyncio.run(five_at_once())) == 5
     assert sizes == [5]
+
+
+def test_a_reply_is_heard_piece_by_piece_on_the_loops_thread(generator, monkeypatch):
+    from sparring.models import local
+
+    monkeypatch.setattr(local, "Generator", lambda *_: generator)
+    pieces, threads = [], set()
+
+    def hear(piece):
+        pieces.append(piece)
+        threads.add(threading.current_thread())
+
+    reply = asyncio.run(local.LocalModel(SPEC, 0).reply(ask("Hi.", choices=("Yes 日本語 one", "Yes 日本語 two")), hear))
+    assert "".join(pieces) == reply.text and len(pieces) > 2 and "\ufffd" not in reply.text
+    assert threads == {threading.current_thread()}
+
+
+def test_a_cancelled_reply_stops_being_generated(generator, monkeypatch):
+    from sparring.models import local
+
+    monkeypatch.setattr(local, "Generator", lambda *_: generator)
+    results, answer = [], generator.answer
+    monkeypatch.setattr(generator, "answer", lambda *batch: results.extend(answer(*batch)) or results)
+
+    async def one_hangs_up():
+        model, story = local.LocalModel(SPEC, 0), "Tell me a long story about a dog."
+        dropped = asyncio.create_task(model.reply(ask(story, 200), lambda _: dropped.cancel()))
+        return await model.reply(ask(story, 8))
+
+    assert asyncio.run(one_hangs_up()).usage.output_tokens == 8
+    assert min(reply.usage.output_tokens for reply in results) < 8
 
 
 def test_a_local_model_debates_a_hosted_one(rig):

@@ -2,9 +2,10 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 # OpenMP threads spin while they wait, which is twenty times slower when another program wants a core.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -13,86 +14,116 @@ import torch
 import transformers
 from huggingface_hub.utils.tqdm import enable_progress_bars
 
-from sparring.models.interface import Cause, ModelError, Reply, Request, reply_of
-from sparring.models.settings import ModelSpec
+from sparring.models.interface import Cause, Hear, ModelError, Reply, Request, reply_of
+from sparring.models.prefill import Prompt, prefill
 from sparring.records import SparringError, Stop, Usage
 
 _DEFAULT_TEMPERATURE = 0.7
 _TOP_K, _TOP_P = 50, 0.9
 _TOKENS_PER_BATCH = 16_384
-_MOST_PADDING = 1.6
+_MOST_PADDING = 2
+
+
+@dataclass
+class Line:
+    """Between one reply in the making and the caller that waits for it, who is on another thread."""
+
+    hear: Hear | None = None  # given each new piece of text
+    hung_up: bool = False  # set by the caller, to stop the reply
+
+
+def load(name: str) -> tuple[Any, Any]:
+    """A chat model's tokenizer, and the model on the best device there is."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    enable_progress_bars()  # but show downloads
+    device, source = "cuda" if torch.cuda.is_available() else "cpu", os.path.expanduser(name)
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+        dtype = torch.float32 if device == "cpu" else "auto"
+        model = transformers.AutoModelForCausalLM.from_pretrained(source, dtype=dtype).to(device)
+    except (OSError, ValueError) as error:
+        raise SparringError(
+            f"{name} could not be loaded: {str(error).splitlines()[0]}\n"
+            "A local model is one on the Hugging Face Hub, or a folder."
+        ) from error
+    if not tokenizer.chat_template:
+        raise SparringError(f"{name} has no chat template. Use an instruction-tuned model.")
+    return tokenizer, model
 
 
 class Generator:
-    def __init__(self, spec: ModelSpec, seed: int, closed: threading.Event) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        enable_progress_bars()  # but show downloads
+    def __init__(self, name: str, seed: int, closed: threading.Event) -> None:
         self._closed = closed
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(spec.name, padding_side="left")
-            dtype = torch.float32 if self._device == "cpu" else "auto"
-            self._model = transformers.AutoModelForCausalLM.from_pretrained(spec.name, dtype=dtype).to(self._device)
-        except (OSError, ValueError) as error:
-            raise SparringError(
-                f"{spec.settings.id} could not be loaded: {str(error).splitlines()[0]}\n"
-                "After local/, give a model on the Hugging Face Hub or a folder."
-            ) from error
-        if not self._tokenizer.chat_template:
-            raise SparringError(f"{spec.settings.id} has no chat template. Use an instruction-tuned model.")
-        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        self._tokenizer, self._model = load(name)
+        self._device = self._model.device
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         self.context = getattr(self._model.config, "max_position_embeddings", _TOKENS_PER_BATCH)
         self._choices = lru_cache(maxsize=32)(self._encode_choices)
         torch.manual_seed(seed)
 
-    def answer(self, requests: Sequence[Request]) -> list[Reply | ModelError]:
-        prompts = {index: self._tokens(request) for index, request in enumerate(requests)}
+    def answer(self, requests: Sequence[Request], lines: Sequence[Line] = ()) -> list[Reply | ModelError]:
+        """`lines`, if given, has one for each request."""
         results: dict[int, Reply | ModelError] = {}
+        rows: dict[int, _Row] = {}
         for index, request in enumerate(requests):
-            if (needed := len(prompts[index]) + request.max_tokens) > self.context:
+            prompt = self._tokens(request)
+            if request.images:
+                results[index] = ModelError(Cause.REJECTED, "a local model cannot see images")
+            elif (needed := len(prompt) + request.max_tokens) > self.context:
                 message = f"prompt and max_tokens come to {needed} tokens, and the context holds {self.context}"
                 results[index] = ModelError(Cause.CONTEXT_OVERFLOW, message)
-                del prompts[index]
-        for group in _of_like_length(prompts):
-            batch = self._generate([prompts[index] for index in group], [requests[index] for index in group])
-            for index, written in zip(group, batch, strict=True):
-                text = self._tokenizer.decode(written, skip_special_tokens=True)
-                stop = Stop.END if written and written[-1] in self._ends else Stop.CUT_OFF
-                results[index] = reply_of(text, stop, Usage(len(prompts[index]), len(written)))
+            else:
+                rows[index] = _Row(request, prompt, self._choices(request.choices), lines[index] if lines else Line())
+        with torch.inference_mode():
+            for group in _of_like_length(rows.values()):
+                self._generate(group)
+        for index, row in rows.items():
+            stop = Stop.END if row.written and row.written[-1] in self._ends else Stop.CUT_OFF
+            results[index] = reply_of(self._text(row), stop, Usage(len(row.prompt), len(row.written)))
         return [results[index] for index in range(len(requests))]
 
-    def _tokens(self, request: Request) -> list[int]:
+    def _tokens(self, request: Request) -> Prompt:
         chat = [{"role": "system", "content": request.system}] if request.system else []
         chat += [{"role": message.role, "content": message.content} for message in request.messages]
-        return list(self._tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=False))
+        return tuple(self._tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=False))
 
-    def _generate(self, prompts: list[list[int]], requests: list[Request]) -> list[list[int]]:
+    def _text(self, row: "_Row") -> str:
+        return str(self._tokenizer.decode(row.written, skip_special_tokens=True))
+
+    def _generate(self, rows: list["_Row"]) -> None:
         """`generate` would keep computing finished rows until the longest ends; this drops them."""
-        batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._device)
-        tokens, mask, cache = batch["input_ids"], batch["attention_mask"], None
-        rows = writing = [_Row(request, self._choices(request.choices)) for request in requests]
-        with torch.inference_mode():
-            while True:
-                positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
-                output = self._model(tokens, attention_mask=mask, position_ids=positions, cache=cache, logits_to_keep=1)
-                sampled = [
-                    row.sample(logits) for row, logits in zip(writing, output.logits[:, -1].float(), strict=True)
-                ]
-                going = [
-                    place
-                    for place, row in enumerate(writing)
-                    if row.written[-1] not in self._ends and len(row.written) < row.request.max_tokens
-                ]
-                if not going or self._closed.is_set():
-                    return [row.written for row in rows]
-                cache, tokens = output.cache, torch.tensor([[sampled[place]] for place in going], device=self._device)
-                if len(going) < len(writing):
-                    writing, mask = [writing[place] for place in going], mask[going]
-                    cache.reorder_cache(torch.tensor(going, device=self._device))
-                mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+        if self._closed.is_set() or not (rows := [row for row in rows if not row.line.hung_up]):
+            return
+        logits, cache, mask = prefill(self._model, [row.prompt for row in rows])
+        while True:
+            sampled = [row.sample(own) for row, own in zip(rows, logits.float(), strict=True)]
+            for row in rows:
+                self._speak(row)
+            going = [place for place, row in enumerate(rows) if not self._is_over(row)]
+            if not going or self._closed.is_set():
+                return
+            if len(going) < len(rows):
+                rows, mask = [rows[place] for place in going], mask[going]
+                cache.reorder_cache(torch.tensor(going, device=self._device))
+            tokens = torch.tensor([[sampled[place]] for place in going], device=self._device)
+            positions, mask = mask.sum(-1, keepdim=True), torch.nn.functional.pad(mask, (0, 1), value=1)
+            output = self._model(tokens, attention_mask=mask, position_ids=positions, cache=cache, use_cache=True)
+            logits, cache = output.logits[:, -1], output.cache
+
+    def _is_over(self, row: "_Row") -> bool:
+        return row.written[-1] in self._ends or len(row.written) >= row.request.max_tokens or row.line.hung_up
+
+    def _speak(self, row: "_Row") -> None:
+        if row.line.hear is None:
+            return
+        text = self._text(row)
+        if not self._is_over(row):
+            text = text.rstrip("\ufffd")  # a character that spans tokens waits for its last
+        if piece := text[row.spoken :]:
+            row.spoken = len(text)
+            row.line.hear(piece)
 
     def _encode_choices(self, choices: tuple[str, ...]) -> list[list[int]]:
         encoded = self._tokenizer(list(choices), add_special_tokens=False)["input_ids"] if choices else []
@@ -104,8 +135,11 @@ class _Row:
     """One reply in the making."""
 
     request: Request
+    prompt: Prompt
     choices: list[list[int]]  # those that are still open to it
+    line: Line
     written: list[int] = field(default_factory=list)
+    spoken: int = 0  # characters that the caller has heard
 
     def sample(self, logits: torch.Tensor) -> int:
         if self.choices:
@@ -126,14 +160,14 @@ class _Row:
         return token
 
 
-def _of_like_length(prompts: dict[int, list[int]]) -> Iterator[list[int]]:
+def _of_like_length(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
     """Groups in which padding wastes little and memory stays bounded."""
-    group: list[int] = []
-    for index in sorted(prompts, key=lambda index: len(prompts[index])):
-        length = len(prompts[index])
-        if group and (length > len(prompts[group[0]]) * _MOST_PADDING or length * len(group) > _TOKENS_PER_BATCH):
+    group: list[_Row] = []
+    for row in sorted(rows, key=lambda row: len(row.prompt)):
+        length = len(row.prompt)
+        if group and (length > len(group[0].prompt) * _MOST_PADDING or length * len(group) > _TOKENS_PER_BATCH):
             yield group
             group = []
-        group.append(index)
+        group.append(row)
     if group:
         yield group

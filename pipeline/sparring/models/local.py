@@ -4,11 +4,11 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from sparring.models.generation import Generator
-from sparring.models.interface import Cause, ModelError, Reply, Request
+from sparring.models.generation import Generator, Line
+from sparring.models.interface import Cause, Hear, ModelError, Reply, Request
 from sparring.models.settings import ModelSpec
 
-_LARGEST_BATCH = 64
+_LARGEST_BATCH = 128
 _GATHER_S = 0.1  # long enough for the debates that one batch answered to come back with their next calls
 # One batch at a time over all local models: each already uses every core.
 _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-model")
@@ -17,17 +17,31 @@ _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-model")
 class LocalModel:
     def __init__(self, spec: ModelSpec, seed: int) -> None:
         self._closed = threading.Event()
-        self._generator = Generator(spec, seed, self._closed)
+        self._generator = Generator(spec.name, seed, self._closed)
         self.context: int | None = self._generator.context
-        self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
+        self._waiting: list[tuple[Request, Line, asyncio.Future[Reply]]] = []
         self._serving: asyncio.Task[None] | None = None
 
-    async def reply(self, request: Request) -> Reply:
-        answer: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.append((request, answer))
+    async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
+        loop, line = asyncio.get_running_loop(), Line()
+        answer: asyncio.Future[Reply] = loop.create_future()
+
+        def deliver(piece: str) -> None:
+            if hear and not line.hung_up:
+                hear(piece)
+
+        def send(piece: str) -> None:
+            if not line.hung_up:  # the loop may be closed by now
+                loop.call_soon_threadsafe(deliver, piece)
+
+        line.hear = send if hear else None
+        self._waiting.append((request, line, answer))
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
-        return await answer
+        try:
+            return await answer
+        finally:
+            line.hung_up = True
 
     async def close(self) -> None:
         self._closed.set()
@@ -40,11 +54,12 @@ class LocalModel:
             await loop.run_in_executor(_WORKER, bool)  # the other models' batches first, so that more calls gather
             await asyncio.sleep(_GATHER_S)
             batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
+            requests, lines, answers = zip(*batch, strict=True)
             try:
-                results = await loop.run_in_executor(_WORKER, self._generator.answer, [call for call, _ in batch])
+                results = await loop.run_in_executor(_WORKER, self._generator.answer, requests, lines)
             except Exception as error:  # torch and chat templates raise what they like; no caller may be left waiting
                 results = [ModelError(Cause.SETUP, f"generation failed ({error})") for _ in batch]
-            for (_, answer), result in zip(batch, results, strict=True):
+            for answer, result in zip(answers, results, strict=True):
                 if answer.done():
                     continue
                 if isinstance(result, ModelError):
