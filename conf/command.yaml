@@ -9,7 +9,7 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: outputs
+    dir: .
     subdir: .
   job:
     chdir: false

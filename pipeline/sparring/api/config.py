@@ -1,5 +1,6 @@
 """From Hydra's config to typed settings."""
 
+import os
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from sparring.records import Settings, SparringError
 
 CONFIG_MODULE = "sparring.conf"
 _ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
+_PATH = re.compile(r"out|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state)")
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -64,21 +66,26 @@ def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:
         raise SparringError(f"config: {error}".replace("`$.", "`")) from error
 
 
-def for_hydra(override: str) -> str:
-    """Spare the user Hydra's quoting of paths, and its `+` before a model or a seat."""
+def for_hydra(override: str, *, sweeping: bool = False) -> str:
+    """Spare the user Hydra's quoting of paths, and its rules on where a `+` is needed."""
     key, equals, value = override.partition("=")
     name = key.lstrip("+")
+    if name == "experiment":
+        return override.lstrip("+")
     if not equals or value == "null":
         return override
     if name == "protocol.wrap":
         return f"+protocol@protocol.inner={value}"
-    if name.startswith(("models.", "seats.")):
+    if name.startswith(("models.", "seats.", "programs.", "playbooks.")):
         key = f"++{name}"
     if name == "runs":
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
-    elif name in ("out", "prompts_file", "proposals") or name.endswith((".path", ".base_url", ".checker", ".function")):
-        value = _quoted(value)
+    elif _PATH.fullmatch(name):
+        is_one = not sweeping or name == "out" or value.startswith(("'", '"')) or os.path.lexists(value)
+        value = ",".join(
+            path if path == "null" else _quoted(path) for path in ([value] if is_one else value.split(","))
+        )
     return f"{key}={value}"
 
 

@@ -14,9 +14,10 @@ from sparring.curate import check_settings
 from sparring.curate.summary import foreign_files
 from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
-from sparring.engine.journal import FILE_NAME, Journal
+from sparring.engine.journal import FILE_NAME, Journal, owed_usd
 from sparring.engine.latch import Latch, Stopped
 from sparring.engine.process import Watcher
+from sparring.learn.prompts_file import suited_by
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
@@ -40,6 +41,8 @@ def opened(
             journal = stack.enter_context(closing(Journal(folder, latch)))
             journal.claim(identity)
             seeds = _watching_for_unchecked(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
+            if settings.prompts_file:
+                seeds = suited_by(settings.prompts_file, seeds, grader)
             agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
             journal.commit()
             for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
@@ -49,7 +52,19 @@ def opened(
     except Stopped as error:
         raise SparringError(str(latch.reason)) from error
     except sqlite3.DatabaseError as error:
-        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
+        raise _unusable(folder, error) from error
+
+
+def committed_usd(folder: Path) -> float:
+    """What the run here has spent, with the worst case of whatever it has not heard back from."""
+    try:
+        return owed_usd(folder / FILE_NAME)
+    except sqlite3.DatabaseError as error:
+        raise _unusable(folder, error) from error
+
+
+def _unusable(folder: Path, error: sqlite3.DatabaseError) -> SparringError:
+    return SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.")
 
 
 def _watching_for_unchecked(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:

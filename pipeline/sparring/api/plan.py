@@ -12,6 +12,7 @@ from sparring.api.folder import opened
 from sparring.api.run import batch_rounds, debate, decode_transcript
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.sweep.record import read_record
 from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.agenda import Agenda
@@ -38,11 +39,13 @@ class Plan:
     advice: list[str]
 
 
-def plan(settings: RunSettings, watcher: Watcher, command: str, *, hosted_sweep: bool | None = None) -> Plan:
-    settings = completed(settings, hosted_sweep=hosted_sweep)
+def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: bool = False) -> Plan:
+    settings = completed(settings)
     job = job_of(settings, watcher.tell)
-    folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
+    folder = folder_of(settings, job)
     with opened(folder, settings, _for_pilot(job), command, watcher) as (sitting, agenda):
+        if in_sweep:
+            sitting.budget.keep_to(read_record(folder).share_usd)
         available = agenda.size
         agenda.keep_sample(settings.pilot, among_first=job.target or available)
         advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []

@@ -1,10 +1,11 @@
 """A whole run: seeds, debates, transcripts, dataset."""
 
+import math
 import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ import msgspec
 from sparring.api.folder import opened
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.sweep.record import read_record
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.engine.agenda import Agenda
 from sparring.engine.audience import Audience
@@ -23,6 +25,7 @@ from sparring.records import Transcript
 from sparring.records.parquet import write_transcripts
 from sparring.report.statistics import Statistics
 
+SHARE_SPENT = "Its share of budget.sweep_usd is spent. Raise budget.sweep_usd."
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
 
@@ -43,16 +46,18 @@ def run(
     watcher: Watcher,
     command: str,
     *,
-    hosted_sweep: bool | None = None,
+    in_sweep: bool = False,
     audience: Audience | None = None,
 ) -> RunResult:
-    """`command` is recorded as the way to reproduce the run. `hosted_sweep` is None outside a sweep."""
-    settings = completed(settings, hosted_sweep=hosted_sweep)
+    """`command` is recorded as the way to reproduce the run. In a sweep, it keeps to its share of the money."""
+    settings = completed(settings)
     job = job_of(settings, watcher.tell)
-    folder = folder_of(settings, job, in_sweep=hosted_sweep is not None)
+    folder = folder_of(settings, job)
     with fewer_collections(), opened(folder, settings, job, command, watcher) as (sitting, agenda):
         sitting.audience = audience
-        announce(job, agenda, folder, watcher)
+        if in_sweep:
+            sitting.budget.keep_to(read_record(folder).share_usd)
+        announce(sitting, agenda, folder, watcher)
         stopped = debate(sitting, agenda, watcher)
         statistics, dataset = Statistics(), None
         if next(agenda.transcripts(), None):
@@ -68,14 +73,18 @@ def public_command(overrides: Iterable[str]) -> str:
     return shlex.join(["sparring", "run", *(item for item in given if not _PRIVATE.match(item))])
 
 
-def announce(job: Job, agenda: Agenda, folder: Path, watcher: Watcher) -> None:
+def is_free(job: Job) -> bool:
+    return all(casting.tariff.is_free for casting in job.cast.values())
+
+
+def announce(sitting: Sitting, agenda: Agenda, folder: Path, watcher: Watcher) -> None:
+    job = sitting.job if sitting.budget.cap_usd == math.inf else replace(sitting.job, cap_usd=sitting.budget.cap_usd)
     roles = defaultdict(list)
     for role, casting in job.cast.items():
         roles[casting.spec.settings.id].append(role)
     players = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
     size = f"{agenda.size:,} debates" if job.target is None else f"Debates until {job.target:,} are verified"
-    paid = not all(casting.tariff.is_free for casting in job.cast.values())
-    cap = f", at most ${job.cap_usd:,.2f}" if paid and job.cap_usd is not None else ""
+    cap = f", at most ${job.cap_usd:,.2f}" if not is_free(job) and job.cap_usd is not None else ""
     watcher.tell(f"{size}{cap}: {players}\nFolder: {folder}")
     if agenda.repeats:
         watcher.tell(f"{agenda.repeats:,} rows repeat an earlier one and are skipped. `samples` repeats a seed.")
@@ -87,8 +96,11 @@ def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher) -> str | None:
     """Play what is unfinished. Returns why it stopped short, if it did."""
     scheduler, progress = Scheduler(sitting, agenda), sitting.progress
     drive(scheduler, sitting, watcher)
+    progress.wanted_usd = sitting.budget.wanted_usd
     if sitting.latch.reason or progress.is_done:
         return sitting.latch.reason
+    if scheduler.out_of_money and sitting.budget.is_a_share:
+        return SHARE_SPENT
     if scheduler.out_of_money:
         return (
             f"budget.usd={sitting.budget.cap_usd:g} leaves ${max(0, sitting.budget.unspent_usd):,.4f}, "

@@ -16,8 +16,8 @@ _LINE_EVERY_S = 10
 class Display:
     wants_to_stop = False  # the user has Ctrl-C
 
-    def __init__(self) -> None:
-        self._live = Live(console=stderr, auto_refresh=False, transient=True) if stderr.is_terminal else None
+    def __init__(self, *, live: bool = True) -> None:
+        self._live = Live(console=stderr, auto_refresh=False, transient=True) if live and stderr.is_terminal else None
         self._next_line_at = time.monotonic() + _LINE_EVERY_S
 
     def __enter__(self) -> Self:

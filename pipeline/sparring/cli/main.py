@@ -1,13 +1,17 @@
 """`sparring COMMAND key=value ...`: each command is a Hydra app over `conf/COMMAND.yaml` and `cli/COMMAND.py`."""
 
 import importlib
+import re
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import hydra
 from omegaconf import DictConfig
 
 from sparring.api.config import CONFIG_MODULE, for_hydra
+from sparring.cli import handover
+from sparring.cli.question import split_questions
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
 
@@ -19,38 +23,59 @@ COMMANDS = {
     "report": "Compare runs, or the jobs of a sweep, in one HTML page.",
     "push": "Upload a dataset to the Hugging Face Hub.",
     "optimize": "Tune the seats' instructions and demonstrations with a DSPy optimiser.",
+    "playbook": "Distil a run's checked mistakes into lessons for a seat.",
     "finetune": "Train a student on a dataset, and score it before and after.",
     "ask": "Debate one query, and stream it to the terminal.",
     "view": "Browse runs and try a live debate, in the browser.",
 }
 _SWEEP_FLAGS = ("-m", "--multirun")
+_SETTING = re.compile(r"~|[^-][^=]*=")
 
 
 def main() -> None:
     command, *arguments = sys.argv[1:] or ["--help"]
     if command not in COMMANDS:
         sys.exit(_usage(command))
-    statuses = []
-
-    # A job returns its status: an exception would hide the later jobs of a sweep.
-    @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
-    def job(config: DictConfig) -> None:
-        if EXIT_INTERRUPTED not in statuses:
-            statuses.append(_status_of(importlib.import_module(f"sparring.cli.{command}").main, config))
-
-    arguments.sort(key=lambda argument: argument not in _SWEEP_FLAGS)  # Hydra refuses a flag between two settings
-    sys.argv = [f"sparring {command}", *map(for_hydra, arguments)]
+    given: dict[str, list[str]] = {}
+    if command == "ask":  # a question is free text, which Hydra must never see
+        given["questions"], arguments = split_questions(arguments)
+    sys.argv = [f"sparring {command}", *_for_hydra(arguments)]
     try:
-        job()
+        sys.exit(_status_of(partial(_perform, command, given), command))
     except KeyboardInterrupt:
         warn("Interrupted. Give the same command again to go on.")
         sys.exit(EXIT_INTERRUPTED)
-    sys.exit(max(statuses, default=0))
 
 
-def _status_of(command: Callable[[DictConfig], int], config: DictConfig) -> int:
+def _for_hydra(arguments: list[str]) -> list[str]:
+    """Settings go first, as Hydra refuses a flag between two of them."""
+    sweeping = any(flag in arguments for flag in _SWEEP_FLAGS)
+    ordered = sorted(arguments, key=lambda argument: not _SETTING.match(argument))
+    return [handover.OVERRIDE, *(for_hydra(argument, sweeping=sweeping) for argument in ordered)]
+
+
+def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> int:
+    status: int = importlib.import_module(f"sparring.cli.{command}").main(config, **given)
+    return status
+
+
+def _status_of(perform: Callable[[DictConfig], int], command: str) -> int:
+    @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
+    def job(config: DictConfig) -> None:
+        sys.exit(_reported(partial(perform, config)))
+
     try:
-        return command(config)
+        job()
+    except handover.Sweeping as sweeping:
+        from sparring.cli.sweep import sweep
+
+        return _reported(partial(sweep, command, perform, sweeping.config, sweeping.loader))
+    return 0
+
+
+def _reported(work: Callable[[], int]) -> int:
+    try:
+        return work()
     except (SparringError, OSError) as error:
         warn(str(error), style="red")
         return 1

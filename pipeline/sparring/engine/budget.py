@@ -16,12 +16,19 @@ class Unaffordable(Stopped):
 class Budget:
     def __init__(self, cap_usd: float | None, journal: Journal, latch: Latch) -> None:
         self.cap_usd = math.inf if cap_usd is None else cap_usd
+        self.is_a_share = False
+        self.wanted_usd = 0.0  # the most that it has turned down
         self._journal = journal
         self._latch = latch
         self._reserved_usd = 0.0
         self._reservations = 0
         self._queue: list[tuple[int, int, float, asyncio.Future[None]]] = []
         self._arrivals = itertools.count()
+
+    def keep_to(self, share_usd: float | None) -> None:
+        """Lower the cap to a share of some larger budget."""
+        if share_usd is not None and share_usd < self.cap_usd:
+            self.cap_usd, self.is_a_share = share_usd, True
 
     @property
     def unspent_usd(self) -> float:
@@ -69,5 +76,6 @@ class Budget:
             elif self._reservations:
                 return
             else:
+                self.wanted_usd = max(self.wanted_usd, usd)
                 granted.set_exception(Unaffordable())
             heapq.heappop(self._queue)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -179,6 +180,18 @@ class Journal:
             for done in waiting:
                 if not done.done():
                     done.set_result(None)
+
+
+def owed_usd(path: Path) -> float:
+    """All that a journal has been charged or may yet be, read without taking it over."""
+    if not path.exists():
+        return 0.0
+    with closing(sqlite3.connect(path)) as db:
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            return 0.0
+        query = """SELECT (SELECT total(cost_usd) FROM replies) + (unanswered_usd + in_flight_usd)
+                          + (SELECT total(worst_usd) FROM batch_calls) FROM run"""
+        return float(db.execute(query).fetchone()[0])
 
 
 def _differences(stored: Any, given: Any, path: str = "") -> list[str]:

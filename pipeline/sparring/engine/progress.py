@@ -18,6 +18,7 @@ class Progress:
     calls_usd: float = 0.0
     newly_finished: int = 0
     newly_finished_usd: float = 0.0
+    wanted_usd: float = 0.0  # the worst case of the dearest call that the budget turned down
     errors: Counter[str] = field(default_factory=Counter)
     _started_at: float | None = None
 

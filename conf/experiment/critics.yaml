@@ -1,0 +1,12 @@
+# @package _global_
+# Four critics for one proposer. See docs/sweeps.md.
+proposer: claude
+critic: gpt
+proposals: null  # give an earlier run of this proposer, and every critic starts from its first proposals
+out: outputs/critics
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      critic: claude,haiku,gpt,luna

@@ -1,0 +1,16 @@
+# @package _global_
+# The proposer at four temperatures. See docs/sweeps.md.
+proposer: sampled
+critic: gpt
+out: outputs/temperature
+
+models:
+  sampled:  # `claude` and `gpt` take no temperature; models.sampled.id=provider/model tries another model that does
+    id: anthropic/claude-haiku-4-5
+    max_tokens: 2048
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      models.sampled.temperature: 0.0,0.3,0.7,1.0
