@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-SPARRING_COMMANDS := run plan check export report push optimize finetune ask view
+SPARRING_COMMANDS := run plan check export report push optimize playbook finetune ask view
 # A hosted-only user can leave torch out: make run EXTRAS= ARGS="proposer=claude critic=gpt"
 EXTRAS ?= local
 comma := ,

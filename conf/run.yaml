@@ -12,6 +12,8 @@ proposer: small  # an alias from `models`, or provider/model
 critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model
 judge: null  # null is the critic's model
 seats: {}  # a model for any one seat of the protocol, as seats.antithesis=gemini
+programs: {}  # a DSPy module for any one seat, as programs.proposer.module=ChainOfThought. See docs/programs.md
+playbooks: {}  # a file of lessons for any one seat, as playbooks.critic=lessons.txt
 judge_marks: null  # of coherence, quality, resolution, diversity; null is the protocol's own on open questions
 
 samples: 1  # debates a seed

@@ -6,6 +6,7 @@ import msgspec
 
 from sparring.curate import DatasetSettings
 from sparring.models.settings import ModelSettings
+from sparring.programs.settings import ProgramSettings
 from sparring.protocols import AnyProtocol, Criterion, SeatPrompts
 from sparring.records import Count, Settings
 from sparring.tasks import Task
@@ -30,6 +31,8 @@ class RunSettings(Settings, frozen=True):
     critic: str | None
     judge: str | None
     seats: dict[str, str]
+    programs: dict[str, ProgramSettings]
+    playbooks: dict[str, str | None]
     judge_marks: list[Criterion] | None
     samples: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from sparring.api.settings import RunSettings
 from sparring.engine.job import Casting, Job
 from sparring.engine.process import connections_allowed
+from sparring.engine.proposals import identity_of_run
+from sparring.learn.playbook import read_playbook
 from sparring.learn.prompts_file import read_prompts_file, with_tuned_prompts
 from sparring.models.prices import FREE, tariff_of
 from sparring.models.settings import ModelSpec, access_to, resolve
@@ -50,7 +52,7 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
     tell = cache(tell)  # many seats may share a model, and each thing is said once
     for name, role in _roles(settings).items():
         try:
-            cast[name] = _casting(role, _spec(name, role, settings), settings, tell)
+            cast[name] = _equipped(_casting(role, _spec(name, role, settings), settings, tell), name, settings)
         except SparringError as error:
             problems.setdefault(str(error), name)
     if problems:
@@ -70,13 +72,19 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
         concurrency=concurrency,
         cap_usd=settings.budget.usd,
         target=settings.target.verified,
+        proposals=Path(settings.proposals).expanduser().resolve() if settings.proposals else None,
     )
 
 
 def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:
     """What makes a run this run. Counts, limits, money, pacing and filters may change between sittings."""
     # Named only where they are used, so that a run stored without them keeps its identity.
-    optional = {"demonstrations": {role: seat.demonstrations for role, seat in job.cast.items() if seat.demonstrations}}
+    optional = {
+        "demonstrations": {role: seat.demonstrations for role, seat in job.cast.items() if seat.demonstrations},
+        "playbooks": {role: seat.lessons for role, seat in job.cast.items() if seat.lessons},
+        "programs": {role: seat.program.identity() for role, seat in job.cast.items() if seat.program},
+        "proposals": job.proposals and identity_of_run(job.proposals),
+    }
     return {name: value for name, value in optional.items() if value} | {
         "protocol": settings.protocol,
         "seats": {role: casting.spec.identity() for role, casting in job.cast.items()},
@@ -104,8 +112,9 @@ def _roles(settings: RunSettings) -> dict[str, Role]:
         roles[MARKER] = Role("marker", "judge", temperature=0)
         if settings.protocol.max_turns <= len(settings.judge_marks):
             raise SparringError("protocol.max_turns counts the judge's marks, and leaves no turn for the debate.")
-    if unknown := settings.seats.keys() - roles.keys():
-        raise SparringError(f"seats.{unknown.pop()}: the protocol's seats are {', '.join(roles)}.")
+    for key in ("seats", "programs", "playbooks"):
+        if unknown := getattr(settings, key).keys() - roles.keys():
+            raise SparringError(f"{key}.{unknown.pop()}: the protocol's seats are {', '.join(roles)}.")
     return roles
 
 
@@ -114,6 +123,16 @@ def _spec(name: str, role: Role, settings: RunSettings) -> ModelSpec:
     wishes = {"temperature": role.temperature, "max_tokens": role.max_tokens}
     unset = {key: value for key, value in wishes.items() if getattr(spec.settings, key) is None}
     return dataclasses.replace(spec, settings=replace(spec.settings, **unset))
+
+
+def _equipped(casting: Casting, seat: str, settings: RunSettings) -> Casting:
+    if playbook := settings.playbooks.get(seat):
+        casting = dataclasses.replace(casting, lessons=read_playbook(Path(playbook).expanduser()))
+    if seat in settings.programs and settings.programs[seat].module:
+        from sparring.programs.program import Program  # it loads all of DSPy
+
+        casting = dataclasses.replace(casting, program=Program(settings.programs[seat]))
+    return casting
 
 
 def _casting(role: Role, spec: ModelSpec, settings: RunSettings, tell: Callable[[str], None]) -> Casting:

@@ -1,17 +1,15 @@
 """The user's own checker. It is not a registered kind, so that no seed file can name code to run."""
 
-import importlib
 import inspect
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from sparring.checks.base import Check, Fault, Form
 from sparring.checks.text import Text
 from sparring.records import SparringError
 from sparring.records.digest import digest
+from sparring.records.user_code import load_user_code
 
 REJECTED = "the checker rejected it"
 
@@ -48,13 +46,10 @@ def fingerprint(name: str) -> str:
 def load(name: str) -> tuple[Callable[..., object], str]:
     """The function, and a fingerprint of the file that it comes from."""
     place, _, attribute = name.rpartition(":")
-    if not place or not attribute.isidentifier():
-        raise SparringError(f"task.checker is {name!r}. Give it as FILE.py:FUNCTION or MODULE:FUNCTION.")
     try:
-        namespace = _namespace(place)
-    except (Exception, SystemExit) as error:
-        raise SparringError(f"task.checker: {place} cannot be loaded: {type(error).__name__}: {error}") from error
-    function = namespace.get(attribute)
+        function, source = load_user_code(name)
+    except SparringError as error:
+        raise SparringError(f"task.checker: {error}") from error
     if not callable(function) or inspect.iscoroutinefunction(function):
         raise SparringError(
             f"task.checker: {place} has no plain function {attribute}. Define {attribute}(answer, row)."
@@ -63,16 +58,4 @@ def load(name: str) -> tuple[Callable[..., object], str]:
         inspect.signature(function).bind("answer", {})
     except TypeError as error:
         raise SparringError(f"task.checker: {attribute} must take two arguments, (answer, row).") from error
-    return function, digest([attribute, Path(namespace["__file__"]).read_bytes()])[:8]
-
-
-def _namespace(place: str) -> dict[str, Any]:
-    if not place.endswith(".py"):
-        sys.path.append(str(Path.cwd()))
-        return vars(importlib.import_module(place))
-    path = Path(place).expanduser().resolve()
-    sys.path.append(str(path.parent))  # for the modules beside it
-    module = sys.modules["sparring_checker"] = type(sys)("sparring_checker")
-    module.__file__ = str(path)
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))  # not imported: that could use stale bytecode
-    return vars(module)
+    return function, digest([attribute, source])[:8]

@@ -7,8 +7,8 @@ import random
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from sparring.engine.ending import Ended
 from sparring.engine.seat import LiveSeat
-from sparring.engine.speaker import Ended
 from sparring.protocols import Rules, Seat
 from sparring.protocols.debate import broken_off
 from sparring.records import Outcome, Seed, SparringError, Turn

@@ -12,12 +12,12 @@ from sparring.engine.agenda import Entry
 from sparring.engine.batching import Batcher, Parked
 from sparring.engine.branch import Branch
 from sparring.engine.caller import Caller
+from sparring.engine.ending import Ended
 from sparring.engine.job import Casting, Sitting
 from sparring.engine.journal import CallKey, Purchase
-from sparring.engine.speaker import Ended
-from sparring.models.interface import Cause, ModelError, Request
+from sparring.models.interface import Cause, ModelError, Reply, Request
 from sparring.protocols import MARKER, Seat
-from sparring.protocols.prompts import system_text
+from sparring.protocols.prompts import system_text, with_lessons
 from sparring.records import Act, Outcome, Seed, Stop, Transcript, Turn
 from sparring.records.digest import digest
 
@@ -45,7 +45,17 @@ class LiveDebate:
     def system_for(self, casting: Casting) -> str:
         how = "answer_whole" if self.takes_whole_reply else "answer_tagged" if self.is_checked else "answer_open"
         slots = {"how_to_answer": casting.common.cues[how], **casting.slots}
-        return system_text(casting.prompt, self.seed, slots, whole_reply=self.takes_whole_reply)
+        system = system_text(casting.prompt, self.seed, slots, whole_reply=self.takes_whole_reply)
+        return with_lessons(system, casting.lessons) if casting.lessons else system
+
+    @staticmethod
+    def opens_with(call: str) -> bool:
+        """Whether it is the first step of the first branch, however deeply that is nested."""
+        return not call.strip("0.")
+
+    def earlier_opening(self) -> Turn | None:
+        proposals = self.sitting.proposals
+        return proposals.first(self._entry.seed_json, self._entry.sample) if proposals else None
 
     async def play(self) -> Transcript:
         """Raises Stopped, Parked or ModelError when the debate cannot be finished now."""
@@ -70,13 +80,16 @@ class LiveDebate:
             answer=final.answer if final else None,
             answer_turn=final.index if final else None,
             verified=bool(final and final.passed) if self.is_checked else None,
-            cost_usd=sum(turn.cost_usd for turn in turns),
+            cost_usd=sum(turn.cost_usd for turn in turns if not turn.borrowed),
             summarised=any(turn.act is Act.SUMMARY for turn in turns),
             turns=turns,
         )
 
     def has_reply(self, call: str, role: str, request: Request) -> bool:
         return self.is_replay and self._key(call, role, request) in self._stored
+
+    def stored_reply(self, key: CallKey) -> Reply | None:
+        return self._stored[key].reply if key in self._stored else None
 
     async def reply(self, call: str, role: str, request: Request) -> Purchase:
         """From the journal if it is there, and otherwise bought."""

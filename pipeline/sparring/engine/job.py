@@ -1,7 +1,10 @@
 """What the engine needs to know about a run, and what one sitting of it shares."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sparring.checks import Grader
 from sparring.engine.audience import Audience
@@ -10,10 +13,14 @@ from sparring.engine.journal import Journal
 from sparring.engine.latch import Latch
 from sparring.engine.pacing import Gate
 from sparring.engine.progress import Progress
+from sparring.engine.proposals import Proposals
 from sparring.models.prices import Tariff
 from sparring.models.settings import Access, ModelSpec
 from sparring.protocols import Criterion, Prompt, Rules
 from sparring.records import Message
+
+if TYPE_CHECKING:
+    from sparring.programs.program import Program
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Casting:
     tariff: Tariff
     batch_tariff: Tariff
     demonstrations: tuple[Message, ...] = ()  # exchanges that go before every history
+    lessons: tuple[str, ...] = ()
+    program: "Program | None" = None  # takes the seat's turns, and calls its model
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Job:
     concurrency: int
     cap_usd: float | None
     target: int | None
+    proposals: Path | None = None  # an earlier run, whose first proposals open these debates
 
     @property
     def limits(self) -> str:
@@ -58,4 +68,7 @@ class Sitting:
         self.budget = Budget(job.cap_usd, journal, latch)
         self.gate = Gate(job.concurrency, latch)
         self.check_errors_in_a_row = 0
+        self.program_failures_in_a_row: Counter[str] = Counter()
+        opener = next(iter(job.cast.values())).spec.settings.id
+        self.proposals = Proposals(job.proposals, opener, journal.db) if job.proposals else None
         self.audience: Audience | None = None

@@ -7,8 +7,9 @@ import msgspec
 
 from sparring.checks import marked_answer
 from sparring.engine.cues import Cue
+from sparring.engine.ending import Ended
 from sparring.engine.remarks import is_remark
-from sparring.engine.speaker import Ended, Speaker
+from sparring.engine.speaker import Speaker
 from sparring.protocols import forms
 from sparring.protocols.debate import Heard
 from sparring.records import Act, Grade, Outcome, Review, Status, Stop, Turn

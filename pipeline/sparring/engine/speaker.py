@@ -8,24 +8,20 @@ import msgspec
 from sparring.checks import closing_command
 from sparring.engine.cues import Cue, render
 from sparring.engine.job import Casting
-from sparring.models.interface import Request
+from sparring.engine.journal import Purchase
+from sparring.engine.performance import Performance
+from sparring.models.interface import Reply, Request
+from sparring.programs.stage import Scene
 from sparring.protocols import forms
 from sparring.protocols.debate import Heard
 from sparring.protocols.prompts import template_of
-from sparring.records import Act, Message, Outcome, Stop, Turn, Usage
+from sparring.records import Act, Message, SparringError, Stop, Turn, Usage
 
 if TYPE_CHECKING:
     from sparring.engine.branch import Branch
 
 _FULL_CONTEXT = 0.9
 _CHARACTERS_A_TOKEN = 3  # fewer than is usual, to summarise early rather than late
-
-
-class Ended(Exception):
-    """Unwinds a protocol when a limit or a provider ends its debate."""
-
-    def __init__(self, outcome: Outcome, detail: str | None = None) -> None:
-        self.outcome, self.detail = outcome, detail
 
 
 @dataclass(eq=False)
@@ -53,7 +49,7 @@ class Speaker:
 
     async def _speak(self, act: Act, cue: Cue, about: Turn | None, form: forms.Form = ()) -> Turn:
         request = self._request(cue, form)
-        if self.last and self._needs_summary(self.last, request):
+        if self.last and not self.casting.program and self._needs_summary(self.last, request):
             asking = self._common_cue("summarise")
             summary = await self._take_turn(Act.SUMMARY, asking, None, self._plain_request(asking))
             if summary is self.last:
@@ -98,7 +94,18 @@ class Speaker:
     async def _take_turn(self, act: Act, cue: Cue, about: Turn | None, request: Request) -> Turn:
         branch = self.debate
         call = branch.take_call()
-        purchase = await branch.live.reply(call, self.role, request)
+        borrowed = self._borrowed(act, cue) if branch.live.sitting.proposals and branch.live.opens_with(call) else None
+        performance = None
+        if borrowed:
+            reply = Reply(borrowed.text, borrowed.thinking, borrowed.stop, borrowed.usage)
+            purchase = Purchase(reply, request.max_tokens, borrowed.cost_usd, 0)
+        elif self.casting.program:
+            performance = Performance(
+                branch.live, self.role, self.casting, call, refereed=branch.is_refereed and act is Act.PROPOSAL
+            )
+            purchase = await performance.play(self._scene(act, about, request))
+        else:
+            purchase = await branch.live.reply(call, self.role, request)
         reply = purchase.reply
         turn = Turn(
             index=next(branch.live.turn_numbers),
@@ -118,6 +125,10 @@ class Speaker:
             usage=reply.usage or Usage(),
             cost_usd=purchase.cost_usd,
         )
+        if performance:
+            turn.steps, turn.tools = tuple(performance.steps), performance.tools
+        elif borrowed:
+            turn.borrowed, turn.system, turn.steps, turn.tools = True, borrowed.system, borrowed.steps, borrowed.tools
         branch.turns.append(turn)
         branch.seconds += purchase.seconds
         # Prose that was cut off can still be heard. A blank reply, a refusal or half an answer never becomes history.
@@ -125,5 +136,17 @@ class Speaker:
         if reply.stop is Stop.END or heard_anyway:
             self.history, self.last = (*self.history, request.messages[-1], Message("assistant", reply.text)), turn
         if audience := branch.live.sitting.audience:
+            if performance or borrowed:
+                audience.call_begins(call, self.role, turn.model)
             audience.call_ends(call, turn)
         return turn
+
+    def _borrowed(self, act: Act, cue: Cue) -> Turn | None:
+        turn = self.debate.live.earlier_opening()
+        if turn and (act is not Act.PROPOSAL or turn.heard != cue.text):
+            raise SparringError("proposals: this run's debates do not open with the request that that run's answered.")
+        return turn
+
+    def _scene(self, act: Act, about: Turn | None, request: Request) -> Scene:
+        seed, marked = self.debate.seed, act is Act.PROPOSAL and not self.debate.live.takes_whole_reply
+        return Scene(request, seed.prompt, about.text if about else None, seed.context, marked)

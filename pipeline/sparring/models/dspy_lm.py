@@ -1,6 +1,8 @@
 """A DSPy language model that makes no call of its own: it hands each request to a function of ours."""
 
 from collections.abc import Callable
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Self
 
 import dspy
@@ -38,7 +40,9 @@ class _Engine:
     def _ours(self, request: lm15.Request) -> Request:
         spec, wished = self._spec, request.config
         system = request.system if isinstance(request.system, str) else _text_of(request.system or ())
-        messages = tuple(Message(message.role, _text_of(message.parts)) for message in request.messages)
+        # DSPy may put two messages of one role in a row, which strict chat templates refuse.
+        runs = groupby(request.messages, attrgetter("role"))
+        messages = tuple(Message(role, "\n\n".join(_text_of(said.parts) for said in run)) for role, run in runs)
         max_tokens = min(wished.max_tokens or spec.max_tokens, spec.max_tokens)
         sends_wish = wished.temperature is not None and spec.takes_temperature
         return Request(system, messages, max_tokens, wished.temperature if sends_wish else spec.temperature)

@@ -1,8 +1,6 @@
 """A user's own protocol: an async function of the debate and its options, named in the config."""
 
 import inspect
-import pkgutil
-import runpy
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +12,7 @@ from sparring.protocols.debate import Debate
 from sparring.protocols.rules import Role, Rules, SeatName, require_distinct
 from sparring.records import Outcome, SparringError
 from sparring.records.digest import digest
+from sparring.records.user_code import load_user_code
 
 
 class Custom(Rules, frozen=True, tag="custom", dict=True):
@@ -42,11 +41,12 @@ class Custom(Rules, frozen=True, tag="custom", dict=True):
 
 
 def _load(name: str) -> Callable[..., Awaitable[object]]:
-    place, _, attribute = name.rpartition(":")
     try:
-        found = runpy.run_path(place)[attribute] if place.endswith(".py") else pkgutil.resolve_name(name)
-    except Exception as error:  # the user's module may raise anything
-        raise ValueError(f"{name} cannot be loaded ({error!r}). Give FILE.py:FUNCTION or MODULE:FUNCTION") from error
+        found = load_user_code(name).found
+    except SparringError as error:
+        raise ValueError(str(error)) from error
+    if found is None:
+        raise ValueError(f"{name} cannot be loaded: its file has no such name")
     if not inspect.iscoroutinefunction(found):
-        raise ValueError(f"{name} must be defined as `async def {attribute}(debate)`")
+        raise ValueError(f"{name} must be defined as `async def {name.rpartition(':')[2]}(debate)`")
     return cast(Callable[..., Awaitable[object]], found)

@@ -37,6 +37,10 @@ def system_text(prompt: Prompt, seed: Seed, slots: Mapping[str, str], *, whole_r
     return f"{seed.system}\n\n{own}".strip() if seed.system and not prompt.onlooker else own
 
 
+def with_lessons(system: str, lessons: Sequence[str]) -> str:
+    return "\n".join([system, "", "Lessons from earlier mistakes:", *(f"- {lesson}" for lesson in lessons)]).strip()
+
+
 def template_of(prompt: Prompt, cue: str, *, first: bool) -> str:
     if cue not in prompt.cues:
         raise SparringError(f"A seat's prompt has no cue named {cue!r}; it has {', '.join(prompt.cues)}.")

@@ -61,14 +61,14 @@ class Usage(msgspec.Struct, frozen=True):
 
 
 class Step(msgspec.Struct, frozen=True):
-    """What a seat's DSPy program did on the way to one turn: a model call, or the use of a tool."""
+    """What a seat's DSPy program did towards one turn: a model call, the use of a tool, or a try's check."""
 
-    kind: Literal["call", "tool"]
+    kind: Literal["call", "tool", "check"]
     name: str  # of the model or the tool
     given: str  # a call's messages or a tool's arguments, as JSON
     result: str
     thought: str = ""  # a call's hidden reasoning, or why the program used the tool
-    failed: bool = False  # the reply was not whole, or the tool raised
+    failed: bool = False  # the reply was not whole, the tool raised, or the try did not pass
     usage: Usage = Usage()
     cost_usd: float = 0.0
 

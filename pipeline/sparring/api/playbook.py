@@ -1,0 +1,136 @@
+"""Distils a playbook. The teacher's one call is an ordinary run, so it is budgeted and never bought twice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import yaml
+from msgspec.structs import replace
+
+from sparring.api.config import compose
+from sparring.api.folder import opened
+from sparring.api.run import debate, decode_transcript
+from sparring.api.settings import RunSettings
+from sparring.api.setup import completed, folder_of, job_of
+from sparring.curate.exclusions import excluded_in
+from sparring.curate.settings import SplitSettings
+from sparring.curate.splits import Splitter
+from sparring.engine.process import Watcher
+from sparring.engine.progress import Progress
+from sparring.learn.playbook import MOST_LESSONS, listed_lessons, mistakes_of
+from sparring.models.settings import ModelSettings, Usd
+from sparring.protocols import Prompt, SeatPrompts
+from sparring.protocols.prompts import fill
+from sparring.protocols.rules import SeatName
+from sparring.records import Settings, SparringError, Stop, Transcript, Turn
+from sparring.records.digest import digest
+from sparring.records.files import replacing
+from sparring.records.parquet import read_transcripts
+
+
+class _Budget(Settings, frozen=True):
+    usd: Usd | None
+
+
+class PlaybookSettings(Settings, frozen=True):
+    runs: list[str]
+    seat: SeatName
+    teacher: str
+    lessons: Annotated[int, msgspec.Meta(ge=1, le=MOST_LESSONS)]
+    mistakes: Annotated[int, msgspec.Meta(ge=1, le=500)]
+    request: str
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    budget: _Budget
+    out: str
+    models: dict[str, ModelSettings]
+
+
+@dataclass(frozen=True)
+class Playbook:
+    path: Path
+    seat: str
+    lessons: tuple[str, ...]
+    mistakes: int
+    spent_usd: float
+
+
+def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
+    runs = [Path(name).expanduser() for name in settings.runs]
+    if not runs:
+        raise SparringError("Name the run to learn from, as runs=[DIR].")
+    mistakes = mistakes_of(chain.from_iterable(map(_train_split, runs)), settings.seat, settings.mistakes)
+    if not mistakes:
+        raise SparringError(
+            f"No seat named {settings.seat} made a checked mistake in the train split, so there is nothing to learn."
+        )
+    slots = {"seat": settings.seat, "lessons": str(settings.lessons), "mistakes": "\n\n".join(mistakes)}
+    out = Path(settings.out).expanduser()
+    answer = _teach(fill(settings.request, slots), out / ".teacher", settings, watcher)
+    lessons = listed_lessons(answer.text, whole=answer.stop is Stop.END)[: settings.lessons]
+    if not lessons:
+        raise SparringError(f"{answer.model} wrote no list of lessons. Try another `teacher` or `seed`.")
+    # Named by its lessons, so that asking again never replaces a file that has been edited.
+    path = out / f"{settings.seat}-{digest(lessons)[:8]}.txt"
+    if not path.exists():
+        head = f"# Written by {answer.model} from {len(mistakes)} checked mistakes. One lesson a line; edit freely.\n"
+        with replacing(path) as draft:
+            draft.write_text(head + "".join(f"- {lesson}\n" for lesson in lessons), encoding="utf-8")
+    return Playbook(path, settings.seat, lessons, len(mistakes), answer.cost_usd)
+
+
+def _train_split(run: Path) -> Iterator[Transcript]:
+    """As the run's own dataset divides it, less what a reader has excluded."""
+    path = run / "config.yaml"
+    try:
+        splitter = Splitter(msgspec.convert(yaml.safe_load(path.read_bytes())["dataset"]["splits"], SplitSettings))
+    except (FileNotFoundError, yaml.YAMLError, LookupError, TypeError, msgspec.ValidationError) as error:
+        raise SparringError(f"{path} is missing or damaged. Give the folder of a run.") from error
+    excluded = excluded_in(run)
+    for transcript in read_transcripts(run):
+        if transcript.debate_id not in excluded and splitter.split_of(transcript.read_seed()) == "train":
+            yield transcript
+
+
+def _teach(request: str, runs: Path, settings: PlaybookSettings, watcher: Watcher) -> Turn:
+    seed_file = runs / f"request-{digest(request)[:12]}.jsonl"
+    with replacing(seed_file) as draft:
+        draft.write_bytes(msgspec.json.encode({"prompt": request}))
+    usual = compose(
+        "run", ["protocol=nudge", "protocol.revisions=0", "task=file", f"task.path={seed_file}"], RunSettings
+    )
+    teaching = completed(
+        replace(
+            usual,
+            proposer=settings.teacher,
+            models=settings.models,
+            seed=settings.seed,
+            budget=replace(usual.budget, usd=settings.budget.usd),
+            prompts=usual.prompts | {"solver": SeatPrompts(Prompt(cues={"task": "{task}"}))},
+        )
+    )
+    job = job_of(teaching, watcher.tell)
+    with opened(runs / folder_of(teaching, job).name, teaching, job, "sparring playbook", _Quiet()) as (
+        sitting,
+        agenda,
+    ):
+        if stopped := debate(sitting, agenda, watcher):
+            raise SparringError(stopped)
+        transcript = decode_transcript(next(agenda.transcripts()))
+    if not transcript.turns:
+        raise SparringError(f"{transcript.detail}. Lower `mistakes`, or try another `teacher`.")
+    return transcript.turns[0]
+
+
+class _Quiet:
+    """That the request has no checker is no news here."""
+
+    wants_to_stop = False
+
+    def tell(self, news: str) -> None:
+        pass
+
+    def watch(self, progress: Progress) -> None:
+        pass

@@ -1,0 +1,64 @@
+"""Turns in which a seat used tools, in the tool-calling form that TRL and chat templates take."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from sparring.curate.case import Case, Draft
+from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.settings import DatasetSettings
+from sparring.curate.targets import prompt_and_targets
+from sparring.records import Message, Step, Turn
+from sparring.records.arrow import JsonTexts
+
+
+class ToolsRow(TracedRow):
+    prompt: list[Message]
+    completion: JsonTexts  # messages, whose keys differ by role
+    tools: str  # their schemas, as JSON
+    kind: str
+
+    def texts(self) -> tuple[list[Message], list[str]]:
+        return self.prompt, ["\n".join(self.completion)]
+
+
+ROW: type[Row] = ToolsRow
+HOLDS = "One verified turn that used tools a row: its calls, their results and its reply."
+
+
+def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+    for reply in case.proposals:
+        if reply.turn.tools and _uses(reply.turn):
+            yield Draft("revision" if reply.revises else "answer", case, reply, in_context=True, marks_suffice=True)
+    for review in case.reviews:
+        if review.turn.tools and _uses(review.turn):
+            yield Draft("critique", case, review, in_context=True)
+
+
+def word(draft: Draft, settings: DatasetSettings) -> ToolsRow:
+    assert draft.target is not None
+    turn = draft.target.turn
+    prompt, (text,) = prompt_and_targets(draft, settings)
+    messages = [message for together in _uses(turn) for message in _exchange(together)]
+    completion = [msgspec.json.encode(message).decode() for message in (*messages, Message("assistant", text))]
+    return ToolsRow(prompt, completion, turn.tools or "[]", draft.kind, **trace_of(draft, draft.target))
+
+
+def _uses(turn: Turn) -> list[list[Step]]:
+    """The uses that each model call asked for together. Tries that failed, and calls that failed, teach nothing."""
+    offered = {tool["function"]["name"] for tool in msgspec.json.decode(turn.tools or "[]")}
+    tries = [place + 1 for place, step in enumerate(turn.steps) if step.kind == "check" and step.failed]
+    runs = groupby(turn.steps[max(tries, default=0) :], attrgetter("kind"))
+    uses = ([step for step in run if step.name in offered and not step.failed] for kind, run in runs if kind == "tool")
+    return [together for together in uses if together]
+
+
+def _exchange(together: list[Step]) -> list[dict[str, Any]]:
+    calls = [
+        {"type": "function", "function": {"name": step.name, "arguments": msgspec.Raw(step.given)}} for step in together
+    ]
+    results = [{"role": "tool", "name": step.name, "content": step.result} for step in together]
+    return [{"role": "assistant", "content": together[0].thought, "tool_calls": calls}, *results]

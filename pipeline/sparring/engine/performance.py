@@ -1,0 +1,203 @@
+"""One turn of a seat's DSPy program. The program runs in a thread, and its calls come back to the engine's loop."""
+
+import asyncio
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Callable, Coroutine
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from sparring.engine.ending import Ended
+from sparring.engine.job import Casting
+from sparring.engine.journal import CallKey, Purchase
+from sparring.engine.latch import Stopped
+from sparring.models.interface import Reply, Request, reply_of
+from sparring.programs.stage import Halt, Performed, Scene
+from sparring.records import Outcome, SparringError, Step, Stop, Usage
+from sparring.records.digest import digest
+
+if TYPE_CHECKING:
+    from sparring.engine.debate import LiveDebate
+
+Result = TypeVar("Result")
+
+_THREADS = ThreadPoolExecutor(128, "program")
+_FAILURES_THAT_STOP_A_RUN = 10
+
+
+class Performance:
+    def __init__(self, live: "LiveDebate", role: str, casting: Casting, call: str, *, refereed: bool) -> None:
+        """`refereed` says whether the checker may reward this turn's tries."""
+        assert casting.program is not None
+        self.steps: list[Step] = []
+        self.tools: str | None = None
+        self._live, self._role, self._call, self._refereed = live, role, call, refereed
+        self._program, self._spec = casting.program, casting.spec
+        self._loop = asyncio.get_running_loop()
+        self._lock = threading.Lock()
+        self._waits: set[Future[Any]] = set()
+        self._halted = False
+        self._trouble: Exception | None = None  # the engine's own, which stands whatever the program makes of it
+        self._overflow: Ended | None = None
+        self._seen: Counter[str] = Counter()
+        self._calls = self._tool_calls = 0
+        self._purchases: list[Purchase] = []
+
+    async def play(self, scene: Scene) -> Purchase:
+        """All the turn's calls as one purchase. A program that fails gives a reply that is not whole."""
+        try:
+            performed, failure = await self._loop.run_in_executor(_THREADS, self._perform, scene)
+        finally:
+            with self._lock:
+                self._halted = True
+                for wait in list(self._waits):
+                    wait.cancel()
+        if self._trouble:
+            raise self._trouble
+        if not performed.reply and self._overflow:
+            raise self._overflow
+        self.tools = performed.tools
+        self._count_failure(failure or ("" if performed.reply else "it gave no reply"))
+        return self._total(performed.reply)
+
+    def ask(self, request: Request) -> Reply:
+        limits = self._program.settings
+        if (size := len(request.system) + sum(len(said.content) for said in request.messages)) > limits.max_characters:
+            raise ValueError(f"A call may have {limits.max_characters:,} characters, and this has {size:,}.")
+        images = self._live.seed.images
+        return self._on_loop(
+            self._ask, msgspec.structs.replace(request, images=images, images_at=len(request.messages) - 1)
+        )
+
+    def use_tool(self, name: str, arguments: str, thought: str, run: Callable[[], tuple[str, bool]]) -> Step:
+        with self._lock:
+            self._tool_calls += 1
+            allowed = self._tool_calls <= self._program.settings.max_tool_calls
+        if allowed:
+            key = CallKey(self._live.id, self._place(("tool", name, arguments)), digest((name, arguments)))
+            reply = self._live.stored_reply(key) or self._on_loop(self._store, key, name, *self._unless_halted(run))
+            step = Step("tool", name, arguments, reply.text, thought, failed=reply.stop is not Stop.END)
+        else:
+            step = Step("tool", name, arguments, "Error: no more tools may be used. Reply now.", thought, failed=True)
+        self.note(step)
+        return step
+
+    def note(self, step: Step) -> None:
+        self.steps.append(step)
+
+    def passes(self, reply: str) -> bool:
+        if not self._refereed:
+            return True
+        verdict = self._live.sitting.grader.grade(self._live.seed, reply)[1]
+        passed = verdict is not None and verdict.passed
+        self.note(
+            Step(
+                "check",
+                "checker",
+                msgspec.json.encode(reply).decode(),
+                "passed" if passed else "failed",
+                failed=not passed,
+            )
+        )
+        return passed
+
+    def _perform(self, scene: Scene) -> tuple[Performed, str]:
+        try:
+            return self._program.perform(self, scene, self._spec), ""
+        except Halt as halt:
+            if isinstance(cause := halt.args[0], SparringError):
+                self._trouble = cause
+            return Performed("", None), str(cause)
+        except (Exception, SystemExit) as error:  # a reply that DSPy cannot read, or a bug in the user's program
+            if not self._calls:
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                self._trouble = SparringError(
+                    f"{self._role}'s program broke at {place.filename}, line {place.lineno}: {error!r:.300}"
+                )
+            return Performed("", None), f"{type(error).__name__}: {str(error)[:300]}"
+
+    def _unless_halted(self, run: Callable[[], Result]) -> Result:
+        if self._halted:
+            raise Halt("the turn is over")
+        return run()
+
+    def _on_loop(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Result:
+        with self._lock:
+            wait = self._unless_halted(lambda: asyncio.run_coroutine_threadsafe(work(*arguments), self._loop))
+            self._waits.add(wait)
+        try:
+            return wait.result()
+        except Ended as ending:
+            if ending.outcome is not Outcome.CONTEXT_OVERFLOW:
+                raise self._halt(ending) from None
+            self._overflow = ending  # the program may well go on with a shorter request
+            raise ValueError("The request is longer than the model's context.") from None
+        except _OutOfCalls:
+            self._halted = True
+            raise Halt(f"it used up its {self._program.settings.max_calls} calls; raise its max_calls") from None
+        except CancelledError:
+            raise self._halt(Stopped()) from None
+        except Exception as error:
+            raise self._halt(error) from None
+
+    def _halt(self, trouble: Exception) -> Halt:
+        self._halted, self._trouble = True, self._trouble or trouble
+        return Halt("the engine stopped it")
+
+    def _place(self, content: object) -> str:
+        """By content and not by order, because a program's threads make their calls in any order."""
+        with self._lock:
+            self._seen[mark := digest(content)[:12]] += 1
+            return f"{self._call}/{mark}/{self._seen[mark]}"
+
+    async def _ask(self, request: Request) -> Reply:
+        if self._calls == self._program.settings.max_calls:
+            raise _OutOfCalls
+        self._calls += 1
+        call = self._place((request.system, request.messages))
+        purchase = await self._live.reply(call, self._role, request)
+        if audience := self._live.sitting.audience:
+            audience.call_ends(call, None)
+        self._purchases.append(purchase)
+        reply, system = purchase.reply, {"role": "system", "content": request.system}
+        given = msgspec.json.encode([system, *request.messages] if request.system else request.messages).decode()
+        failed, usage = reply.stop is not Stop.END, reply.usage or Usage()
+        self.note(
+            Step("call", self._spec.settings.id, given, reply.text, reply.thinking, failed, usage, purchase.cost_usd)
+        )
+        return reply
+
+    async def _store(self, key: CallKey, name: str, result: str, failed: bool) -> Reply:
+        """A tool may cost money or answer differently the next time, so a resumed turn does not run it again."""
+        journal, reply = self._live.sitting.journal, Reply(result, "", Stop.EMPTY if failed else Stop.END, None)
+        journal.add_purchase(key, f"tool/{name}", Purchase(reply, 0, 0.0, 0.0))
+        await journal.synced()
+        return reply
+
+    def _count_failure(self, failure: str) -> None:
+        sitting = self._live.sitting
+        if not failure:
+            sitting.program_failures_in_a_row[self._role] = 0
+            return
+        self.note(Step("check", "program", "null", failure, failed=True))
+        if self._live.has_bought:  # old failures, replayed, must not block a resume
+            sitting.progress.errors["program failed"] += 1
+            sitting.program_failures_in_a_row[self._role] += 1
+        if sitting.program_failures_in_a_row[self._role] >= _FAILURES_THAT_STOP_A_RUN:
+            sitting.latch.stop(f"{self._role}'s program keeps failing. The last time: {failure}")
+
+    def _total(self, text: str) -> Purchase:
+        purchases = self._purchases
+        counts = (msgspec.structs.astuple(purchase.reply.usage or Usage()) for purchase in purchases)
+        usage = Usage(*map(sum, zip(*counts, strict=True)))
+        broken = [purchase.reply.stop for purchase in purchases if purchase.reply.stop is not Stop.END]
+        reply = reply_of(text, Stop.END if text or not broken else broken[-1], usage)
+        cost, seconds = sum(each.cost_usd for each in purchases), sum(each.seconds for each in purchases)
+        return Purchase(reply, self._spec.max_tokens, cost, seconds)
+
+
+class _OutOfCalls(Exception):
+    pass

@@ -1,0 +1,69 @@
+"""From a turn to a program's inputs, and from its outputs to the turn's reply."""
+
+import inspect
+from typing import Any
+
+import dspy
+
+from sparring.checks import marked_answer
+from sparring.programs.stage import Scene
+from sparring.records import SparringError
+
+_OFFERED = ("message", "prompt", "proposal", "context")
+_ADDED_BY_DSPY = ("history", "trajectory", "final_reasoning", "termination_reason", "reasoning")
+
+
+def signature_for(instruction: str, *, with_context: bool) -> Any:
+    fields = {"message": (str, dspy.InputField(desc="What is said to you."))}
+    if with_context:
+        fields["context"] = (str, dspy.InputField(desc="The document that the message is about."))
+    fields["reply"] = (str, dspy.OutputField(desc="Your whole reply, in the form that your instructions ask for."))
+    return dspy.Signature(fields, instruction or "Reply to the message.")
+
+
+def input_names(module: Any) -> list[str]:
+    """Refuses a program whose inputs no turn could fill."""
+    named = [
+        parameter.name
+        for parameter in inspect.signature(type(module).forward).parameters.values()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        and (parameter.default is parameter.empty or parameter.name in _OFFERED)
+    ][1:]
+    signatures = (part.signature for _, part in module.named_sub_modules() if hasattr(part, "signature"))
+    names = named or list(getattr(next(signatures, None), "input_fields", ()))
+    if not names or sum(name not in _OFFERED for name in names) > 1:
+        raise SparringError(
+            f"the program's inputs are {', '.join(names) or 'unknown'}. A seat fills {', '.join(_OFFERED)}, and gives "
+            "the message to one input of any other name."
+        )
+    return names
+
+
+def inputs_of(scene: Scene, names: list[str]) -> dict[str, str]:
+    *earlier, latest = scene.request.messages
+    said = [
+        f"[{'You replied' if message.role == 'assistant' else 'You were told'}]\n{message.content}"
+        for message in earlier
+    ]
+    message = "\n\n".join([*said, f"[Reply to this]\n{latest.content}"]) if said else latest.content
+    offered = {"prompt": scene.task, "proposal": scene.proposal or "", "context": scene.context or ""}
+    if "proposal" not in names:  # or a revision would be asked the very same as the first try
+        del offered["prompt"]
+    return {name: offered.get(name, message) for name in names}
+
+
+def reply_of(prediction: Any, scene: Scene) -> str:
+    if not isinstance(prediction, dspy.Prediction):
+        return "" if prediction is None else str(prediction)
+    reply = str(prediction.get("reply") or "")
+    if (approves := prediction.get("approves")) is not None:
+        verdict = {"true": "FINISHED", "false": "REVISE"}.get(str(approves).strip().lower(), "")
+        return f"{reply}\n{verdict}".strip()
+    own = [name for name in prediction if name not in _ADDED_BY_DSPY]
+    if "answer" not in own and ("reply" in own or not own):
+        return reply
+    answer = prediction["answer" if "answer" in own else own[-1]]
+    answer = "" if answer is None else str(answer)
+    if not answer or not scene.wants_marked_answer or marked_answer(answer) is not None:
+        return answer
+    return f"<answer>{answer}</answer>"  # the field is the answer itself, even when it has several paragraphs

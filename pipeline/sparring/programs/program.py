@@ -1,0 +1,56 @@
+"""A DSPy module in a seat: a fresh copy of it takes each turn."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import dspy
+import msgspec
+
+from sparring.models.settings import ModelSpec
+from sparring.programs.building import Builder, sandbox
+from sparring.programs.fields import input_names, inputs_of, reply_of, signature_for
+from sparring.programs.scope import scoped
+from sparring.programs.settings import ProgramSettings
+from sparring.programs.stage import Performed, Scene, Stage
+from sparring.programs.tools import schemas_of
+from sparring.records.digest import digest
+
+
+class _Built(NamedTuple):
+    module: Any
+    inputs: list[str]
+    tools: str | None
+
+
+class Program:
+    def __init__(self, settings: ProgramSettings) -> None:
+        """Raises SparringError for whatever is wrong with it, before any call."""
+        self.settings = settings
+        self._builder = Builder(settings)
+        self._built = lru_cache(maxsize=64)(self._build)
+        self.reads_context = "context" in self._built("", self._builder.explores).inputs
+
+    def __reduce__(self) -> tuple[type, tuple[ProgramSettings]]:
+        return Program, (self.settings,)
+
+    def identity(self) -> dict[str, Any]:
+        return {**msgspec.to_builtins(self.settings), "files": digest(self._builder.sources)[:8]}
+
+    def perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
+        """Blocks, and raises whatever the module raises."""
+        built = self._built(scene.request.system, self._builder.explores and scene.context is not None)
+        with scoped(stage, scene, spec), dspy.context(interpreter_factory=lambda: sandbox()()):
+            prediction = built.module.deepcopy()(**inputs_of(scene, built.inputs))
+        return Performed(reply_of(prediction, scene), built.tools)
+
+    def _build(self, instruction: str, with_context: bool) -> _Built:
+        module = self._builder.build(signature_for(instruction, with_context=with_context))
+        schemas: dict[str, Any] = {}
+        for _, part in module.named_sub_modules():
+            if isinstance(part, dspy.ReAct):
+                schemas |= {schema["function"]["name"]: schema for schema in schemas_of(part.tools)}
+            elif isinstance(part, dspy.RLM):
+                schemas["python"] = part._interpreter_factory.SCHEMA
+        return _Built(
+            module, input_names(module), msgspec.json.encode([*schemas.values()]).decode() if schemas else None
+        )
