@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 # OpenMP threads spin while they wait, which is twenty times slower when another program wants a core.
@@ -37,7 +38,8 @@ def load(name: str) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     enable_progress_bars()  # but show downloads
-    device, source = "cuda" if torch.cuda.is_available() else "cpu", os.path.expanduser(name)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    source = Path(name).expanduser() if name.startswith("~/") else name
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(source)
         dtype = torch.float32 if device == "cpu" else "auto"

@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -36,7 +36,8 @@ def attends_to_all(model: Any) -> bool:
 
 def _each_token_once(model: Any, prompts: list[Prompt], width: int) -> tuple[torch.Tensor, DynamicCache]:
     """The opening that all share is read once, a repeated prompt once, and no padding at all."""
-    opening = commonprefix([prompt[:-1] for prompt in prompts])
+    columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+    opening = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
     shared = DynamicCache(config=model.config)
     if opening:
         model(torch.tensor([opening], device=model.device), cache=shared, use_cache=True, logits_to_keep=1)

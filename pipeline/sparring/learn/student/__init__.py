@@ -1,0 +1,1 @@
+"""Training a student on a dataset, and scoring it."""

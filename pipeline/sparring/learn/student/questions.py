@@ -1,0 +1,55 @@
+"""Choosing the seeds that a student is scored on: none that it was trained on."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from sparring.checks import Grader
+from sparring.curate.rewards import seed_of
+from sparring.curate.splits import constraint_kinds
+from sparring.learn.student.exam import Question, Taught
+from sparring.learn.student.lessons import Lessons, system_in
+from sparring.records import Seed, SparringError
+
+
+@dataclass
+class Paper:
+    familiar: list[Question] = field(default_factory=list)  # every kind of check in them was trained on
+    held_out: list[Question] = field(default_factory=list)
+    held_out_kinds: set[str] = field(default_factory=set)
+    seen: int = 0  # seeds left out for being too like one that was trained on
+    unusable: int = 0  # and for having no checker, or images
+
+
+def paper_of(questions: Iterable[Question], taught: list[Seed], most: int, grader: Grader) -> Paper:
+    paper, known = Paper(), Taught(taught)
+    kinds = {kind for seed in taught for kind in constraint_kinds(seed)}
+    asked: set[tuple[str, str]] = set()
+    for question in questions:
+        seed = question.seed
+        new_kinds = constraint_kinds(seed) - kinds
+        part = paper.held_out if new_kinds else paper.familiar
+        if len(part) == most or (question.system, seed.prompt) in asked:
+            continue
+        asked.add((question.system, seed.prompt))
+        if seed.images or not grader.covers(seed):
+            paper.unusable += 1
+        elif seed in known:
+            paper.seen += 1
+        else:
+            part.append(question)
+            paper.held_out_kinds |= new_kinds
+    return paper
+
+
+def from_test_split(lessons: Lessons, grader: Grader) -> Iterator[Question]:
+    for row in lessons.rows("prompts", "test"):
+        if row["custom_checker"] and grader.checker is None:
+            raise SparringError("The run had a checker of your own. Name it, as score.checker=FILE.py:FUNCTION.")
+        seed = seed_of(row, row["prompt"][-1]["content"], grader.checker)
+        grader.validate(seed)
+        yield Question(seed, system_in(row))
+
+
+def from_seeds(seeds: Iterable[Seed], system: str) -> Iterator[Question]:
+    """Asked as the training rows were: under the seed's own system prompt, and then theirs."""
+    return (Question(seed, f"{seed.system or ''}\n\n{system}".strip()) for seed in seeds)
