@@ -11,6 +11,9 @@ columns:  # your name for each column; null finds the usual one, and '' uses non
   checks: null
   system: null
   response: null  # what `sparring check` grades
+  images: null  # usually `images` or `image`
+  context_file: null  # names a text file that becomes the seed's `context`
+files_in: null  # the folder inside which rows may name images and context files; null is a local dataset's own
 count: null  # how many rows, from the top; null is all
 sense: false  # whether an answer must also pass the sense gate
 checker: null  # your own checker, as FILE.py:FUNCTION or MODULE:FUNCTION

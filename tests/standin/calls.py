@@ -1,6 +1,7 @@
 """What a test sees of a request, and what it may say in reply."""
 
 import time
+from base64 import b64decode
 from dataclasses import dataclass, field
 
 MESSAGES, CHAT, RESPONSES = "/v1/messages", "/v1/chat/completions", "/v1/responses"
@@ -50,6 +51,13 @@ class Call:
         if isinstance(turns, str):
             turns = [{"role": "user", "content": turns}]
         self.messages = [(turn.get("role"), text_of(turn.get("content"))) for turn in turns]
+        self.images = [
+            (at - (turns[0].get("role") in SYSTEM_ROLES), *_image_in(block, self.path))
+            for at, turn in enumerate(turns)
+            if isinstance(turn.get("content"), list)
+            for block in turn["content"]
+            if "image" in block.get("type", "")
+        ]  # each as (index into `messages`, media type, content)
         self.system = text_of(self.body.get("system") or self.body.get("instructions"))
         if self.dialect == "openai" and self.messages and self.messages[0][0] in SYSTEM_ROLES:
             self.system += self.messages.pop(0)[1]
@@ -62,6 +70,16 @@ class Call:
 
 def dialect_of(path):
     return "anthropic" if path.startswith(MESSAGES) else "openai"
+
+
+def _image_in(block, path):
+    """Each endpoint has a form of its own, and no other is understood."""
+    assert block["type"] == {MESSAGES: "image", CHAT: "image_url", RESPONSES: "input_image"}[path]
+    if path == MESSAGES:
+        assert block["source"]["type"] == "base64"
+        return block["source"]["media_type"], b64decode(block["source"]["data"])
+    head, data = (block["image_url"]["url"] if path == CHAT else block["image_url"]).split(";base64,")
+    return head.removeprefix("data:"), b64decode(data)
 
 
 def text_of(content):

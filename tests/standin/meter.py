@@ -1,6 +1,7 @@
 """Tokens, the prompt cache and the bill, worked out with nothing from the product."""
 
 from dataclasses import replace
+from io import BytesIO
 from itertools import accumulate
 
 from tests.standin.calls import Usage
@@ -14,9 +15,20 @@ def tokens_in(text):
     return -(-len(text) // CHARACTERS_PER_TOKEN)
 
 
+def image_tokens(call, content):
+    import PIL.Image
+
+    width, height = PIL.Image.open(BytesIO(content)).size
+    if call.dialect == "anthropic":
+        return min(4784, -(-width // 28) * -(-height // 28)) + 3
+    return int(-(-width // 32) * -(-height // 32) * 1.2) + 1
+
+
 def prefix_tokens(call):
     """The prompt's length after the system prompt, and after each turn."""
-    turns = (tokens_in(text) + TOKENS_PER_TURN for _, text in call.messages)
+    turns = [tokens_in(text) + TOKENS_PER_TURN for _, text in call.messages]
+    for at, _, content in call.images:
+        turns[at] += image_tokens(call, content)
     return list(accumulate(turns, initial=tokens_in(call.system)))
 
 
@@ -66,7 +78,9 @@ class Meter:
         if not marks:
             return 0, 0, "5m"
         last, ttl = marks[-1]
-        prefixes = list(accumulate(call.messages, lambda *pair: hash(pair), initial=hash((call.model, call.system))))
+        prefixes = list(
+            accumulate(call.messages, lambda *pair: hash(pair), initial=hash((call.model, call.system, *call.images)))
+        )
         read = max((sizes[at] for at in range(last + 1) if prefixes[at] in self._cached), default=0)
         self._cached.update(prefixes[at] for at, _ in marks)
         charges_writes = call.dialect == "anthropic" or model_of(call).version >= 5.6

@@ -37,6 +37,7 @@ class Service:
         self.calls = []
         self.in_flight = self.peak_in_flight = 0
         self.errors = []  # raised by `respond`
+        self.probes = []  # the bodies sent to Ollama's own chat API, where every prompt fits
         self.streams = True  # false answers in one piece, whatever was asked
         self.own_models = {
             "llama3": ["completion"]
@@ -49,7 +50,13 @@ class Service:
 
     def routes(self):
         posts = [web.post(path, partial(self.handle, path)) for path in (MESSAGES, CHAT, RESPONSES)]
-        return [*posts, web.get("/v1/models", self._models), web.get("/api/tags", self._tags)]
+        return [
+            *posts,
+            web.get("/v1/models", self._models),
+            web.get("/api/tags", self._tags),
+            web.post("/api/show", self._show),
+            web.post("/api/chat", self._probe),
+        ]
 
     def admit(self, call):
         """Log the call, and return the fault that refuses it, if any."""
@@ -118,6 +125,16 @@ class Service:
     async def _tags(self, request):
         names = [name if ":" in name else f"{name}:latest" for name in self.own_models]
         return http_reply(200, {"models": [{"name": name, "model": name} for name in names]})
+
+    async def _show(self, request):
+        capabilities = self.own_models.get((await request.json())["model"])
+        if capabilities is None:
+            return http_reply(404, {"error": "model not found"})
+        return http_reply(200, {"capabilities": capabilities})
+
+    async def _probe(self, request):
+        self.probes.append(await request.json())
+        return http_reply(200, {"done": True})
 
 
 async def _stream(request, call, body):

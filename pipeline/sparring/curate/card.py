@@ -6,12 +6,17 @@ from collections.abc import Iterable, Sequence
 
 import yaml
 
+from sparring.curate.images import COLUMN
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS
 from sparring.curate.summary import DatasetSummary
 from sparring.curate.views import VIEWS
 
 LONGEST_LINE = 2000  # of the example
+IMAGES = (
+    "`images` holds a row's images, which go before the text of its first user message. They came with the seeds, "
+    "and keep their own licence. Loading them needs Pillow."
+)
 LIMITS = """\
 - A checker verifies the final answer against its seed's checks. It does not verify the working, the style or the facts.
 - A critique is verified in its verdict and its tagged findings. The rest of its prose is the model's own.
@@ -22,6 +27,7 @@ LIMITS = """\
 def card(summary: DatasetSummary, settings: DatasetSettings, command: str) -> str:
     sections = {
         "Configs": _configs(summary),
+        "Images": IMAGES if _has_images(summary) else "",
         "Labels": _labels(summary, settings),
         "Example": _example(summary),
         "Source": _source(summary),
@@ -35,6 +41,10 @@ def card(summary: DatasetSummary, settings: DatasetSettings, command: str) -> st
         f"of which {summary.verified:,} ended in a checker-verified answer. Made with sparring."
     )
     return f"---\n{_header(summary, settings)}---\n\n# {_title(summary)}\n\n{lead}\n\n{body}\n"
+
+
+def _has_images(summary: DatasetSummary) -> bool:
+    return any(COLUMN in row for row in summary.examples.values())
 
 
 def _title(summary: DatasetSummary) -> str:
@@ -56,7 +66,7 @@ def _header(summary: DatasetSummary, settings: DatasetSettings) -> str:
     ]
     header = {
         "license": settings.license,
-        "task_categories": ["text-generation"],
+        "task_categories": ["image-text-to-text" if _has_images(summary) else "text-generation"],
         "tags": ["synthetic", "debate", "sparring"],
         "configs": configs,
     }

@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 import msgspec
+import xxhash
 
 from sparring.checks import Grader
 from sparring.curate.settings import Kind
@@ -73,6 +74,7 @@ class Case:
         self.reviews = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.REVIEW]
         self.criteria = {turn.criterion for debate in debates for turn in debate.turns if turn.criterion}
         self.columns = msgspec.json.encode(self.seed.columns).decode()
+        self.pictures = fingerprints(self.seed)
         self.flips: list[Flip] = []
         self.split = ""
         self.shingles: Shingles = set()  # of its prompt
@@ -132,6 +134,11 @@ class Draft(msgspec.Struct, gc=False):
     @property
     def model_labelled(self) -> bool:
         return self.marks_suffice and self.answer is not None and self.answer.unchecked
+
+
+def fingerprints(seed: Seed) -> tuple[int, ...]:
+    """Of its images. Seeds with one prompt and different images are different tasks."""
+    return tuple(xxhash.xxh3_64_intdigest(image.data) for image in seed.images) if seed.images else ()
 
 
 def cases_of(transcripts: Iterable[Transcript], grader: Grader) -> Iterator[Case]:

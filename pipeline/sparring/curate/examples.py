@@ -10,6 +10,7 @@ import msgspec
 
 from sparring.checks import answer_form, marked_answer
 from sparring.curate.formats import read_rows
+from sparring.curate.images import COLUMN, data_uri, images_of
 from sparring.curate.rewards import SEED_COLUMNS, grade, seed_of
 from sparring.curate.rows import MODEL_LABELLED
 from sparring.curate.summary import dataset_in, read_summary
@@ -17,7 +18,7 @@ from sparring.records import SparringError, Status
 
 GRADING = "sparring"  # the field of an example that `metric` reads; never an input
 _GRADING_COLUMNS = (*SEED_COLUMNS, "prompt", "approves")
-_INPUTS = ("prompt", "proposal")
+_INPUTS = (COLUMN, "prompt", "proposal")
 
 
 class Score(dspy.Prediction):  # type: ignore[misc]
@@ -41,7 +42,7 @@ def load_trainset(
     With no `seat`, one a seed: `prompt -> answer`. For a seat that proposes, `prompt -> reply, answer`; for one that
     reviews, `prompt, proposal -> reply, approves`. `fields` renames them, as in `{"prompt": "question"}`.
     `checker` names your own checker, where the run had one. `model_labelled` adds the answers that only a judge
-    vouches for, which need a metric of your own.
+    vouches for, which need a metric of your own. Where the seeds had images, `images` is one more input.
     """
     rows = _rows_of(dataset_in(Path(folder)), split)
     rows = [row for row in rows if model_labelled or row.get("label_source") != MODEL_LABELLED]
@@ -51,7 +52,7 @@ def load_trainset(
             "checker. Pass model_labelled=True, and use a metric of your own."
         )
     if seat is None:
-        answers = {(row["seed_id"], row["prompt"]): row for row in rows if row["proposal"] is None}
+        answers = {(row["seed_id"], row["prompt"], images_of(row)): row for row in rows if row["proposal"] is None}
         return [_example(row, ("prompt", "answer"), fields or {}, checker) for row in answers.values()]
     if seat not in (seats := sorted({row["seat"] for row in rows})):
         raise SparringError(f"The trainset's {split} split has no seat {seat!r}. It has: {', '.join(seats)}.")
@@ -95,6 +96,8 @@ def _fields_of(row: dict[str, Any]) -> tuple[str, ...]:
 
 def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, str], checker: str | None) -> Any:
     """The last of the `own` fields is the one that `metric` scores."""
+    if COLUMN in row:
+        own, row = (COLUMN, *own), row | {COLUMN: tuple(dspy.Image(data_uri(image)) for image in images_of(row))}
     names = {field: renames.get(field, field) for field in own}
     if renames.keys() - own or len({*names.values(), GRADING}) <= len(own):
         raise SparringError(f"fields= may rename only {', '.join(own)}, each to a name of its own.")

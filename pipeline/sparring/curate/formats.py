@@ -1,36 +1,63 @@
 """The training views again as JSONL, for trainers that do not read TRL's columns."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow.parquet as pq
+import xxhash
 
+from sparring.curate.images import COLUMN, data_uri, images_of
 from sparring.curate.settings import Format
 from sparring.curate.summary import DatasetSummary
+from sparring.curate.targets import Unfit
+from sparring.records import Image
 
 Json = dict[str, Any]
+_IMAGE_TAG = "<image>"
 
 
 def write_formats(folder: Path, summary: DatasetSummary, formats: set[Format]) -> None:
     for name in sorted(formats):
-        for view, convert in _CONVERTERS[name].items():
+        for view in _CONVERTERS[name]:
+            left_out: Counter[str] = Counter()
             for split in summary.rows.get(view, ()):
-                (folder / name).mkdir(exist_ok=True)
-                with (folder / name / f"{view}_{split}.jsonl").open("wb") as file:
-                    for rows in read_rows(folder, view, split):
-                        file.write(msgspec.json.Encoder().encode_lines(map(convert, rows)))
-    if (folder / "sharegpt").exists():
-        entries = {f"sparring_{file.stem}": _sharegpt_entry(file) for file in sorted((folder / "sharegpt").iterdir())}
+                left_out += _write_file(folder, name, view, split)
+            summary.warnings += [
+                f"{name}: {count:,} rows of {view} are left out: {why}." for why, count in left_out.items()
+            ]
+    if files := sorted(folder.glob("sharegpt/*.jsonl")):
+        entries = {f"sparring_{file.stem}": _sharegpt_entry(file, summary) for file in files}
         (folder / "sharegpt" / "dataset_info.json").write_bytes(msgspec.json.format(msgspec.json.encode(entries)))
+
+
+def _write_file(dataset: Path, name: Format, view: str, split: str) -> Counter[str]:
+    """Returns how many rows the format cannot hold, by reason."""
+    path, encode = dataset / name / f"{view}_{split}.jsonl", msgspec.json.Encoder().encode
+    path.parent.mkdir(exist_ok=True)
+    left_out: Counter[str] = Counter()
+    with path.open("wb") as file:
+        for row in (row for rows in read_rows(dataset, view, split) for row in rows):
+            line = _CONVERTERS[name][view](row)
+            try:
+                if COLUMN in row:
+                    _ADD_IMAGES[name](line, images_of(row), path.parent)
+                file.write(encode(line) + b"\n")
+            except Unfit as unfit:
+                left_out[str(unfit)] += 1
+    if not path.stat().st_size:
+        path.unlink()
+    return left_out
 
 
 def read_rows(dataset: Path, view: str, split: str) -> Iterator[list[Json]]:
     for shard in sorted((dataset / view).glob(f"{split}-*.parquet")):
         with pq.ParquetFile(shard, pre_buffer=False) as file:
-            for batch in file.iter_batches(batch_size=256, use_threads=False):
-                yield batch.to_pylist()
+            for group in range(file.num_row_groups):  # their size is bounded, and that of 256 rows is not
+                for batch in file.iter_batches(batch_size=256, row_groups=[group], use_threads=False):
+                    yield batch.to_pylist()
 
 
 def _openai_chat(row: Json) -> Json:
@@ -45,6 +72,16 @@ def _openai_preference(row: Json) -> Json:
         "preferred_output": row["chosen"],
         "non_preferred_output": row["rejected"],
     }
+
+
+def _openai_images(line: Json, images: tuple[Image, ...], folder: Path) -> None:
+    if not images:
+        return
+    if "messages" not in line:
+        raise Unfit("OpenAI's preference tuning takes no images")
+    first = next(message for message in line["messages"] if message["role"] == "user")
+    parts = [{"type": "image_url", "image_url": {"url": data_uri(image)}} for image in images]
+    first["content"] = [*parts, {"type": "text", "text": first["content"]}]
 
 
 def _sharegpt_prompt(row: Json) -> list[Json]:
@@ -80,10 +117,27 @@ def _sharegpt_kto(row: Json) -> Json:
     return _sharegpt_chat(row) | {"label": row["label"]}
 
 
-def _sharegpt_entry(file: Path) -> Json:
+def _sharegpt_images(line: Json, images: tuple[Image, ...], folder: Path) -> None:
+    """LLaMA-Factory wants each image in a file, and a tag for it in the text."""
+    turns = [*line["conversations"], *(line[side] for side in ("chosen", "rejected") if side in line)]
+    human = next(turn for turn in turns if turn["from"] == "human")
+    tags = sum(turn["value"].count(_IMAGE_TAG) for turn in turns)
+    if not tags:
+        human["value"] = _IMAGE_TAG * len(images) + human["value"]
+    elif not tags == human["value"].count(_IMAGE_TAG) == len(images):
+        raise Unfit(f"their own text holds {_IMAGE_TAG}, which a trainer would take for an image")
+    line[COLUMN] = [f"image-{xxhash.xxh3_128_hexdigest(i.data)}.{i.media_type.removeprefix('image/')}" for i in images]
+    for name, image in zip(line[COLUMN], images, strict=True):
+        if not (folder / name).exists():
+            (folder / name).write_bytes(image.data)
+
+
+def _sharegpt_entry(file: Path, summary: DatasetSummary) -> Json:
     """How LLaMA-Factory is told to read a file."""
     columns = {"messages": "conversations"}
     entry: Json = {"file_name": file.name, "formatting": "sharegpt", "columns": columns}
+    if COLUMN in summary.examples[file.name.rpartition("_")[0]]:
+        columns[COLUMN] = COLUMN
     if file.name.startswith("dpo"):
         entry["ranking"] = True
         columns |= {"chosen": "chosen", "rejected": "rejected"}
@@ -96,3 +150,4 @@ _CONVERTERS: dict[Format, dict[str, Callable[[Json], Json]]] = {
     "openai": {"sft": _openai_chat, "reasoning": _openai_chat, "dpo": _openai_preference},
     "sharegpt": {"sft": _sharegpt_chat, "reasoning": _sharegpt_chat, "dpo": _sharegpt_preference, "kto": _sharegpt_kto},
 }
+_ADD_IMAGES = {"openai": _openai_images, "sharegpt": _sharegpt_images}

@@ -16,6 +16,7 @@ from sparring.records import SparringError
 _OURS = re.compile(
     rf"{re.escape(CARD_FILE)}|({'|'.join(VIEWS)})/(train|validation|test)-\d+\.parquet"
     rf"|(openai|sharegpt)/(({'|'.join(VIEWS)})_(train|validation|test)\.jsonl|dataset_info\.json)"
+    r"|sharegpt/image-[0-9a-f]{32}\.(png|jpeg|webp)"
 )
 
 

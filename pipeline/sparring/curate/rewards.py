@@ -68,7 +68,9 @@ def _grader(checker: str | None) -> Grader:
 
 
 def _last(text: Text) -> str:
-    return text if isinstance(text, str) else text[-1].get("content") or ""
+    content = text if isinstance(text, str) else text[-1].get("content") or ""
+    # For a vision model, TRL turns a message's text into a list of parts.
+    return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
 
 
 def _without_thinking(reply: str) -> str:

@@ -3,6 +3,7 @@
 import xxhash
 
 from sparring.checks import kinds_of
+from sparring.curate.case import fingerprints
 from sparring.curate.settings import SplitSettings
 from sparring.curate.wording import words_of
 from sparring.records import Seed
@@ -42,9 +43,14 @@ class Splitter:
 
     def _group_of(self, seed: Seed) -> str:
         if self._settings.group_by is None:
-            return seed.prompt
+            return _subject_of(seed)
         value = seed.columns.get(self._settings.group_by)
         if value in (None, ""):
             self._ungrouped += 1
-            return seed.prompt
+            return _subject_of(seed)
         return str(value)
+
+
+def _subject_of(seed: Seed) -> str:
+    """Questions about the same images stay together, and one question about many images does not."""
+    return str(sorted(fingerprints(seed))) if seed.images else seed.prompt

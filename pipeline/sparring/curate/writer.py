@@ -10,6 +10,7 @@ from typing import IO
 import msgspec
 
 from sparring.curate.case import Draft
+from sparring.curate.images import COLUMN, NO_IMAGES, ImageShelf
 from sparring.curate.rows import DroppedRow, Row
 from sparring.curate.summary import DROPPED_FOLDER
 from sparring.curate.views import VIEWS
@@ -31,6 +32,8 @@ class RowWriter:
         self.first: dict[str, bytes] = {}
         self._folder, self._files, self._balance = folder, files, balance
         self._shards: dict[tuple[str, str], ShardWriter] = {}
+        self._open_shards = files.enter_context(ExitStack())
+        self._shelf = ImageShelf(files.enter_context(TemporaryFile(dir=folder)))  # noqa: SIM115
         self._waiting: dict[tuple[str, str], dict[str, IO[bytes]]] = {}
         self._leads: Counter[tuple[str, str, str]] = Counter()  # over the other side, by view, split and side
         self._dropped = files.enter_context(ShardWriter(folder / DROPPED_FOLDER, "part", schema_of(DroppedRow)))
@@ -42,27 +45,36 @@ class RowWriter:
         return None
 
     def keep(self, draft: Draft, row: Row) -> None:
+        images = self._shelf.place_of(draft.case)
         if self._balance and (side := draft.side):
             if_surplus = _dropped_row(draft, "balance", _UNMATCHED[side])
             for each in _UNMATCHED:
                 self._leads[draft.view, draft.case.split, each] += 1 if each == side else -1
-            self._queues(draft.view, draft.case.split)[side].write(b"%b\t%b\n" % (_encode(row), if_surplus))
+            self._queues(draft.view, draft.case.split)[side].write(b"%b\t%d\t%b\n" % (_encode(row), images, if_surplus))
         else:
-            self._write(draft.view, draft.case.split, draft.kind, _encode(row))
+            self._write(draft.view, draft.case.split, draft.kind, _encode(row), images)
 
     def drop(self, draft: Draft, name: str, reason: str) -> None:
         self.dropped[draft.view][name] += 1
         self._dropped.add(_dropped_row(draft, name, reason))
 
     def finish(self) -> None:
+        self._write_balanced()
+        self._open_shards.close()
+        for view, split in self._shards:
+            if view in self._shelf.views:
+                self._shelf.add_column(self._folder / view, split)
+                self.first[view] = _encode(msgspec.json.decode(self.first[view]) | {COLUMN: "…"})
+
+    def _write_balanced(self) -> None:
         for (view, split), sides in self._waiting.items():
             for queue in sides.values():
                 queue.seek(0)
             for pair in zip_longest(*sides.values()):
                 for line in filter(None, pair):
-                    row, _, if_surplus = line.rpartition(b"\t")
+                    row, images, if_surplus = line.split(b"\t")
                     if all(pair):
-                        self._write(view, split, "critique", row)
+                        self._write(view, split, "critique", row, int(images))
                     else:
                         self.dropped[view]["balance"] += 1
                         self._dropped.add(if_surplus)
@@ -75,11 +87,13 @@ class RowWriter:
             }
         return self._waiting[view, split]
 
-    def _write(self, view: str, split: str, kind: str, row: bytes) -> None:
+    def _write(self, view: str, split: str, kind: str, row: bytes, images: int) -> None:
         if (view, split) not in self._shards:
             shard = ShardWriter(self._folder / view, split, schema_of(VIEWS[view].ROW))
-            self._shards[view, split] = self._files.enter_context(shard)
+            self._shards[view, split] = self._open_shards.enter_context(shard)
             self.first.setdefault(view, row)
+        if images != NO_IMAGES:
+            self._shelf.note(view, split, self._shards[view, split].rows, images)
         self._shards[view, split].add(row)
         self.kept[view, split, kind] += 1
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlencode
 
-from sparring.models.interface import Cause, ModelError
+from sparring.models.interface import TRANSIENT, Cause, ModelError
 from sparring.models.settings import Access, ModelSpec, access_to, is_ollama
 from sparring.models.transport import Transport
 from sparring.records import SparringError
@@ -29,6 +29,19 @@ async def served_models(spec: ModelSpec) -> list[str]:
         raise SparringError(f"{access.base_url} does not answer with a list of models. {fix}") from error
     finally:
         await transport.close()
+
+
+async def ollama_lacks_vision(name: str, root: str, transport: Transport) -> bool:
+    """False where the server does not say. Raises ModelError for trouble that may pass."""
+    try:
+        capabilities = (await transport.json("POST", root + "/api/show", {"model": name})).get("capabilities")
+    except (ValueError, AttributeError):
+        return False
+    except ModelError as error:
+        if error.cause in TRANSIENT:
+            raise
+        return False
+    return bool(capabilities) and "vision" not in capabilities
 
 
 async def _tags(spec: ModelSpec, access: Access, transport: Transport) -> list[str]:

@@ -52,6 +52,8 @@ def _cause(status: int, body: str, told_to_wait: bool) -> Cause:
         if "request too large" in body.lower():  # one call is over the whole per-minute limit
             return Cause.SETUP
         return Cause.CREDIT if _NO_CREDIT.search(body) else Cause.RATE_LIMIT
+    if "image input is not supported" in body:  # llama.cpp sends it as a 500
+        return Cause.SETUP
     if status in (503, 529):
         return Cause.OVERLOADED
     if status >= 500 and "exceed_context_size_error" not in body:  # llama.cpp once sent that one as a 500

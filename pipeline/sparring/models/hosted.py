@@ -8,7 +8,7 @@ from dspy import lm15
 
 from sparring.models.failures import failure_in_success
 from sparring.models.hearing import Hearing
-from sparring.models.interface import Hear, Reply, Request
+from sparring.models.interface import Hear, Reply, Request, base64_of
 from sparring.models.providers import is_openai_reasoning_model
 from sparring.models.responses import read_response
 from sparring.models.settings import Access, ModelSpec
@@ -67,9 +67,14 @@ class HostedModel:
         await self.transport.close()
 
     def lm15_request(self, request: Request, *, cache_history: bool) -> lm15.Request:
+        messages = tuple(map(_lm15_message, request.messages))
+        if request.images:  # before the text, as providers advise and as TRL trains
+            at = request.images_at
+            images = (lm15.ImagePart(media_type=image.media_type, data=base64_of(image)) for image in request.images)
+            messages = (*messages[:at], lm15.Message("user", (*images, *messages[at].parts)), *messages[at + 1 :])
         return lm15.Request(
             model=self.spec.name,
-            messages=tuple(map(_lm15_message, request.messages)),
+            messages=messages,
             system=request.system or None,
             config=self._config(request.max_tokens, request.temperature, request.schema, cache_history),
         )

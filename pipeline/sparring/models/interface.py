@@ -1,8 +1,11 @@
 """What the engine asks of a model, and what it can get back."""
 
+import math
 import re
+from base64 import b64encode
 from collections.abc import Callable
 from enum import StrEnum
+from io import BytesIO
 from typing import Protocol
 
 import msgspec
@@ -16,6 +19,10 @@ _THINKING = re.compile(
 )
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _TOKENS_AROUND_A_MESSAGE, _TOKENS_AROUND_A_SCHEMA = 16, 512
+_BYTES_A_TOKEN = 4
+# Claude counts a token for each square of 28 pixels, up to 4,784; GPT counts 0.92 of that, with no such limit.
+# Models that scale or tile an image count up to about 6,400 however small it is.
+_PATCH_PIXELS, _MOST_TOKENS_A_PATCH, _MOST_TOKENS_A_SMALL_IMAGE = 28, 1.1, 6500
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -29,10 +36,30 @@ class Request(msgspec.Struct, frozen=True):
     images_at: int = 0  # the message that they belong to
 
     def most_input_tokens(self) -> int:
+        if not self.images:
+            return self._most_text_tokens()
+        each = (max(_MOST_TOKENS_A_SMALL_IMAGE, _patches(image) * _MOST_TOKENS_A_PATCH) for image in self.images)
+        return self._most_text_tokens() + int(sum(each))
+
+    def likely_input_tokens(self) -> int:
+        return self._most_text_tokens() // _BYTES_A_TOKEN + sum(map(_patches, self.images))
+
+    def _most_text_tokens(self) -> int:
         """An upper bound for any tokenizer: a token is at least one byte."""
         texts = [self.system, *[message.content for message in self.messages]]
         schema = len(self.schema.encode()) + _TOKENS_AROUND_A_SCHEMA if self.schema else 0
         return len("".join(texts).encode()) + _TOKENS_AROUND_A_MESSAGE * len(texts) + schema
+
+
+def _patches(image: Image) -> int:
+    import PIL.Image  # whoever read the seeds has it
+
+    with PIL.Image.open(BytesIO(image.data)) as picture:  # only its header is read
+        return math.prod(math.ceil(side / _PATCH_PIXELS) for side in picture.size)
+
+
+def base64_of(image: Image) -> str:
+    return b64encode(image.data).decode()
 
 
 class Reply(msgspec.Struct, frozen=True):

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from sparring.models.discovery import ollama_lacks_vision
 from sparring.models.hosted import HostedModel
-from sparring.models.interface import Cause, Hear, ModelError, Reply, Request
+from sparring.models.interface import Cause, Hear, ModelError, Reply, Request, base64_of
 from sparring.models.settings import Access, ModelSpec
 
 _SMALLEST_DEFAULT_CONTEXT = 2048
@@ -14,8 +15,13 @@ class OllamaModel(HostedModel):
     def __init__(self, spec: ModelSpec, access: Access) -> None:
         super().__init__(spec, access)
         self._root = access.root
+        self._may_see = False
 
     async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
+        if request.images and not self._may_see:  # some versions answer as if there were no image
+            if await ollama_lacks_vision(self.spec.name, self._root, self.transport):
+                raise ModelError(Cause.SETUP, "it cannot see images")
+            self._may_see = True
         try:
             reply = await super().reply(request, hear)
         except ModelError as error:
@@ -44,8 +50,9 @@ class OllamaModel(HostedModel):
     async def _require_whole_prompt(self, request: Request) -> None:
         """Only the native API can refuse to truncate, so it is asked for one token of the same prompt."""
         system = [{"role": "system", "content": request.system}] if request.system else []
-        messages = [*system, *({"role": turn.role, "content": turn.content} for turn in request.messages)]
-        probe = {"model": self.spec.name, "messages": messages, "options": {"num_predict": 1}}
+        turns: list[dict[str, Any]] = [{"role": turn.role, "content": turn.content} for turn in request.messages]
+        turns[request.images_at]["images"] = [base64_of(image) for image in request.images]
+        probe = {"model": self.spec.name, "messages": [*system, *turns], "options": {"num_predict": 1}}
         try:
             await self._native("POST", "/api/chat", probe | {"stream": False, "truncate": False, "shift": False})
         except ModelError as error:

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import msgspec
 
 from sparring.models.providers import PROVIDERS, Provider, takes_effort, takes_temperature
+from sparring.models.students import StudentCard, card_of
 from sparring.records import Count, Settings, SparringError
 
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e15)]
@@ -71,15 +73,24 @@ class ModelSpec:
     def is_hosted(self) -> bool:
         return self.provider.price_list is not None
 
+    @cached_property
+    def student(self) -> StudentCard | None:
+        return card_of(self.name) if self.is_local else None
+
     @property
     def max_tokens(self) -> int:
         return self.settings.max_tokens or self.provider.max_tokens
 
     @property
+    def extra_tokens_an_image(self) -> int:
+        """Beyond the bound that holds for all others: this one model counts images 33 times over."""
+        return 48_000 if "gpt-4o-mini" in self.name else 0
+
+    @property
     def short_prompts(self) -> bool:
         if self.settings.short_prompts is not None:
             return self.settings.short_prompts
-        return not self.is_hosted and _SMALL_SIZE.search(self.name) is not None
+        return not self.is_hosted and _SMALL_SIZE.search(self.student.base if self.student else self.name) is not None
 
     @property
     def json_mode(self) -> bool:
@@ -107,7 +118,8 @@ class ModelSpec:
     def identity(self) -> dict[str, Any]:
         """What decides its replies. Two runs that differ here cannot share a folder."""
         names = ("id", "temperature", "effort", "extra_body", "json_mode")
-        return {name: getattr(self.settings, name) for name in names} | {"short_prompts": self.short_prompts}
+        weights = {"weights": self.student.weights} if self.student else {}
+        return {name: getattr(self.settings, name) for name in names} | {"short_prompts": self.short_prompts} | weights
 
     def override(self, setting: str) -> str:
         """How the user would set one of its settings on the command line."""

@@ -46,7 +46,10 @@ class Layout:
         self.answer = self._role("answer", "answer")
         self.checks = self._role("checks", "checks")
         self.system = self._role("system", "system")
+        self.images = self._role("images", "images", "image")
+        self.context_file = self._role("context_file", "context_file")
         taken = {self.prompt, self.instructions, self.kwargs, self.id, self.answer, self.checks, self.system}
+        taken |= {self.images, self.context_file}
         # The name under which each other column is carried, to its name in the row.
         self.carried = {name.strip(): name for name in names if name not in taken}
         if len(self.carried) < len(set(names) - taken):

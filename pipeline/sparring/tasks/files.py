@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from sparring.records import SparringError
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import File
 from sparring.tasks.tables import csv_rows
 from sparring.tasks.text import json_rows, jsonl_rows, text_rows
+
+_BYTES_A_BATCH = 8 << 20
 
 
 def _parquet_rows(path: Path, task: File) -> Iterator[Row]:
@@ -16,12 +19,19 @@ def _parquet_rows(path: Path, task: File) -> Iterator[Row]:
 
     try:
         with path.open("rb") as raw, pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as file:
-            rows = (row for batch in file.iter_batches(batch_size=256) for row in batch.to_pylist())
+            batches = file.iter_batches(batch_size=_rows_a_batch(file.metadata))
+            rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 row.pop("__index_level_0__", None)  # pandas' row numbers would make ids depend on position
                 yield f"row {number}", row
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise SparringError(f"it cannot be read as Parquet ({error}). Write it again.") from error
+
+
+def _rows_a_batch(metadata: Any) -> int:
+    """Few, where rows hold images or documents."""
+    size = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+    return int(max(1, min(256, _BYTES_A_BATCH * metadata.num_rows // max(1, size))))
 
 
 def _xlsx_rows(path: Path, task: File) -> Iterator[Row]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 
 from sparring.records import Seed, SparringError
+from sparring.tasks.attachments import Attachments
 from sparring.tasks.files import file_rows
 from sparring.tasks.gym import gym_seeds
-from sparring.tasks.hub import hub_rows
+from sparring.tasks.hub import hub_attachments, hub_rows
 from sparring.tasks.questions import question_seeds
 from sparring.tasks.rows import Row, RowReader
 from sparring.tasks.settings import File, Hub, OpenQuestions, ReasoningGym, Sentences, Task
@@ -26,14 +28,17 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None) -> Itera
         case ReasoningGym():
             seeds = gym_seeds(task, seed, validate)
         case File():
-            seeds = _from_rows(task.path, file_rows(task), task, validate)
+            attachments = Attachments(Path(task.path).expanduser().parent, task.files_in)
+            seeds = _from_rows(task.path, file_rows(task), task, attachments, validate)
         case Hub():
-            seeds = _from_rows(task.repo, hub_rows(task), task, validate)
+            seeds = _from_rows(task.repo, hub_rows(task), task, hub_attachments(task), validate)
     return islice(seeds, task.count)
 
 
-def _from_rows(origin: str, rows: Iterable[Row], task: File | Hub, validate: Validate | None) -> Iterator[Seed]:
-    reader = RowReader(task.columns, task.sense)
+def _from_rows(
+    origin: str, rows: Iterable[Row], task: File | Hub, attachments: Attachments, validate: Validate | None
+) -> Iterator[Seed]:
+    reader = RowReader(task.columns, task.sense, attachments)
     seed = None
     try:
         for place, row in rows:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from sparring.records import Seed, SparringError
+from sparring.records import Image, Seed, SparringError
 from sparring.records.digest import digest
+from sparring.tasks.attachments import Attachments
 from sparring.tasks.columns import Layout
+from sparring.tasks.images import images_in
 from sparring.tasks.settings import Columns
 from sparring.tasks.values import json_value, parse_json, shown, text_value
 
@@ -17,9 +19,10 @@ T = TypeVar("T")
 
 
 class RowReader:
-    def __init__(self, columns: Columns, sense: bool) -> None:
+    def __init__(self, columns: Columns, sense: bool, attachments: Attachments) -> None:
         self._layout = lru_cache(maxsize=256)(partial(Layout, columns=columns))
         self._sense = sense
+        self._attachments = attachments
         # A database with no name is temporary, and moves to disk as it grows.
         self._ids = sqlite3.connect("", check_same_thread=False)
         self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
@@ -38,14 +41,28 @@ class RowReader:
         if layout.instructions:
             checks += _ifeval(_cell(row, layout.instructions, _list), _cell(row, layout.kwargs, _list))
         columns = {name: _cell(row, source, json_value) for name, source in layout.carried.items()}
+        if layout.context_file and (context := _cell(row, layout.context_file, self._context)):
+            if columns.get("context"):
+                raise SparringError("it has both a `context` and a `context_file`. Keep one.")
+            columns["context"] = context
+        images = _cell(row, layout.images, self._images) if layout.images else ()
         if given := _cell(row, layout.id, text_value):
             seed_id = self._claim(given.strip(), place)
         else:
-            others = {
-                name: value for name, value in zip(layout.folded, columns.values(), strict=True) if value is not None
-            }
-            seed_id = digest([prompt, checks, answer, system, others])
-        return Seed(seed_id, prompt, checks, answer, system, self._sense, columns)
+            names = (*layout.folded, "context")  # last, if it came from a file and has no column of its own
+            others = {name: value for name, value in zip(names, columns.values(), strict=False) if value is not None}
+            seed_id = digest([prompt, checks, answer, system, others, *images])
+        return Seed(seed_id, prompt, checks, answer, system, self._sense, columns, images)
+
+    def _context(self, cell: Any) -> str | None:
+        name = text_value(cell)
+        return name and self._attachments.text(name.strip())
+
+    def _images(self, cell: Any) -> tuple[Image, ...]:
+        try:
+            return images_in(cell, self._attachments)
+        except SparringError as error:
+            raise SparringError(f"{error} To make it an ordinary column, give task.columns.images=''.") from error
 
     def _claim(self, seed_id: str, place: str) -> str:
         if not self._ids.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (seed_id, place)).rowcount:

@@ -16,11 +16,14 @@ class _Task(Settings, frozen=True, tag_field="name"):
     checker: str | None
     checker_timeout_s: Annotated[float, msgspec.Meta(gt=0)]
 
-    _INCIDENTAL: ClassVar = ("count", "checker_timeout_s", "path", "encoding")
+    _INCIDENTAL: ClassVar = ("count", "checker_timeout_s", "path", "encoding", "files_in")
 
     def identity(self) -> dict[str, Any]:
         """The settings that define a run. The others may change between one sitting and the next."""
-        return {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
+        given = {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
+        for role in ("images", "context_file"):  # each seed holds what they brought, so it tells the runs apart
+            given.get("columns", {}).pop(role, None)
+        return given
 
     def source(self) -> str:
         """What tells the default folders of two runs apart when their identity is the same."""
@@ -49,6 +52,8 @@ class Columns(Settings, frozen=True):
     checks: str | None
     system: str | None
     response: str | None
+    images: str | None = None
+    context_file: str | None = None
 
 
 class File(_Task, frozen=True, tag="file"):
@@ -56,6 +61,7 @@ class File(_Task, frozen=True, tag="file"):
     encoding: str
     sheet: str | int | None
     columns: Columns
+    files_in: str | None = None
 
     def label(self) -> str:
         return Path(self.path).stem
@@ -70,6 +76,7 @@ class Hub(_Task, frozen=True, tag="hub"):
     split: str
     revision: str | None
     columns: Columns
+    files_in: str | None = None
 
     def label(self) -> str:
         return Path(self.repo).name

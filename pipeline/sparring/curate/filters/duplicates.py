@@ -6,7 +6,7 @@ from sparring.curate.rows import Row
 
 
 class Duplicates:
-    """Drops a row that its view already holds. Only rows of one prompt can be equal, so they are stored by prompt."""
+    """Drops a row that its view already holds. Only rows of one task can be equal, so they are stored by task."""
 
     def __init__(self, index: sqlite3.Connection) -> None:
         index.execute("CREATE TABLE rows (prompt INTEGER PRIMARY KEY, hashes BLOB)")
@@ -27,6 +27,10 @@ class Duplicates:
     def _turn_to(self, case: Case) -> None:
         if self._case is not None:
             hashes = array("q", self._seen).tobytes()
-            self._index.execute("REPLACE INTO rows VALUES (?, ?)", (hash(self._case.seed.prompt), hashes))
-        stored = self._index.execute("SELECT hashes FROM rows WHERE prompt = ?", (hash(case.seed.prompt),)).fetchone()
+            self._index.execute("REPLACE INTO rows VALUES (?, ?)", (_task_of(self._case), hashes))
+        stored = self._index.execute("SELECT hashes FROM rows WHERE prompt = ?", (_task_of(case),)).fetchone()
         self._case, self._seen = case, set(array("q", stored[0])) if stored else set()
+
+
+def _task_of(case: Case) -> int:
+    return hash((case.seed.prompt, case.pictures))

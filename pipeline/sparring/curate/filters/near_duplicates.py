@@ -51,7 +51,7 @@ class NearDuplicates:
         own = case.shingles - case.template
         if len(own) < TELLING_SHINGLES:
             return []
-        bands = _bands_of(own)
+        bands = _bands_of(own, case.pictures)
         candidates = self._index.execute(
             f"SELECT seen FROM seeds WHERE rowid IN (SELECT seed FROM bands WHERE band IN ({','.join('?' * BANDS)})"
             f" LIMIT {MOST_CANDIDATES})",
@@ -90,8 +90,10 @@ class _Text:
         return self._parts
 
 
-def _bands_of(shingles: Shingles) -> list[int]:
+def _bands_of(shingles: Shingles, pictures: tuple[int, ...]) -> list[int]:
+    """Seeds with different images share none."""
     sketch = RMinHash(BANDS * BAND_SIZE, 0)
     sketch.update(list(map(" ".join, shingles)))
     signature = sketch.digest()
-    return [hash((start, *signature[start : start + BAND_SIZE])) for start in range(0, len(signature), BAND_SIZE)]
+    starts = range(0, len(signature), BAND_SIZE)
+    return [hash((start, *signature[start : start + BAND_SIZE], *pictures)) for start in starts]
