@@ -42,7 +42,7 @@ class _StoredConfig(msgspec.Struct):
 
 def export(settings: ExportSettings, command: str) -> Exported:
     """`command` is the line that the card gives for making this dataset again."""
-    runs = _runs_in(settings.runs)
+    runs = runs_in(settings.runs)
     out = Path(settings.out or f"outputs/export-{digest([str(run.resolve()) for run in runs])[:8]}").expanduser()
     if settings.checker and not settings.recheck:
         raise SparringError("checker= changes the labels only with recheck=true. Give both, or neither.")
@@ -68,17 +68,24 @@ def export(settings: ExportSettings, command: str) -> Exported:
         return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, settings.dataset, command))
 
 
-def _runs_in(names: list[str]) -> list[Path]:
+def runs_in(names: list[str]) -> list[Path]:
     """The runs named, each once. A sweep's folder stands for the runs inside it."""
     if not names:
         raise SparringError("Name the runs to export, as in runs=[outputs/NAME].")
+    from sparring.api.folder import recover
+
     runs: dict[Path, Path] = {}
     for folder in (Path(name).expanduser() for name in names):
+        for place in (folder, *folder.glob("*")):
+            recover(place)
         found = [folder] if _is_run(folder) else sorted(filter(_is_run, folder.glob("*")))
         if not found:
             raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
         runs |= {run.resolve(): run for run in found}
     return list(runs.values())
+
+
+_runs_in = runs_in
 
 
 def _is_run(folder: Path) -> bool:

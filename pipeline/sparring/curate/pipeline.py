@@ -21,10 +21,12 @@ from sparring.curate.views import VIEWS, View
 from sparring.curate.wording import Shingles, shingles_of, template_of
 from sparring.curate.writer import RowWriter
 
-WINDOW_DEBATES = 512
+WINDOW_DEBATES, WINDOW_CHARACTERS = 512, 32 << 20  # seeds with images or documents reach the second
 
 
-def write_rows(cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings) -> DatasetSummary:
+def write_rows(
+    cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings
+) -> DatasetSummary:
     """Fill `folder`, which is new, with every view's shards."""
     with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
         writer = RowWriter(folder, files, balance=settings.filters.balance)
@@ -175,11 +177,12 @@ def _with_templates(cases: Iterable[Case]) -> Iterator[Case]:
 
 def _windows(cases: Iterable[Case]) -> Iterator[list[Case]]:
     window: list[Case] = []
-    debates = 0
+    debates = characters = 0
     for case in cases:
         window.append(case)
         debates += len(case.debates)
-        if debates >= WINDOW_DEBATES:
+        characters += len(case.debates[0].seed) * len(case.debates)
+        if debates >= WINDOW_DEBATES or characters >= WINDOW_CHARACTERS:
             yield window
-            window, debates = [], 0
+            window, debates, characters = [], 0, 0
     yield window

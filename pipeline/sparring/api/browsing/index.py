@@ -1,0 +1,86 @@
+"""What the filters need to know of each debate, which is known by its number in the order of reading."""
+
+import mmap
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from tempfile import TemporaryFile
+from typing import Literal
+
+from sparring.api.notes import has_false_approval, verdict_on
+from sparring.curate.splits import constraint_kinds
+from sparring.records import Transcript
+
+Facet = Literal["outcome", "verdict", "model", "kind"]
+
+FALSE_APPROVAL = "has a false approval"
+_BETWEEN = b"\xff"  # in no UTF-8 text, so that a match never spans two debates
+
+
+class Index:
+    """Memory holds ids and numbers. The words, which are most of a run, go to a temporary file."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self.numbers: dict[str, int] = {}  # only of those that the run still holds
+        self._costs = array("d")
+        self._having: dict[tuple[Facet, str], array[int]] = defaultdict(partial(array, "I"))
+        self._words = TemporaryFile()  # noqa: SIM115
+        self._starts = array("Q", [0])
+        self._last_search: tuple[str, int, set[int]] = ("", 0, set())
+
+    def add(self, debate: Transcript) -> None:
+        number = self.numbers[debate.debate_id] = len(self.ids)
+        self.ids.append(debate.debate_id)
+        self._costs.append(debate.cost_usd)
+        for trait in _traits_of(debate):
+            self._having[trait].append(number)
+        self._starts.append(self._starts[-1] + self._words.write(_words_of(debate) + _BETWEEN))
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(map(self._costs.__getitem__, self.numbers.values()))
+
+    def values(self, facet: Facet) -> list[str]:
+        return sorted(value for of, value in self._having if of == facet)
+
+    def having(self, facet: Facet, value: str) -> set[int]:
+        return set(self._having.get((facet, value), ()))
+
+    def holding(self, text: str) -> set[int]:
+        """In any letter case. The same search again covers only the debates added since."""
+        searched, start, found = self._last_search
+        if searched != text:
+            start, found = 0, set()
+        if start < self._starts[-1]:
+            self._words.flush()
+            needle = text.casefold().encode(errors="replace")
+            with mmap.mmap(self._words.fileno(), 0, access=mmap.ACCESS_READ) as words:
+                while (at := words.find(needle, start)) >= 0:
+                    following = bisect_right(self._starts, at)
+                    found.add(following - 1)
+                    start = self._starts[following]
+        self._last_search = text, self._starts[-1], found
+        return found
+
+
+def _traits_of(debate: Transcript) -> Iterator[tuple[Facet, str]]:
+    yield "outcome", debate.outcome.value
+    yield "verdict", verdict_on(debate).label
+    if has_false_approval(debate):
+        yield "verdict", FALSE_APPROVAL
+    for model in {turn.model for turn in debate.turns}:
+        yield "model", model
+    for kind in constraint_kinds(debate.read_seed()):
+        yield "kind", kind
+
+
+def _words_of(debate: Transcript) -> bytes:
+    texts = [debate.debate_id, debate.seed_id, debate.prompt]
+    for turn in debate.turns:
+        texts.append(turn.text)
+        if turn.verdict:
+            texts += turn.verdict.findings + turn.verdict.sense_findings
+    return "\n".join(texts).casefold().encode()

@@ -1,0 +1,74 @@
+"""What all the tabs of one viewer share: the open runs, the saved choices and the one live debate."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from sparring.api.browsing.reader import Reader
+from sparring.api.browsing.sources import runs_under
+from sparring.api.config import compose
+from sparring.api.live import Live
+from sparring.api.settings import RunSettings
+from sparring.api.trial import Trial, drawn_question, save_trial, saved_trial
+from sparring.api.view import ViewSettings
+from sparring.protocols import Rules
+
+_OPEN_RUNS = 3
+
+
+class Viewer:
+    def __init__(self, settings: ViewSettings, model_overrides: Sequence[str] = ()) -> None:
+        """`model_overrides` are those that made `settings.models`, for the runs that start here."""
+        self.settings = settings
+        self.live: Live | None = None
+        self.tried = Trial()  # what `live` was started from
+        self.question = ""
+        self.reader = lru_cache(_OPEN_RUNS)(Reader)
+        self._model_overrides = model_overrides
+        self._lock = threading.Lock()
+
+    def runs(self) -> list[Path]:
+        tried = [self.live.result.folder] if self.live and self.live.result else []
+        return runs_under([*(Path(name).expanduser() for name in self.settings.runs), *tried])
+
+    @property
+    def is_debating(self) -> bool:
+        return self.live is not None and not self.live.wait(0)
+
+    def start(self, trial: Trial) -> None:
+        """Does nothing while a debate is going on, so that no second click or tab can pay for another."""
+        with self._lock:
+            if self.is_debating:
+                return
+            live = Live([*self._model_overrides, *trial.overrides(self.settings.models)])
+            self.live, self.tried, self.question = live, trial, question_of(trial)
+            live.start()
+
+    def remember(self, trial: Trial) -> None:
+        with self._lock:
+            if trial != saved_trial():
+                save_trial(trial)
+
+    def stop(self) -> None:
+        if self.live:
+            self.live.stop()
+
+    def close(self) -> None:
+        self.stop()
+        if self.live:
+            self.live.wait()
+
+
+def question_of(trial: Trial) -> str:
+    return trial.question.strip() if trial.source == "typed" else _drawn(*trial.task())
+
+
+@lru_cache(32)
+def _drawn(*task: str) -> str:
+    return drawn_question(task)
+
+
+@lru_cache(32)
+def rules_of(*overrides: str) -> Rules:
+    return compose("run", overrides, RunSettings).protocol

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from sparring.api.config import typed
+from sparring.api.view import ViewSettings
+from sparring.cli.terminal import say, warn
+from sparring.records.extras import require
+
+
+def main(config: DictConfig) -> int:
+    settings = typed(config, ViewSettings)
+    require("streamlit", "ui")
+    # Imported only now, so that a mistake in the config is answered at once.
+    from sparring.api.viewer import Viewer
+    from sparring.ui.server import serve
+
+    for name in settings.runs:
+        if not Path(name).expanduser().is_dir():
+            warn(f"There is no folder {name} yet, so it has no runs to browse.")
+    models = [item for item in HydraConfig.get().overrides.task if item.lstrip("+").startswith("models.")]
+    serve(Viewer(settings, models), lambda url: say(f"The viewer is at {url}  (Ctrl-C ends it)"))
+    return 0

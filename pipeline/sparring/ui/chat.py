@@ -1,0 +1,114 @@
+"""A debate as a chat."""
+
+from collections.abc import Sequence
+
+from sparring.api.live import Speech
+from sparring.api.notes import Note, has_false_approval, notes_on, spaced, usd, verdict_on
+from sparring.records import Grade, Seed, Step, Transcript, Turn
+from sparring.ui.markup import Html, Part, badge, folded, picture, tag
+
+_SEAT_COLOURS = 6
+_LONGEST_TEXT = 20_000  # the rest of a longer one is folded
+
+
+def badges_of(debate: Transcript) -> list[Html]:
+    notes = [verdict_on(debate), Note("plain", spaced(debate.outcome))]
+    return [*map(badge, notes), *[badge(Note("warn", "false approval"))] * has_false_approval(debate)]
+
+
+def task_of(seed: Seed) -> Html:
+    return tag(
+        "div.task",
+        tag("div.label", "Task"),
+        _text(seed.prompt),
+        *map(picture, seed.images),
+        None if seed.answer is None else tag("div.faint", f"Gold answer: {seed.answer}"),
+        folded("System prompt", _text(seed.system)) if seed.system else None,
+        folded("Document", _text(seed.context)) if seed.context else None,
+    )
+
+
+def chat_of(debate: Transcript) -> Html:
+    roles = [turn.role for turn in debate.turns]
+    turns = [_turn(turn, roles, is_final=True, is_answer=turn.index == debate.answer_turn) for turn in debate.turns]
+    return tag(
+        "div.chat",
+        task_of(debate.read_seed()),
+        *turns,
+        tag("div.notice.warn", debate.detail) if debate.detail else None,
+    )
+
+
+def chat_so_far(question: str, speeches: Sequence[Speech], *, is_over: bool) -> Html:
+    roles = [speech.role for speech in speeches]
+    # A program's inner calls are shown until its turn arrives, which holds them as steps.
+    latest = {speech.role: place for place, speech in enumerate(speeches) if speech.turn and speech.turn.steps}
+    turns = [
+        _turn(speech.turn, roles) if speech.turn else _unfinished(speech, roles, is_over)
+        for place, speech in enumerate(speeches)
+        if speech.turn or place > latest.get(speech.role, -1)
+    ]
+    return tag("div.chat", task_of(Seed("", question)), *turns)
+
+
+def _turn(turn: Turn, roles: list[str], *, is_final: bool = False, is_answer: bool = False) -> Html:
+    """Turns are numbered for good, as in the dataset's rows, only when their debate has ended."""
+    usage, notes = turn.usage, notes_on(turn)
+    facts = [
+        f"{turn.act} · turn {turn.index}" if is_final else turn.act,
+        f"{usage.output_tokens:,} tokens" if usage.output_tokens else None,
+        turn.cost_usd and usd(turn.cost_usd),
+    ]
+    if is_answer:
+        notes.append(Note("plain", "the debate's answer"))
+    misleads = turn.review and turn.review.grade is Grade.FALSE_APPROVAL
+    return _bubble(
+        turn.role,
+        turn.model,
+        roles,
+        " · ".join(fact for fact in facts if fact),
+        [
+            _text(turn.text),
+            tag(
+                "div.folds",
+                folded("Thinking", _text(turn.thinking)) if turn.thinking else None,
+                folded(f"Steps: {len(turn.steps)}", *map(_step, turn.steps)) if turn.steps else None,
+                folded("What it heard", tag("div.faint", _text(turn.system)), _text(turn.heard)),
+            ),
+        ],
+        notes,
+        ".misleads" if misleads else "",
+    )
+
+
+def _unfinished(speech: Speech, roles: list[str], is_over: bool) -> Html:
+    is_open = speech.ended_at is None
+    text = tag("div.text.speaking" if is_open and not is_over else "div.text", "".join(speech.pieces))
+    return _bubble(speech.role, speech.model, roles, "", [text], [Note("warn", "broken off")] * (is_open and is_over))
+
+
+def _bubble(
+    role: str, model: str, roles: list[str], facts: str, body: list[Part], notes: list[Note], style: str = ""
+) -> Html:
+    colour = list(dict.fromkeys(roles)).index(role) % _SEAT_COLOURS
+    heading = tag("div.heading", tag("b", role), tag("span.faint", model), tag("span.faint.facts", facts))
+    beside = (
+        tag("div", badge(note), *(tag(f"div.finding.{note.tone}", line) for line in note.details)) for note in notes
+    )
+    return tag(
+        f"div.turn.seat{colour}{style}",
+        tag("div.avatar", role[:1].upper()),
+        tag("div.bubble", heading, *body),
+        tag("div.beside", *beside),
+    )
+
+
+def _step(step: Step) -> Html:
+    title = tag("span", f"{step.kind}: {step.name} ", badge(Note("bad", "failed")) if step.failed else None)
+    parts = {"Thought": step.thought, "Given": step.given, "Result": step.result}
+    return folded(title, *(tag("div", tag("div.label", name), _text(text)) for name, text in parts.items() if text))
+
+
+def _text(text: str) -> Html:
+    rest = text[_LONGEST_TEXT:]
+    return tag("div.text", text[:_LONGEST_TEXT], folded(f"{len(rest):,} more characters", rest) if rest else None)

@@ -1,0 +1,178 @@
+"""The Try page's form. It starts from the saved choices, and each change is saved."""
+
+import os
+import random
+from typing import get_args
+
+import streamlit as st
+from msgspec.structs import replace
+
+from sparring.api.ask import protocols
+from sparring.api.trial import PANELS, Server, Source, Trial, saved_trial
+from sparring.api.viewer import Viewer, question_of, rules_of
+from sparring.models.providers import PROVIDERS
+from sparring.protocols import Rules
+from sparring.records import Seed
+from sparring.ui.chat import task_of
+from sparring.ui.markup import notice, problems_shown, put, tag
+
+_SOURCES: dict[Source, str] = {
+    "typed": "Type a question",
+    "easy": "Easy puzzle",
+    "medium": "Medium puzzle",
+    "hard": "Hard puzzle",
+    "open": "Open question",
+}
+_USUAL = {"proposer": "small", "critic": "Follows the proposer", "judge": "The critic's model"}
+_DRAWS = 100_000
+
+
+def chosen_trial(viewer: Viewer) -> Trial:
+    state = st.session_state
+    if "source" not in state:  # a new tab, or back from Browse
+        state.saved = saved_trial()
+        state.draw, state.served = state.saved.draw, state.saved.served
+    saved: Trial = state.saved
+    trial = _question(saved)
+    with st.sidebar:
+        trial = _protocol(trial)
+        cast = st.container()
+        with st.expander("Server", expanded=saved.server is not None):
+            trial = _server(trial)
+        with st.expander("Limits"):
+            trial = _limits(trial)
+        with cast, problems_shown():
+            trial = _cast(trial, rules_of(*trial.rules()), [*trial.served, *viewer.settings.models])
+    viewer.remember(trial)
+    return trial
+
+
+def _question(trial: Trial) -> Trial:
+    source = st.segmented_control(
+        "Question",
+        list(_SOURCES),
+        format_func=_SOURCES.__getitem__,
+        default=trial.source,
+        required=True,
+        key="source",
+        label_visibility="collapsed",
+    )
+    trial = replace(trial, source=source, draw=st.session_state.draw)
+    if source == "typed":
+        asked, gold = st.columns([3, 1])
+        question = asked.text_area("Question", trial.question, key="question", height=96, persist_state="page")
+        answer = gold.text_input("Gold answer, if any", trial.answer, key="answer", persist_state="page")
+        return replace(trial, question=question, answer=answer)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        put(task_of(Seed("", question_of(trial))))
+        st.button("Draw another", key="another", icon=":material/casino:", on_click=_draw)
+    return trial
+
+
+def _draw() -> None:
+    st.session_state.draw = random.randrange(_DRAWS)
+
+
+def _protocol(trial: Trial) -> Trial:
+    known = {name: purpose for name, purpose in protocols().items() if name != "custom"}
+    usual = trial.protocol if trial.protocol in known else Trial().protocol
+    name = st.selectbox("Protocol", list(known), index=list(known).index(usual), key="protocol")
+    put(tag("div.faint.hint", known[name]))
+    if name not in PANELS:
+        return replace(trial, protocol=name)
+    rules = rules_of(f"protocol={name}")
+    roster, panel = getattr(rules, "roster", None), trial.panels.get(name) or getattr(rules, PANELS[name])
+    options = list(dict.fromkeys([*(roster or getattr(rules, PANELS[name])), *panel]))
+    panel = st.multiselect(PANELS[name].title(), options, panel, key=PANELS[name], accept_new_options=roster is None)
+    return replace(trial, protocol=name, panels=trial.panels | {name: panel})
+
+
+def _server(trial: Trial) -> Trial:
+    servers = get_args(Server)
+    server = st.selectbox(
+        "Kind",
+        servers,
+        index=servers.index(trial.server) if trial.server else None,
+        key="server",
+        placeholder="None: the configured models",
+        on_change=_forget_served,
+    )
+    if server is None:
+        return replace(trial, server=None, address="", served=[])
+    address = st.text_input(
+        "Address",
+        trial.address if server == trial.server else "",
+        key=f"address-{server}",
+        placeholder=_usual_address(server),
+        on_change=_forget_served,
+    )
+    trial = replace(trial, server=server, address=address.strip())
+    if st.button("Find its models", key="discover", width="stretch"):
+        _forget_served()
+        with problems_shown():
+            st.session_state.served = trial.discover()
+            notice(f"Models found: {len(st.session_state.served)}", "good" if st.session_state.served else "warn")
+    return replace(trial, served=st.session_state.served)
+
+
+def _usual_address(server: Server) -> str:
+    provider = PROVIDERS[server]
+    return f"As in {provider.base_url_env}" if os.environ.get(provider.base_url_env or "") else provider.base_url
+
+
+def _forget_served() -> None:
+    st.session_state.served = []
+
+
+def _cast(trial: Trial, rules: Rules, offered: list[str]) -> Trial:
+    roles = rules.roles()
+    parts = {role.plays for role in roles.values()}
+    boxes = st.container()
+    marked = st.toggle("The judge marks the answer", trial.marked, key="marked")
+    if marked or trial.source == "open":
+        parts.add("judge")
+    with boxes:
+        models = {
+            part: _model(part.title(), part, trial.models.get(part), usual, offered)
+            for part, usual in _USUAL.items()
+            if part in parts or part == "proposer" or (part == "critic" and "judge" in parts)
+        }
+    seats = {}
+    if own := [seat for seat in roles if seat not in _USUAL]:
+        with st.expander("A model for each seat"):
+            for seat in own:  # `Trial.rules` has made sure that these names are plain
+                usual = f"The {roles[seat].plays}'s model"
+                seats[seat] = _model(f"`{seat}`", f"seat-{seat}", trial.seats.get(seat), usual, offered)
+    trial = replace(trial, marked=marked, models=_given(models), seats=_given(seats))
+    for model in filter(trial.is_missing, dict.fromkeys([*trial.models.values(), *trial.seats.values()])):
+        fix = f"Get it with `ollama pull {model.partition('/')[2]}`" if trial.server == "ollama" else "Check its name"
+        notice(f"The server did not list {model}. {fix}.", "warn")
+    return trial
+
+
+def _model(label: str, key: str, saved: str | None, usual: str, offered: list[str]) -> str | None:
+    options = list(dict.fromkeys(filter(None, [*offered, saved])))
+    if key not in st.session_state:
+        st.session_state[key] = saved
+    return st.selectbox(
+        label, options, index=None, key=key, placeholder=usual, accept_new_options=True, persist_state="page"
+    )
+
+
+def _given(models: dict[str, str | None]) -> dict[str, str]:
+    return {seat: model.strip() for seat, model in models.items() if model}
+
+
+def _limits(trial: Trial) -> Trial:
+    def limit(label: str, name: str, usual: str) -> int | None:
+        if name not in st.session_state:
+            st.session_state[name] = getattr(trial, name)
+        return st.number_input(label, min_value=1, value=None, key=name, placeholder=usual)
+
+    return replace(
+        trial,
+        budget_usd=st.number_input("Budget, in USD", min_value=0.0, value=trial.budget_usd, step=0.25, key="budget"),
+        max_turns=limit("Most turns", "max_turns", "The protocol's own"),
+        max_seconds=limit("Most seconds", "max_seconds", "The protocol's own"),
+        max_tokens=limit("Most tokens a reply", "max_tokens", "The model's own"),
+    )

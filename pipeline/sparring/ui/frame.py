@@ -1,0 +1,30 @@
+"""What surrounds both pages."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from sparring.api.viewer import Viewer
+from sparring.ui import browse, trying
+from sparring.ui.markup import problems_shown, put, tag
+
+_PAGES = {"Browse": browse.show, "Try": trying.show}
+
+
+def show(viewer: Viewer) -> None:
+    st.set_page_config(page_title="sparring", page_icon="🥊", layout="wide", initial_sidebar_state=310)
+    st.html(Path(__file__).with_name("style.css"))
+    with st.sidebar:
+        put(tag("div.brand", "sparring"))
+        page = st.segmented_control(
+            "Page",
+            list(_PAGES),
+            default="Browse",
+            required=True,
+            key="page",
+            bind="query-params",
+            label_visibility="collapsed",
+            width="stretch",
+        )
+    with problems_shown():
+        _PAGES[page](viewer)

@@ -1,0 +1,3 @@
+from tests.ui.pages import viewer
+
+__all__ = ["viewer"]
