@@ -2,22 +2,31 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 SPARRING_COMMANDS := run plan check export report push optimize playbook finetune ask view
+BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-cluster
 # A hosted-only user can leave torch out: make run EXTRAS= ARGS="proposer=claude critic=gpt"
 EXTRAS ?= local
 comma := ,
-INSTALLED := $(VENV)/.installed-$(subst $(comma),-,$(EXTRAS))
-DEV_INSTALLED := $(VENV)/.installed-dev
+installed = $(addprefix $(VENV)/.installed-,$(subst $(comma), ,$(1)))
+INSTALLED := $(call installed,base$(comma)$(EXTRAS))
+DEV_INSTALLED := $(call installed,dev)
 
-.PHONY: help $(SPARRING_COMMANDS) test test-slow lint bench bench-checks bench-export bench-seeds conformance lock
+.PHONY: help $(SPARRING_COMMANDS) sweep test test-slow lint bench bench-lift $(BENCHMARKS) conformance lock
 .DEFAULT_GOAL := help
 
 help:
-	@echo 'make run|plan|check|export|push ARGS="key=value ..."   the commands of the same names'
-	@echo 'make test | test-slow | lint                           the checks that CI runs'
-	@echo 'make bench | conformance                               measurements; see docs/development.md'
+	@echo 'make COMMAND ARGS="key=value ..."   one of: $(SPARRING_COMMANDS)'
+	@echo 'make sweep ARGS="key=a,b ..."       a run for each combination; with no ARGS, a sweep that needs no key'
+	@echo 'make test | test-slow | lint        the checks that CI runs'
+	@echo 'make bench | bench-lift             measurements; see docs/development.md'
 
 $(SPARRING_COMMANDS): $(INSTALLED)
 	@$(BIN)/sparring $@ $(ARGS)
+
+finetune: $(call installed,train)
+view: $(call installed,ui)
+
+sweep: $(INSTALLED)
+	@$(BIN)/sparring run -m $(or $(ARGS),experiment=key_free)
 
 test: $(DEV_INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
@@ -34,7 +43,10 @@ lint: $(DEV_INSTALLED)
 bench: $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.bench $(ARGS)
 
-bench-checks bench-export bench-seeds: $(DEV_INSTALLED)
+bench-lift: $(DEV_INSTALLED)
+	$(BIN)/python -m scripts.lift $(ARGS)
+
+$(BENCHMARKS): $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.$(subst -,_,$@) $(ARGS)
 
 ANSWERS ?= ../shared/answers
@@ -48,8 +60,7 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "sparring needs Python 3.11 to 3.13. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 
-$(DEV_INSTALLED): override EXTRAS = dev
-$(sort $(INSTALLED) $(DEV_INSTALLED)): pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing into $(VENV). The first time takes a few minutes."
-	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing $* into $(VENV). The first time takes a few minutes."
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(if $(filter-out base,$*),[$*])'
 	@touch $@

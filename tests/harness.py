@@ -97,7 +97,10 @@ class Rig:
         return [*(override for override in usual if override.split("=")[0] not in given), *more]
 
     def run(self, *overrides):
-        return run(compose("run", self.overrides(*overrides), RunSettings), self.listener, "sparring run")
+        return self.run_as_given(*self.overrides(*overrides))
+
+    def run_as_given(self, *overrides):
+        return run(compose("run", overrides, RunSettings), self.listener, "sparring run")
 
     def plan(self, *overrides):
         return plan(compose("plan", self.overrides(*overrides), RunSettings), self.listener, "sparring run")
@@ -122,6 +125,11 @@ class Rig:
     def stored(self, query):
         with closing(sqlite3.connect(self.out / "journal.sqlite")) as journal:
             return journal.execute(f"SELECT {query}").fetchone()[0]
+
+    def forget_transcripts(self):
+        """So that the next run must replay its debates from the stored replies."""
+        with closing(sqlite3.connect(self.out / "journal.sqlite")) as journal, journal:
+            journal.execute("DELETE FROM debates")
 
     def transcripts(self):
         return list(read_transcripts(self.out))

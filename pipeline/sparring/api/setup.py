@@ -14,7 +14,7 @@ from sparring.engine.job import Casting, Job
 from sparring.engine.process import connections_allowed
 from sparring.engine.proposals import identity_of_run
 from sparring.learn.playbook import read_playbook
-from sparring.learn.prompts_file import read_prompts_file, with_tuned_prompts
+from sparring.learn.prompts_file import with_prompts_file
 from sparring.models.prices import FREE, tariff_of
 from sparring.models.settings import ModelSpec, access_to, resolve
 from sparring.protocols import MARKER, Role
@@ -52,13 +52,13 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
     tell = cache(tell)  # many seats may share a model, and each thing is said once
     for name, role in _roles(settings).items():
         try:
-            cast[name] = _equipped(_casting(role, _spec(name, role, settings), settings, tell), name, settings)
+            cast[name] = _equipped(casting_of(name, role, settings, tell), name, settings)
         except SparringError as error:
             problems.setdefault(str(error), name)
     if problems:
         raise SparringError("\n".join(f"{name}: {problem}" for problem, name in problems.items()))
     if settings.prompts_file:
-        cast = with_tuned_prompts(cast, read_prompts_file(Path(settings.prompts_file).expanduser()))
+        cast = with_prompts_file(cast, settings.prompts_file, settings.protocol.name)
     if settings.protocol.max_turns < (needed := settings.protocol.fewest_turns() + len(settings.judge_marks or ())):
         tell(f"No debate can reach an answer: that takes protocol.max_turns={needed} or more.")
     concurrency = connections_allowed(settings.concurrency, len({casting.spec.alias for casting in cast.values()}))
@@ -135,7 +135,8 @@ def _equipped(casting: Casting, seat: str, settings: RunSettings) -> Casting:
     return casting
 
 
-def _casting(role: Role, spec: ModelSpec, settings: RunSettings, tell: Callable[[str], None]) -> Casting:
+def casting_of(seat: str, role: Role, settings: RunSettings, tell: Callable[[str], None]) -> Casting:
+    spec = _spec(seat, role, settings)
     if role.prompt not in settings.prompts:
         raise SparringError(f"there is no prompts.{role.prompt}; there are {', '.join(settings.prompts)}.")
     if spec.is_local:

@@ -15,7 +15,6 @@ from sparring.models.opening import open_model
 from sparring.models.prices import Tariff
 from sparring.records import Stop
 
-_BYTES_A_TOKEN = 4
 _REJECTIONS_THAT_STOP_A_RUN, _REFUSALS_BEFORE_ANY_ANSWER = 20, 5
 _CALLS_TO_KNOW_REPLY_LENGTHS = 50
 
@@ -58,7 +57,8 @@ class Caller:
 
     def worst_usd(self, request: Request, tariff: Tariff) -> float:
         output_tokens = request.max_tokens + self.spec.provider.uncapped_reasoning_tokens
-        return tariff.worst(request.most_input_tokens(), output_tokens)
+        input_tokens = request.most_input_tokens() + len(request.images) * self.spec.extra_tokens_an_image
+        return tariff.worst(input_tokens, output_tokens)
 
     def record(self, key: CallKey, reply: Reply, max_tokens: int, cost_usd: float, seconds: float) -> Purchase:
         purchase = Purchase(reply, max_tokens, cost_usd, seconds)
@@ -160,7 +160,7 @@ class Caller:
         self.pace.answered(max(0, unexpected_tokens) if self.spec.provider_name == "openai" else unexpected_tokens)
 
     def _expected_tokens(self, request: Request) -> int:
-        prompt = request.most_input_tokens() // _BYTES_A_TOKEN
+        prompt = request.likely_input_tokens()
         if self.spec.provider_name == "openai":
             return max(prompt, request.max_tokens)
         return prompt + self._output_tokens // max(1, self._calls)

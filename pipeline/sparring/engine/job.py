@@ -17,7 +17,7 @@ from sparring.engine.proposals import Proposals
 from sparring.models.prices import Tariff
 from sparring.models.settings import Access, ModelSpec
 from sparring.protocols import Criterion, Prompt, Rules
-from sparring.records import Message
+from sparring.records import Message, Seed
 
 if TYPE_CHECKING:
     from sparring.programs.program import Program
@@ -37,6 +37,11 @@ class Casting:
     demonstrations: tuple[Message, ...] = ()  # exchanges that go before every history
     lessons: tuple[str, ...] = ()
     program: "Program | None" = None  # takes the seat's turns, and calls its model
+
+    def demonstrations_for(self, seed: Seed) -> tuple[Message, ...]:
+        """All but those made from this very seed, which would give its answer away."""
+        exchanges = zip(self.demonstrations[::2], self.demonstrations[1::2], strict=True)
+        return tuple(said for heard, reply in exchanges if seed.prompt not in heard.content for said in (heard, reply))
 
 
 @dataclass(frozen=True)

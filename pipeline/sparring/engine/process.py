@@ -13,7 +13,6 @@ import uvloop
 
 from sparring.engine.job import Sitting
 from sparring.engine.progress import Progress
-from sparring.engine.scheduler import Scheduler
 
 INTERRUPTED = "Interrupted."
 GRACE_S = 20
@@ -27,6 +26,12 @@ class Watcher(Protocol):
     def tell(self, news: str) -> None: ...
 
     def watch(self, progress: Progress) -> None: ...
+
+
+class Scheduler(Protocol):
+    """The engine's own, or whatever else sees a sitting through: a cluster's coordinator, or an optimiser."""
+
+    async def run(self) -> None: ...
 
 
 def drive(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
@@ -49,6 +54,8 @@ def connections_allowed(wanted: int, models: int) -> int:
 
 async def _supervise(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
     loop = asyncio.get_running_loop()
+    if watcher.wants_to_stop:  # given while the models were loading
+        sitting.latch.stop(INTERRUPTED)
     work = asyncio.create_task(scheduler.run())
 
     def on_signal() -> None:

@@ -80,7 +80,7 @@ class Speaker:
 
     def _plain_request(self, cue: Cue) -> Request:
         spec = self.casting.spec
-        shown = self.casting.demonstrations
+        shown = self.casting.demonstrations and self.casting.demonstrations_for(self.debate.seed)
         messages, images = (*shown, *self.history, Message("user", cue.text)), self.debate.seed.images
         return Request(self.system, messages, spec.max_tokens, spec.temperature, "", (), images, len(shown))
 

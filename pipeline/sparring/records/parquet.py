@@ -1,6 +1,7 @@
 """Sharded Parquet, written and read in flat memory."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -79,7 +80,9 @@ def read_transcripts(run: Path) -> Iterator[Transcript]:
     for shard in shards:
         try:
             with pq.ParquetFile(shard, pre_buffer=False) as file:
-                for batch in file.iter_batches(batch_size=256, use_threads=False):
+                # By row group, because 256 rows with images or documents could be gigabytes.
+                groups = (file.iter_batches(256, [group], use_threads=False) for group in range(file.num_row_groups))
+                for batch in chain.from_iterable(groups):
                     rows = batch.to_pylist()
                     require_known_format(rows[0].get("format_version"), shard)
                     yield from msgspec.convert(rows, list[Transcript])

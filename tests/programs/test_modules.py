@@ -1,0 +1,186 @@
+import json
+from pathlib import Path
+
+import dspy
+import pytest
+
+from sparring.engine import batching
+from sparring.records import Grade, Outcome, SparringError, Stop
+from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, turn_number
+from tests.programs.fields import fields, kinds, submits, uses
+from tests.standin import Answer
+
+ALONE = ("protocol=nudge", "protocol.revisions=0")
+OWN_PROGRAM = """
+import dspy
+
+class Drafter(dspy.Module):
+    def __init__(self):
+        self.draft = dspy.Predict("question -> draft")
+        self.polish = dspy.Predict("draft -> sentence")
+
+    def forward(self, question):
+        return self.polish(draft=self.draft(question=question).draft)
+
+class Stray(dspy.Module):
+    def forward(self, question):
+        with dspy.context(lm=dspy.LM("openai/gpt-6.2-sol", cache=False)):
+            return dspy.Predict("question -> answer")(question=question)
+
+class Stubborn(dspy.Module):
+    def forward(self, question):
+        for _ in range(50):
+            try:
+                dspy.Predict("question -> answer")(question=question)
+            except BaseException:
+                pass
+        return dspy.Prediction(answer="The river runs past the mill.")
+
+class Broken(dspy.Module):
+    def forward(self, question):
+        return 1 / 0
+
+two_inputs = dspy.Predict("left, right -> answer")
+"""
+
+
+@pytest.fixture
+def own(rig):
+    Path("own.py").write_text(OWN_PROGRAM)
+
+
+def test_chain_of_thought_takes_a_seat_and_hears_its_history(rig):
+    tries = iter([WRONG, RIGHT])
+    rig.server.respond = lambda call: APPROVAL if is_critic(call) else fields(plan="Think.", reply=answer(next(tries)))
+    transcript = rig.debate("programs.proposer.module=ChainOfThought")
+    first, _, revision, _ = transcript.turns
+    assert (first.passed, revision.passed, transcript.verified) == (False, True, True)
+    assert revision.text == answer(RIGHT)
+    assert "Solve the task in visible steps" in rig.calls[0].system
+    assert WRONG in rig.calls[2].messages[-1][1] and "does not pass" in rig.calls[2].messages[-1][1]
+    (step,) = first.steps
+    assert json.loads(step.given)[-1]["content"] == rig.calls[0].messages[-1][1] and "Think." in step.result
+    assert transcript.cost_usd == pytest.approx(rig.server.billed_usd)
+
+
+def test_best_of_n_is_rewarded_by_the_checker_and_a_replay_buys_nothing(rig):
+    rig.script(*(fields(reply=answer(sentence)) for sentence in (WRONG, WRONG, RIGHT)))
+    overrides = (*ALONE, "programs.proposer.module=BestOfN", "programs.proposer.options.N=5")
+    (turn,) = rig.debate(*overrides).turns
+    assert turn.passed and kinds(turn) == ["call", "check:checker"] * 3
+    assert turn.usage.output_tokens == sum(call.usage.output for call in rig.calls)
+    rig.forget_transcripts()
+    assert rig.debate(*overrides).turns == [turn] and len(rig.calls) == 3
+
+
+def test_refine_passes_its_advice_on_to_a_nested_module(rig):
+    advice = fields(discussion="It left the word out.", advice={"predict": "Use the word river."})
+    rig.script(fields(plan="p", reply=answer(WRONG)), advice, fields(plan="p", reply=answer(RIGHT)))
+    transcript = rig.debate(*ALONE, "programs.proposer.module=Refine", "programs.proposer.inner.module=ChainOfThought")
+    assert transcript.verified and "Use the word river." in rig.calls[2].messages[-1][1]
+
+
+def test_without_a_referee_the_checker_rewards_nothing(rig):
+    rig.script(fields(reply=answer(WRONG)))
+    (turn,) = rig.debate(*ALONE, "protocol.referee=false", "programs.proposer.module=BestOfN").turns
+    assert turn.passed is False and kinds(turn) == ["call"]
+
+
+def test_a_critic_is_never_rewarded_by_the_checker(rig):
+    rig.script(answer(WRONG), fields(reply=APPROVAL))
+    _, review = rig.debate("protocol.max_turns=2", "programs.critic.module=BestOfN").turns
+    assert review.review.grade is Grade.FALSE_APPROVAL and kinds(review) == ["call"]
+
+
+def test_half_a_reply_is_no_answer_and_is_bought_again_with_more_tokens(rig, capsys):
+    rig.script(*[Answer(f"[[ ## reply ## ]]\n{answer(RIGHT)}\x1b[2J", cut_off=True)] * 3, fields(reply=answer(RIGHT)))
+    overrides = (*ALONE, "programs.proposer.module=BestOfN")
+    transcript = rig.debate(*overrides, "models.claude.max_tokens=100")
+    assert (transcript.outcome, transcript.verified, transcript.turns[0].stop) == (Outcome.CUT_OFF, False, Stop.CUT_OFF)
+    assert capsys.readouterr() == ("", "")
+    assert rig.debate(*overrides, "models.claude.max_tokens=200").verified
+
+
+def test_a_users_program_gets_the_message_and_its_last_field_is_the_answer(rig, own):
+    rig.script(fields(draft="river, mill"), fields(sentence=RIGHT))
+    transcript = rig.debate(*ALONE, "programs.proposer.module=own.py:Drafter")
+    assert transcript.answer == RIGHT and transcript.verified and "Task 0" in rig.calls[0].messages[0][1]
+    Path("own.py").write_text(OWN_PROGRAM + "# edited\n")
+    with pytest.raises(SparringError, match=r"programs\.proposer\.files"):
+        rig.run(*ALONE, "programs.proposer.module=own.py:Drafter")
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_saved_program_keeps_its_demonstrations_and_loses_its_own_model(rig, whole):
+    Path("critic.py").write_text('import dspy\nprogram = dspy.Predict("prompt, proposal -> reply, approves: bool")')
+    program = dspy.Predict("prompt, proposal -> reply, approves: bool")
+    program.demos = [dspy.Example(prompt="Shown task", proposal="Shown try", reply="No.", approves=False)]
+    program.lm = dspy.LM("openai/another-model")
+    program.save("saved" if whole else "saved.json", save_program=whole)
+    named = ["module=saved"] if whole else ["module=critic.py:program", "state=saved.json"]
+    rig.script(answer(RIGHT), fields(reply="It has the word.", approves="True"))
+    _, review = rig.debate(*(f"programs.critic.{setting}" for setting in named)).turns
+    assert review.review.grade is Grade.TRUE_APPROVAL
+    asked = rig.calls[1]
+    assert asked.model == "gpt-6.2-sol" and "Shown try" in asked.messages[0][1] and RIGHT in asked.messages[-1][1]
+
+
+def test_a_program_cannot_call_a_model_behind_the_budget(rig, own):
+    assert "neither the budget nor the journal" in rig.run(*ALONE, "programs.proposer.module=own.py:Stray").stopped
+    assert not rig.calls
+
+
+def test_a_stop_stands_though_the_program_swallows_it(rig, own):
+    rig.server.respond = lambda call: fields(answer="Yes " * 90)
+    overrides = ("programs.proposer.module=own.py:Stubborn", "models.claude.max_tokens=200", "budget.usd=0.02")
+    result = rig.run(*ALONE, *overrides)
+    assert "budget.usd" in result.stopped and result.progress.finished == 0
+    assert 0 < rig.server.billed_usd <= 0.02
+
+
+def test_calls_in_a_turn_are_bounded(rig):
+    rig.server.respond = lambda call: uses("calculate", expression=f"{turn_number(call)} + 1")
+    overrides = (
+        "programs.proposer.module=ReAct",
+        "programs.proposer.tools=[calculate]",
+        "programs.proposer.max_calls=3",
+    )
+    transcript = rig.debate(*ALONE, *overrides)
+    assert transcript.outcome is Outcome.EMPTY and len(rig.calls) == 3
+    assert "raise its max_calls" in transcript.turns[0].steps[-1].result
+
+
+def test_a_program_that_always_fails_stops_the_run(rig, own):
+    assert "own.py, line" in rig.run(*ALONE, "programs.proposer.module=own.py:Broken").stopped
+    rig.seeds(60)
+    rig.server.respond = lambda call: "Not in any form."
+    assert "keeps failing" in rig.run(*ALONE, "programs.proposer.module=Predict", "concurrency=2").stopped
+    assert len(rig.calls) < 40
+
+
+def test_inner_calls_can_go_by_batch(rig, monkeypatch):
+    monkeypatch.setattr(batching, "_FIRST_POLL_S", 0.01)
+    rig.script(uses("calculate", expression="6*7"), submits(answer(RIGHT)))
+    overrides = ("programs.proposer.module=ReAct", "programs.proposer.tools=[calculate]", "models.claude.batch=true")
+    assert rig.debate(*ALONE, *overrides).verified
+    assert len(rig.calls) == 2 and rig.calls[-1].batched
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["module=Reflect"], "is no program"),
+        (["module=ReAct"], "needs `tools`"),
+        (["module=ReAct", "tools=[ruler]"], "there is no tool 'ruler'"),
+        (["module=Refine", "tools=[measure]"], "may be its `inner`"),
+        (["module=BestOfN", "options.tries=2"], "cannot be built"),
+        (["module=BestOfN", "inner.max_calls=2"], "outside `inner`"),
+        (["module=own.py:Absent"], "is not there"),
+        (["module=own.py:two_inputs"], "inputs are left, right"),
+        (["module=Predict", "state=own.py"], r"not a \.json file"),
+    ],
+)
+def test_a_program_that_cannot_work_is_refused_before_any_call(rig, own, settings, message):
+    with pytest.raises(SparringError, match=message):
+        rig.run(*(f"programs.proposer.{setting}" for setting in settings))
+    assert not rig.calls
