@@ -1,0 +1,175 @@
+"""Tunes a run's prompts, measures them on held-out seeds, and writes them to a file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from sparring.api.optimize_settings import OptimizeSettings
+from sparring.api.setup import casting_of, completed, folder_of, identity_of, job_of
+from sparring.checks import Grader
+from sparring.engine.job import Casting, Job, Sitting
+from sparring.engine.journal import FILE_NAME, Journal
+from sparring.engine.latch import Latch, Stopped
+from sparring.engine.process import Watcher, drive
+from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
+from sparring.learn.tuning.arena import WRITER, Arena
+from sparring.learn.tuning.chatter import chatter_to
+from sparring.learn.tuning.comparison import Comparison
+from sparring.learn.tuning.seeds import Seeds, seeds_of_task, seeds_of_trainset
+from sparring.learn.tuning.settings import Bootstrap, Mipro
+from sparring.models.settings import resolve
+from sparring.protocols import MARKER, Role
+from sparring.records import SparringError
+from sparring.records.digest import digest
+from sparring.records.extras import require
+from sparring.records.files import locked, replacing
+
+if TYPE_CHECKING:
+    from sparring.learn.tuning.course import Tuning
+
+
+@dataclass(frozen=True)
+class Tuned:
+    file: Path
+    prompts: PromptsFile
+    changed: list[str]  # the seats whose prompts differ from what they were
+    comparison: Comparison
+
+
+@dataclass(frozen=True)
+class OptimizeResult:
+    folder: Path
+    tuned: Tuned | None  # None when it stopped short
+    stopped: str | None  # why, and what to do about it
+    spent_usd: float  # over the folder's whole life
+    calls: int  # bought this time
+
+
+def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
+    if isinstance(settings.optimizer, Mipro):
+        require("optuna", "mipro")
+    with Grader(settings.task.checker, settings.task.checker_timeout_s) as grader:
+        settings, seeds = _with_seeds(settings, grader)
+        job = job_of(settings, watcher.tell)
+        tuning, folder = _tuning(settings, job, seeds, watcher), _folder(settings, job)
+        with _opened(folder, settings, job, grader) as sitting:
+            _announce(tuning, job, folder, watcher)
+            arena = Arena(sitting, tuning.writer, tuning.work)
+            with chatter_to(folder / "optimizer.log"):
+                drive(arena, sitting, watcher)
+            stopped = sitting.latch.reason
+            tuned = None if stopped else _written(tuning, folder, settings)
+            return OptimizeResult(folder, tuned, stopped, sitting.journal.spent_usd, sitting.progress.calls)
+
+
+def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettings, Seeds]:
+    settings = completed(given)
+    assert isinstance(settings, OptimizeSettings)
+    splits = settings.dataset.splits
+    if settings.trainset:
+        seeds = seeds_of_trainset(Path(settings.trainset), settings.seeds, splits, grader)
+    else:
+        task = replace(settings.task, count=given.task.count)
+        seeds = seeds_of_task(task, settings.seed, settings.seeds, splits, grader)
+    every = [*seeds.tuning, *seeds.held_out]
+    if settings.prompts_file:
+        every = list(suited_by(settings.prompts_file, every, grader))
+    if not all(map(grader.covers, every)) and not settings.judge_marks:
+        if given.judge_marks is not None:
+            raise SparringError(
+                "Some seeds have no checker, so only a judge can score them. Give judge_marks=[quality]."
+            )
+        settings = replace(settings, judge_marks=list(settings.protocol.marks))
+    if isinstance(settings.optimizer, Bootstrap) and not any(map(grader.covers, seeds.tuning)):
+        raise SparringError(
+            "optimizer=bootstrap only adds verified replies as demonstrations, and these seeds have no checker. "
+            "Tune the instructions instead, with optimizer=gepa."
+        )
+    return settings, seeds
+
+
+def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, watcher: Watcher) -> "Tuning":
+    seats = [role for role in job.cast if role != MARKER]  # a judge tuned on its own marks would learn to flatter
+    if unknown := [role for role in settings.tune or () if role not in seats]:
+        raise SparringError(f"tune: there is no seat {unknown[0]!r} to tune. There are: {', '.join(seats)}.")
+    roles = [role for role in seats if role in (settings.tune or seats)]
+    start = read_prompts_file(settings.prompts_file) if settings.prompts_file else PromptsFile(seats={})
+    writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, watcher)
+    from sparring.learn.tuning.course import Tuning  # it loads all of DSPy
+
+    return Tuning(settings.optimizer, roles, seeds, settings.samples, start, writer, watcher.tell)
+
+
+def _writer(settings: OptimizeSettings, watcher: Watcher) -> Casting:
+    judge = settings.judge or settings.proposer
+    model = settings.writer or (settings.proposer if resolve(judge, settings.models).short_prompts else judge)
+    try:
+        writer = casting_of(WRITER, Role("common", "judge"), replace(settings, seats={WRITER: model}), watcher.tell)
+    except SparringError as error:
+        raise SparringError(f"writer: {error}") from error
+    if writer.spec.short_prompts:
+        watcher.tell(f"{writer.spec.settings.id} is small, and will write poor instructions. `writer` names another.")
+    return writer
+
+
+def _folder(settings: OptimizeSettings, job: Job) -> Path:
+    """The same for every optimiser, so that they share the debates that they have in common."""
+    folder = folder_of(settings, job)
+    if settings.out is not None:
+        return folder
+    if settings.trainset is None:
+        return folder.with_name(f"optimize-{folder.name}")
+    source = digest((folder.name, str(Path(settings.trainset).expanduser().resolve())))
+    return folder.with_name(f"optimize-trainset-{settings.protocol.name}-{source[:8]}")
+
+
+@contextmanager
+def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader) -> Iterator[Sitting]:
+    latch = Latch()
+    try:
+        with locked(folder), closing(Journal(folder, latch)) as journal:
+            journal.claim({"command": "optimize", **identity_of(settings, job)})
+            journal.commit()
+            journal.set_room_aside(job.concurrency)
+            yield Sitting(job, journal, grader, latch)
+    except Stopped as error:
+        raise SparringError(str(latch.reason)) from error
+    except sqlite3.DatabaseError as error:
+        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
+
+
+def _announce(tuning: "Tuning", job: Job, folder: Path, watcher: Watcher) -> None:
+    models = [*job.cast.values(), *filter(None, [tuning.writer])]
+    paid = job.cap_usd is not None and not all(casting.tariff.is_free for casting in models)
+    watcher.tell(
+        f"Tuning {', '.join(tuning.roles)} with {tuning.optimizer.name} on {len(tuning.seeds.tuning):,} seeds, "
+        f"with {len(tuning.seeds.held_out):,} held out"
+        + (f"; {tuning.writer.spec.settings.id} writes" if tuning.writer else "")
+        + (f"; at most ${job.cap_usd:,.2f}" if paid else "")
+        + f"\nFolder: {folder}"
+    )
+    if any(casting.spec.settings.batch for casting in models):
+        watcher.tell("An optimiser waits for each reply, so no batches are used, and calls cost their full price.")
+
+
+def _written(tuning: "Tuning", folder: Path, settings: OptimizeSettings) -> Tuned:
+    assert tuning.outcome is not None
+    prompts, comparison = tuning.outcome
+    file = write_prompts_file(folder, prompts)
+    result = {
+        "optimizer": settings.optimizer,
+        "writer": tuning.writer and tuning.writer.spec.settings.id,
+        "comparison": comparison,
+        "tuning_seeds": [seed.id for seed in tuning.seeds.tuning],
+        "held_out_seeds": [seed.id for seed in tuning.seeds.held_out],
+    }
+    with replacing(file.with_suffix(".result.json")) as draft:
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(result)))
+    changed = [role for role, seat in prompts.seats.items() if seat != tuning.start.seats.get(role)]
+    return Tuned(file, prompts, changed, comparison)

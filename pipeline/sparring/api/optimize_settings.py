@@ -1,0 +1,22 @@
+"""The settings of `optimize`."""
+
+from typing import Annotated
+
+import msgspec
+
+from sparring.api.settings import RunSettings
+from sparring.learn.tuning.settings import Optimizer, SeedCounts
+
+
+class OptimizeSettings(RunSettings, frozen=True):
+    optimizer: Optimizer
+    tune: Annotated[list[str], msgspec.Meta(min_length=1)] | None
+    writer: str | None
+    trainset: str | None
+    seeds: SeedCounts
+
+    def __post_init__(self) -> None:
+        unusable = {"proposals": self.proposals, "target.verified": self.target.verified}
+        for name, value in (unusable | {"executor": self.executor != "local"}).items():
+            if value:
+                raise ValueError(f"{name} is a setting of `run`, which `optimize` cannot follow. Leave it out")

@@ -1,0 +1,169 @@
+"""Plays the debates that an optimiser asks for. The optimiser has threads of its own, and the engine an event loop.
+
+A debate's id comes from its seed and sample, never from its prompts or from the order of asking. So a search that is
+run again finds every reply in the journal, and two candidates share each reply up to the first request in which they
+differ. That also spares money, and takes chance out of their comparison.
+"""
+
+import asyncio
+import concurrent.futures
+import copy
+import dataclasses
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from sparring.engine.agenda import Entry
+from sparring.engine.budget import Unaffordable
+from sparring.engine.caller import open_callers
+from sparring.engine.debate import LiveDebate
+from sparring.engine.job import Casting, Sitting
+from sparring.engine.journal import CallKey
+from sparring.engine.latch import Stopped
+from sparring.learn.prompts_file import PromptsFile, with_tuned_prompts
+from sparring.models.interface import ModelError, Reply, Request
+from sparring.records import Seed, SparringError, Stop, Transcript
+from sparring.records.digest import digest
+
+Result = TypeVar("Result")
+
+WRITER = "(writer)"  # no seat can have this name
+_DEBATES_A_SLOT = 2
+
+
+class Aborted(BaseException):
+    """Unwinds an optimiser once the latch is set. DSPy would catch an Exception, and score it as zero."""
+
+
+class Arena:
+    def __init__(self, sitting: Sitting, writer: Casting | None, work: Callable[["Arena"], None]) -> None:
+        """`work` runs in a thread. It, and any threads that it starts, may call every method but `run`."""
+        self.sitting = sitting
+        self._work = work
+        self._callers = open_callers(self._with_cast({**sitting.job.cast, **({WRITER: writer} if writer else {})}))
+        self._one_at_a_time: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._room = asyncio.Semaphore(_DEBATES_A_SLOT * sitting.job.concurrency)
+        self._positions = itertools.count()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._over: concurrent.futures.Future[Any] = concurrent.futures.Future()
+        self._loop: asyncio.AbstractEventLoop
+
+    async def run(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.sitting.progress.start_clock()
+        try:
+            await asyncio.to_thread(self._work_until_aborted)
+            while self._tasks:  # calls in flight are paid for, so they must land
+                await asyncio.wait(self._tasks)
+        finally:
+            self._over.set_result(None)
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            with suppress(Stopped):
+                self.sitting.journal.commit()
+            for caller in set(self._callers.values()):
+                await caller.model.close()
+
+    def play(self, prompts: PromptsFile, debates: Sequence[tuple[Seed, int]]) -> list[Transcript]:
+        """The debates of these seeds and samples, just as `run` would play them with these prompts."""
+        sitting = self._with_cast(with_tuned_prompts(self.sitting.job.cast, prompts))
+        return self._awaited([self._debate(sitting, seed, sample) for seed, sample in debates])
+
+    def ask(self, request: Request, draw: int) -> Reply:
+        """The writer's reply. Each `draw` of the same request is a reply of its own."""
+        return self._awaited([self._writers_reply(request, draw)])[0]
+
+    def on_engine_thread(self, act: Callable[[], None]) -> None:
+        async def acting() -> None:
+            act()
+
+        self._awaited([acting()])
+
+    def aborted(self, reason: str) -> Aborted:
+        """Latch the stop, and give what to raise."""
+        self.on_engine_thread(lambda: self.sitting.latch.stop(reason))
+        return Aborted()
+
+    def _work_until_aborted(self) -> None:
+        with suppress(Aborted):
+            try:
+                self._work(self)
+            except SparringError as error:
+                raise self.aborted(str(error)) from error
+            except Exception as error:  # stop in good order, so that no reply is lost
+                raise self.aborted(f"The optimiser broke: {error!r}") from error
+
+    def _with_cast(self, cast: dict[str, Casting]) -> Sitting:
+        sitting = copy.copy(self.sitting)
+        sitting.job = dataclasses.replace(sitting.job, cast=cast)
+        return sitting
+
+    def _awaited(self, jobs: list[Coroutine[Any, Any, Result]]) -> list[Result]:
+        done: concurrent.futures.Future[list[Any]] = concurrent.futures.Future()
+
+        def start() -> None:
+            tasks = [asyncio.create_task(job) for job in jobs]
+            self._tasks.update(tasks)
+            for task in tasks:
+                task.add_done_callback(self._tasks.discard)
+            gathered = asyncio.gather(*tasks, return_exceptions=True)
+            gathered.add_done_callback(lambda _: done.set_result(gathered.result()))
+
+        try:
+            if self._over.done():
+                raise RuntimeError
+            self._loop.call_soon_threadsafe(start)
+        except RuntimeError:  # the loop is closing, or closed
+            for job in jobs:
+                job.close()
+        concurrent.futures.wait([done, self._over], return_when=concurrent.futures.FIRST_COMPLETED)
+        if self.sitting.latch.reason or self._over.done():
+            raise Aborted
+        return done.result()
+
+    async def _debate(self, sitting: Sitting, seed: Seed, sample: int) -> Transcript:
+        debate_id, progress = f"{digest(seed)[:20]}-{sample}", sitting.progress
+        with self._any_failure_stops(f"seed {seed.id}"):
+            async with self._one_at_a_time[debate_id], self._room:
+                sitting.latch.check()
+                sitting.journal.index_replies()
+                entry = Entry(next(self._positions), debate_id, sample, msgspec.json.encode(seed).decode())
+                transcript = await LiveDebate(entry, sitting, self._callers, {}).play()
+        progress.finished += 1
+        progress.verified += bool(transcript.verified)
+        return transcript
+
+    async def _writers_reply(self, request: Request, draw: int) -> Reply:
+        caller, journal = self._callers[WRITER], self.sitting.journal
+        asked = digest((caller.spec.identity(), request.system, request.messages))
+        key = CallKey(f"writer-{asked}", str(draw), asked)
+        with self._any_failure_stops(f"writer ({caller.spec.settings.id})"):
+            journal.index_replies()
+            stored = journal.purchases(key.debate).get(key)
+            if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
+                return stored.reply
+            return (await caller.buy(key, request, next(self._positions))).reply
+
+    @contextmanager
+    def _any_failure_stops(self, subject: str) -> Iterator[None]:
+        """A debate that could not be played has no score, and the search cannot go on without one."""
+        try:
+            yield
+        except Exception as error:
+            self.sitting.latch.stop(self._reason(error, subject))
+            raise
+
+    def _reason(self, error: Exception, subject: str) -> str:
+        match error:
+            case Unaffordable():
+                return f"budget.usd={self.sitting.budget.cap_usd:g} does not cover the next call. Raise budget.usd."
+            case SparringError():
+                return str(error)
+            case ModelError():
+                return f"{subject}: a call failed ({error}). Check the service and the model's settings."
+        return f"{subject}: the debate broke: {error!r}"

@@ -1,0 +1,107 @@
+"""Between an optimiser and the engine: turns predictors into prompts, and lets through only sound demonstrations."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any, Self
+
+import dspy
+
+from sparring.checks import working
+from sparring.engine.cues import render
+from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, size_of
+from sparring.learn.tuning.arena import Arena
+from sparring.learn.tuning.scoring import Parts, is_exemplary, parts_of, why_unscored
+from sparring.learn.tuning.seeds import Seeds
+from sparring.protocols.prompts import system_text, template_of
+from sparring.records import Seed, Transcript, Turn
+
+_UNSCORED_ALLOWED, _UNSCORED_SHARE = 3, 0.1
+
+
+class Bench:
+    """What all the copies of a program share. It is given no held-out seed."""
+
+    def __init__(self, arena: Arena, seeds: Seeds, roles: Sequence[str], start: PromptsFile) -> None:
+        self.arena, self.roles, self.seeds = arena, roles, seeds.tuning
+        self.examples = [
+            dspy.Example(task=seed.prompt, number=number).with_inputs("task", "number")
+            for number, seed in enumerate(self.seeds)
+        ]
+        self._start, self._answers = start, seeds.answers
+        self._cast = arena.sitting.job.cast
+        self._labelled = {
+            (role, number): shown
+            for number, seed in enumerate(self.seeds)
+            for role in roles
+            if (reply := seeds.labels.get((role, seed.prompt))) and (shown := self._reworded(role, seed, reply))
+        }
+        self._exemplary: set[tuple[str, Demonstration]] = set()
+        self._played = self._unscored = 0
+        self._lock = threading.Lock()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self._labelled)
+
+    def instruction(self, role: str) -> str:
+        """The seat's system prompt as its model gets it, so that the writer meets no slot that it could lose."""
+        casting, commonest = self._cast[role], self._answers[0]
+        how = {"how_to_answer": casting.common.cues[f"answer_{commonest}"]} if len(self._answers) == 1 else {}
+        text = system_text(casting.prompt, Seed("", ""), {**how, **casting.slots}, whole_reply=commonest == "whole")
+        return text or "Reply to what you are told."
+
+    def prompts_of(self, predictors: dict[str, Any]) -> PromptsFile:
+        seats = dict(self._start.seats)
+        for role, predictor in predictors.items():
+            before = seats.get(role, TunedPrompt())
+            instruction = predictor.signature.instructions
+            is_new = _essence(instruction) != _essence(self.instruction(role))
+            shown = tuple(dict.fromkeys(filter(None, (self._demonstration(role, demo) for demo in predictor.demos))))
+            if is_new or shown:
+                instruction = instruction if is_new else before.instruction
+                seats[role] = TunedPrompt(size_of(self._cast[role]), instruction, shown or before.demonstrations)
+        return PromptsFile(protocol=self.arena.sitting.job.rules.name, answers=self._answers, seats=seats)
+
+    def play(self, prompts: PromptsFile, seed: Seed, sample: int) -> tuple[Transcript, Parts | None, list[Turn]]:
+        """The debate, its score, and those of its turns that may become demonstrations."""
+        (debate,) = self.arena.play(prompts, [(seed, sample)])
+        parts = parts_of(debate, self.roles)
+        exemplary = [turn for turn in debate.turns if is_exemplary(debate, turn, seed)]
+        with self._lock:
+            self._exemplary.update((turn.role, Demonstration(turn.heard, turn.text)) for turn in exemplary)
+            self._played += 1
+            self._unscored += parts is None
+            is_blind = parts is None and self._unscored > max(_UNSCORED_ALLOWED, _UNSCORED_SHARE * self._played)
+        if is_blind:
+            raise self.arena.aborted(why_unscored(debate))
+        return debate, parts, exemplary
+
+    def _demonstration(self, role: str, demo: Any) -> Demonstration | None:
+        """Optimisers offer any turn of a debate that went well, and any example of the trainset."""
+        if "number" in demo:
+            return self._labelled.get((role, demo.number))
+        shown = Demonstration(demo.heard, demo.reply)
+        return shown if (role, shown) in self._exemplary else None
+
+    def _reworded(self, role: str, seed: Seed, reply: str) -> Demonstration | None:
+        """An earlier run's reply, in the form that this seat is asked for, if it passes today."""
+        casting, grader = self._cast[role], self.arena.sitting.grader
+        if "task" not in casting.prompt.cues or seed.images or seed.context:
+            return None
+        answer, _ = grader.grade(seed, reply)
+        if "<answer>" in self.instruction(role):
+            steps = "" if reply.strip() == answer else working(reply)
+            reply = f"{steps}\n\n<answer>{answer}</answer>".strip()
+        elif casting.spec.short_prompts:
+            reply = answer or ""
+        _, verdict = grader.grade(seed, reply)
+        heard = render(template_of(casting.prompt, "task", first=True), casting, seed).text
+        return Demonstration(heard, reply) if answer and verdict and verdict.passed and seed.prompt in heard else None
+
+
+def _essence(instruction: str) -> list[str]:
+    """Optimisers trim an instruction's quotes and indentation, even when they keep it."""
+    return instruction.strip().strip('"').split()
