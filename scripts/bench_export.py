@@ -51,18 +51,24 @@ def build_ms(folder: Path, solved: bool, overrides: list[str]) -> float:
     return min(times) / BUILD_DEBATES * 1000
 
 
-def export_line(folder: Path, count: int, overrides: list[str]) -> str:
-    # In a process of its own, because a child's peak memory starts from its parent's.
-    subprocess.run(
-        [sys.executable, "-m", __spec__.name, "--store", str(folder / "run"), "--debates", str(count)], check=True
-    )
-    command = [sys.executable, "-m", "sparring", "export", f"runs=[{folder / 'run'}]", f"out={folder}", *overrides]
+def store(run: Path, count: int) -> None:
+    """In a process of its own, because a child's peak memory starts from its parent's."""
+    subprocess.run([sys.executable, "-m", __spec__.name, "--store", str(run), "--debates", str(count)], check=True)
+
+
+def measured(command: str, *overrides: str) -> str:
     start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    process = subprocess.Popen([sys.executable, "-m", "sparring", command, *overrides], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit("The export failed.")
+        sys.exit(f"The {command} failed.")
     cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
-    return f"export, {count:,} solved debates: {wall:.1f} s wall, {cpu:.1f} s CPU, {usage.ru_maxrss / 1024:.0f} MB"
+    return f"{wall:.1f} s wall, {cpu:.1f} s CPU, {usage.ru_maxrss / 1024:.0f} MB"
+
+
+def export_line(folder: Path, count: int, overrides: list[str]) -> str:
+    store(run := folder / "run", count)
+    return f"export, {count:,} solved debates: {measured('export', f'runs=[{run}]', f'out={folder}', *overrides)}"
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from sparring.api.export import _runs_in as runs_in
+from sparring.api.export import runs_in
 from sparring.engine.progress import Progress
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest

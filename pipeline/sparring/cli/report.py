@@ -21,7 +21,8 @@ def main(config: DictConfig) -> int:
 def show_report(result: Report, *, everything: bool = False) -> None:
     """The runs side by side and what follows from them; with `everything`, the page's other tables too."""
     from sparring.report import tables
-    from sparring.report.findings import cautions, findings
+    from sparring.report.cautions import cautions
+    from sparring.report.findings import findings
 
     details = tables.critics, tables.tries, tables.kinds, tables.marks, tables.funnel
     endings = tables.outcomes, tables.problems, tables.errors
@@ -57,10 +58,10 @@ def _show_table(table: "Table") -> None:
 
 
 def _name(name: "Name") -> str:
-    return f"{' vs '.join(name.runs)} {name.text}".strip()
+    return "\n".join(filter(None, [f"{' vs '.join(name.runs)}{': ' if name.runs else ''}{name.text}", name.detail]))
 
 
 def _cell(cell: "Cell | None") -> str:
     from sparring.report.wording import basis_of, in_full
 
-    return "\n".join(filter(None, [in_full(cell.figure), basis_of(cell.figure), cell.note])) if cell else "–"
+    return "\n".join(filter(None, [in_full(cell.figure), basis_of(cell.figure), *cell.notes])) if cell else "–"

@@ -50,19 +50,15 @@ class Frontier:
 
 
 def pairings(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
-    """Each debate meets, of each sort of baseline, those with the most similar proposer.
-
-    Where there is no such pair, every run meets the first.
-    """
+    """Each debate meets the baselines whose proposer is most like its own. Failing that, each run meets the first."""
     checked = [run for run in runs if run.has_labels]
     baselines = [run for run in checked if run.is_baseline]
     if len(baselines) in (0, len(checked)):
         yield from ((run, checked[0]) for run in checked[1:])
         return
     for run in (run for run in checked if not run.is_baseline):
-        for protocol in sorted({baseline.protocol for baseline in baselines}):
-            likeness = {rival: _likeness(run, rival) for rival in baselines if rival.protocol == protocol}
-            yield from ((run, rival) for rival, alike in likeness.items() if alike == max(likeness.values()))
+        likeness = {rival: _likeness(run, rival) for rival in baselines}
+        yield from ((run, rival) for rival in baselines if likeness[rival] == max(likeness.values()))
 
 
 def match(run: Run, rival: Run) -> Match | None:
@@ -117,8 +113,8 @@ def _shared(runs: Sequence[Run]) -> Seeds:
 
 
 def _likeness(run: Run, rival: Run) -> list[bool]:
-    def proposer(of: Run, name: str) -> object:
-        alias = of.setting("proposer")
-        return of.setting("models", alias, name) if of.setting("models", alias) else alias if name == "id" else None
-
-    return [bool(len(_shared([run, rival]))), *(proposer(run, key) == proposer(rival, key) for key in _SAMPLING)]
+    """What the two have in common, the weightiest first."""
+    ours, theirs = (
+        each.setting("models", each.setting("proposer")) or {"id": each.setting("proposer")} for each in (run, rival)
+    )
+    return [len(_shared([run, rival])) > 0, *(ours.get(name) == theirs.get(name) for name in _SAMPLING)]

@@ -79,12 +79,11 @@ class Counts:
         self.borrowed_usd += float(turns["usd"].to_numpy()[turns["borrowed"]].sum())
         for model, usd in turns.groupby("model")["usd"].sum().items():
             self.usd_by_model[model] = self.usd_by_model.get(model, 0.0) + usd
-        after = (won[debate] != NONE) & (np.arange(len(turns)) > won[debate])
         wanted = np.bincount(seed, checked) > 0
         solved = (np.bincount(seed, debates["verified"]) > 0)[wanted].astype(float)
         for unit in UNITS:
             spend = turns[unit].to_numpy()
-            self.after_the_answer[unit] += float(spend[after].sum())
+            self.after_the_answer[unit] += float(spend[turns["after_the_win"]].sum())
             by_seed = np.bincount(seed[debate], spend, len(wanted))[wanted].astype(float)
             self._add_to(("solved_per", unit, ""), [moment.sum() for moment in moments(solved, by_seed)])
 

@@ -16,7 +16,7 @@ from sparring.curate.splits import constraint_kinds
 from sparring.records import Act, Outcome, Seed, Turn
 from sparring.records.arrow import schema_of
 
-BATCH_DEBATES = 8192
+BATCH_DEBATES = 4096
 NONE = -1  # in a column that names a turn
 
 _TURN_FIELDS = (
@@ -80,6 +80,8 @@ def _batch(table: pa.Table) -> Batch:
         }
     )
     debates["won"] = _winning_turn(debates, turns, starts + lengths - 1)
+    won = np.repeat(debates["won"].to_numpy(), lengths)
+    turns["after_the_win"] = (won != NONE) & (np.arange(len(turns)) > won)
     return Batch(debates, turns)
 
 

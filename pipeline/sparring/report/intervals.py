@@ -75,7 +75,7 @@ def wilson(share: float, trials: float) -> Interval:
 
 
 def student(freedom: float) -> float:
-    """Student's t at 97.5%, within 0.3%."""
+    """Student's t at 97.5%: from a table, and then by the Cornish-Fisher expansion."""
     if freedom <= len(_T_OF_FEW):
         return _T_OF_FEW[int(freedom) - 1]
-    return Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+    return Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3

@@ -11,7 +11,8 @@ from sparring.report.runs import Run
 # These change how a run is carried out, and not what comes of it.
 _INCIDENTAL = ("out", "concurrency", "budget", "pilot", "executor", "ray", "protocol.name")
 _INCIDENTAL_TO_A_MODEL = ("rpm", "tpm", "timeout_s", "patience_s", "key_env")
-_PATHS = ("path", "checker", "function", "proposals")
+_PATHS = ("path", "checker", "function", "proposals", "prompts_file", "module")
+_OPTIONAL = ("seats.", "programs.", "playbooks.")  # absent or null where they are not used
 _PRIVATE = ("base_url", "extra_body")  # a report gets passed around
 _ONE_MODEL = ("self_refine",)
 _LONGEST_VALUE = 48
@@ -33,8 +34,11 @@ def name_runs(runs: Sequence[Run]) -> None:
 
 def _differences(run: Run, settings: dict[Run, dict[str, Any]]) -> Iterator[str]:
     for key, value in settings[run].items():
-        peers = [other for other in settings if _are_peers(run, other, key) and key in settings[other]]
-        values = list(dict.fromkeys(repr(settings[other][key]) for other in peers))
+        optional = key.startswith(_OPTIONAL)
+        if optional and not value:
+            continue
+        peers = [other for other in settings if _are_peers(run, other, key) and (optional or key in settings[other])]
+        values = list(dict.fromkeys(repr(settings[other].get(key)) for other in peers))
         if len(values) > 1 or (key in ("proposer", "critic") and (len(settings) == 1 or key == "critic")):
             yield _worded(key, value, values.index(repr(value)) + 1)
 
@@ -47,7 +51,7 @@ def _are_peers(run: Run, other: Run, key: str) -> bool:
 def _worded(key: str, value: Any, variant: int) -> str:
     parts = key.split(".")
     text = "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    if parts[-1] in _PATHS:
+    if parts[-1] in _PATHS or parts[0] == "playbooks":
         text = PurePath(text).name
     if len(text) > _LONGEST_VALUE or parts[0] == "prompts" or set(parts) & set(_PRIVATE):
         return f"{'.'.join(parts[:2] if parts[0] == 'prompts' else parts[:3])} #{variant}"
@@ -65,7 +69,6 @@ def _settings_of(run: Run) -> Iterator[tuple[str, Any]]:
     for seat in ("critic", "judge"):
         if (run.setting("models", config.get(seat), "id") or config.get(seat)) not in list(spoke):
             config.pop(seat, None)
-    config["seats"] = config.get("seats") or None
     for key, value in _flat(config):
         group, _, rest = key.partition(".")
         if group == "models":
@@ -78,7 +81,7 @@ def _settings_of(run: Run) -> Iterator[tuple[str, Any]]:
 
 def _flat(config: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in config.items():
-        if isinstance(value, dict) and key not in _PRIVATE and key != "seats":
+        if isinstance(value, dict) and key not in _PRIVATE:
             yield from _flat(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -26,11 +26,13 @@ class Ledger:
 def ledger_of(batch: Batch, *, can_stop: bool) -> Ledger:
     """A try is a proposal and the turns that led to it: a review is no use without the revision that follows.
 
-    A debate that cannot tell when it has a right answer, and so cannot stop early, is one try.
+    The winning try takes in all that follows it. A debate that cannot tell when it has a right answer, and so
+    cannot stop early, is one try.
     """
     debates, turns = batch.debates, batch.turns
     debate, checked = turns["debate"].to_numpy(), debates["checked"].to_numpy()
-    opens = (np.diff(debate, prepend=-1) != 0) | (can_stop & np.roll(turns["act"] == Act.PROPOSAL, 1))
+    follows_a_failure = np.roll(turns["act"] == Act.PROPOSAL, 1) & ~turns["after_the_win"].to_numpy()
+    opens = (np.diff(debate, prepend=-1) != 0) | (can_stop & follows_a_failure)
     wins = debates["won"].to_numpy()[debate] == np.arange(len(turns))
     tries = turns[["usd", "tokens"]].assign(wins=wins).groupby(np.cumsum(opens)).sum().astype({"wins": bool})
     lengths = np.bincount(debate[opens], minlength=len(debates)).astype(np.int32)

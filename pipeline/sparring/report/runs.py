@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Run:
     ledger: Ledger | None  # only where there are runs to compare
     dataset: DatasetSummary | None  # None where it is missing, or was built from other debates
     standing: Standing | None
-    examples: dict[str, Transcript] = field(default_factory=dict)
+    examples: dict[str, Transcript]
     letter: str = ""
     label: str = ""
 
@@ -72,8 +72,9 @@ def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
         if not counts.seeds:
             raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
         shown = _transcripts_at(shards, dict(list(counts.examples.items())[:examples]))
-    ledger = joined(ledgers) if to_compare else None
-    return Run(folder, config, counts, ledger, _dataset_of(folder, counts), _standing_of(folder), shown)
+    dataset, standing = _dataset_of(folder, counts), _standing_of(folder)
+    # Where the dataset is out of date a later sitting was killed, and the standing is out of date too.
+    return Run(folder, config, counts, joined(ledgers) if to_compare else None, dataset, dataset and standing, shown)
 
 
 @contextmanager

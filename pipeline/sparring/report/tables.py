@@ -23,11 +23,12 @@ NO_CRITIC = "no critic"
 class Name(NamedTuple):
     text: str
     runs: tuple[str, ...] = ()  # the letters of those that it is about
+    detail: str = ""
 
 
 class Cell(NamedTuple):
     figure: Figure
-    note: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class Table(NamedTuple):
@@ -61,13 +62,14 @@ def matches(contents: Contents) -> Table:
         ours, theirs, gap = (contents.beside(lead, f"{name}_{when}") for name in ("verified", "rival_verified", "lead"))
         spends = ["equal_spend"] if gap is lead else ["full_spend", "rival_full_spend"]
         spend = " against ".join(value_of(contents.beside(lead, name)) for name in spends)
-        return [Cell(gap, f"{result_of(gap)}: {value_of(ours)} against {value_of(theirs)}, at {spend} a debate")]
+        return [Cell(gap, (f"{result_of(gap)}: {value_of(ours)} against {value_of(theirs)}", f"at {spend} a debate"))]
+
+    def name(lead: Figure) -> Name:
+        protocols = " against ".join(contents.runs[letter].protocol for letter in (lead.run, lead.against))
+        return Name(counted(lead.seeds or 0, "shared seed"), (lead.run, lead.against), protocols)
 
     rows = [
-        (
-            Name(f"on {counted(lead.seeds or 0, 'shared seed')}", (lead.run, lead.against)),
-            cells(lead, "at_equal_spend") + cells(lead, "at_the_end"),
-        )
+        (name(lead), cells(lead, "at_equal_spend") + cells(lead, "at_the_end"))
         for lead in contents.every("lead_at_equal_spend")
     ]
     return Table("At equal spend", [Name("Lead at equal spend"), Name("Lead when played to the end")], rows)
@@ -86,13 +88,13 @@ def critics(contents: Contents) -> Table:
 
 
 def kinds(contents: Contents) -> Table:
-    table = _by_group(contents, "By kind of check", {"first_try": "First try", "verified": "Verified"})
-    return table._replace(rows=sorted(table.rows, key=lambda row: row[0]))
+    return _by_group(
+        contents, "By kind of check", {"first_try": "First try", "verified": "Verified"}, spaced, sort=True
+    )
 
 
 def tries(contents: Contents) -> Table:
-    table = _by_group(contents, "By try", {"try": "Passed"}, "try {}".format)
-    return table._replace(rows=sorted(table.rows, key=lambda row: row[0]))
+    return _by_group(contents, "By try", {"try": "Passed"}, "try {}".format, sort=True)
 
 
 def marks(contents: Contents) -> Table:
@@ -104,7 +106,7 @@ def funnel(contents: Contents) -> Table:
         if cell is None or cell.figure.figure != "kept":
             return cell
         drops = [drop for drop in contents.every("dropped", run=cell.figure.run) if drop.of == cell.figure.of]
-        return Cell(cell.figure, ", ".join(f"{drop.against} −{drop.part:,.0f}" for drop in drops))
+        return Cell(cell.figure, tuple(f"−{drop.part:,.0f} by {spaced(drop.against)}" for drop in drops))
 
     columns = {"kept": "Kept", "verified_rows": "Checker-labelled", "model_labelled_rows": "Model-labelled"}
     table = _by_group(contents, "The filter funnel", columns)
@@ -123,18 +125,34 @@ def errors(contents: Contents) -> Table:
     return _by_group(contents, "Errors of the last sitting", {"error": "Times"}, spaced)
 
 
-def _by_group(contents: Contents, title: str, columns: Mapping[str, str], word: Callable[[str], str] = str) -> Table:
-    """A row for each group that these figures are given for, and their columns for each run."""
-    groups = dict.fromkeys(figure.of for figure in contents.every(*columns) if figure.of)
-    places = [(run, name) for run in contents.runs for name in columns]
-    rows = [(Name(word(of)), [_cell(contents.get(name, run, of)) for run, name in places]) for of in groups]
-    return _table(title, [Name(columns[name], (run,) if len(contents.runs) > 1 else ()) for run, name in places], rows)
+def _by_group(
+    contents: Contents, title: str, figures: Mapping[str, str], word: Callable[[str], str] = str, *, sort: bool = False
+) -> Table:
+    """A row for each group that these figures are given for. The columns are the figures, or else the runs."""
+    groups = list(dict.fromkeys(figure.of for figure in contents.every(*figures) if figure.of))
+    if sort:
+        groups.sort()
+    if len(contents.runs) == 1:
+        (run,) = contents.runs
+        rows = [(Name(word(of)), [_cell(contents.get(name, run, of)) for name in figures]) for of in groups]
+        return _table(title, list(map(Name, figures.values())), rows)
+    rows = [
+        (
+            Name(word(of), detail=head.lower() if len(figures) > 1 else ""),
+            [_cell(contents.get(name, run, of)) for run in contents.runs],
+        )
+        for of in groups
+        for name, head in figures.items()
+    ]
+    return _table(title, [Name(run.protocol, (letter,)) for letter, run in contents.runs.items()], rows)
 
 
 def _table(title: str, heads: list[Name], rows: list[tuple[Name, list[Cell | None]]]) -> Table:
-    """Without its empty columns."""
+    """Without its empty rows and columns."""
     used = [place for place in range(len(heads)) if any(cells[place] for _, cells in rows)]
-    return Table(title, [heads[n] for n in used], [(name, [cells[n] for n in used]) for name, cells in rows])
+    return Table(
+        title, [heads[n] for n in used], [(name, [cells[n] for n in used]) for name, cells in rows if any(cells)]
+    )
 
 
 def _cell(figure: Figure | None) -> Cell | None:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from sparring.report import tables
+from sparring.report.cautions import cautions
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.files import FIGURES_FILE, SIGNATURE
-from sparring.report.findings import cautions, findings
+from sparring.report.findings import findings
 from sparring.report.page.debates import debates_of
 from sparring.report.page.markup import Content, Html, tag
 from sparring.report.page.plots import Line, chart
@@ -16,7 +17,7 @@ from sparring.report.wording import counted, value_of
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _ABOUT = {
-    tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat, in dollars or else in tokens.",
+    tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat. Rows include critiques.",
     tables.matches: "The share verified, less the rival's, on the seeds that both played. The dearer of the two is cut "
     "short until it spends what the cheaper did. A range that holds 0 is noise.",
     tables.critics: "False approvals are out of the verdicts on wrong answers, and false objections out of those on "
@@ -63,7 +64,7 @@ def _sections(contents: Contents) -> Iterator[Content]:
     if alone := len(contents.runs) == 1:
         yield tiles_of(tables.overview(contents)), tag("p.about", _ABOUT[tables.overview])
     else:
-        yield section(tables.overview, "stacks")
+        yield section(tables.overview, "stacks.runs")
     if notes := cautions(contents):
         yield tag("ul.cautions", [tag("li", note) for note in notes])
     yield tag("div.pair", _frontiers(contents), _by_turn(contents), section(tables.tries) if alone else None)
@@ -86,8 +87,8 @@ def _frontiers(contents: Contents) -> Iterator[Html | None]:
         if flags:
             lines = [_spend_line(contents, flag) for flag in flags]
             about = (
-                f"On {counted(flags[0].seeds or 0, 'shared seed')}. A line shows a run cut short. "
-                "A hollow run is beaten by another on both counts."
+                f"On {counted(flags[0].seeds or 0, 'shared seed')}. Lines show runs cut short. "
+                "Hollow runs are off the frontier."
             )
             plot = chart(lines, f"{name} a debate", word, frontier=True)
             yield _section(f"Quality against {name}", about, tag("div.card", plot))
@@ -110,7 +111,7 @@ def _by_turn(contents: Contents) -> Html | None:
             )
             band = [*lows, *reversed(highs)] if len(contents.runs) == 1 else []
             lines.append(Line(letter, points, f"{run.label}: {value_of(shares[-1])}", band))
-    plot = tag("div.card", chart(lines, "turns, of all seats", "{:,.0f}".format)) if lines else None
+    plot = tag("div.card", chart(lines, "turns of all seats", "{:,.0f}".format)) if lines else None
     return _section("Verified by turn", "The share of debates that had their verified answer by each turn.", plot)
 
 

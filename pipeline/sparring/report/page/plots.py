@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from sparring.report.figures import Figure
 from sparring.report.page.markup import Html, colour_of, tag
 
 Point = tuple[float, float]
+
+_WIDTH, _HEIGHT, _BADGE = 340, 230, 21  # in pixels, of a plot that is on the small side
 
 
 class Line(NamedTuple):
@@ -44,7 +47,7 @@ def chart(lines: Sequence[Line], x_title: str, x_word: Callable[[float], str], *
     """Shares verified against spend or turns. With `frontier`, a dashed line joins the ends that are not hollow."""
     everything = [point for line in lines for point in (*line.points, *line.band)]
     xs = _ticks(max(x for x, _ in everything), 4, least=0 if frontier else 1)
-    ys = [y for y in _ticks(max(y for _, y in everything) or 1, 5, least=0.01) if y < 1.001]
+    ys = _ticks(max(y for _, y in everything) or 1, 5, least=0.01)
 
     def across(x: float) -> str:
         return _percent(x / xs[-1])
@@ -63,14 +66,39 @@ def chart(lines: Sequence[Line], x_title: str, x_word: Callable[[float], str], *
     strokes += [tag(f"polyline.{colour_of(line.letter)}", points=path(line.points)) for line in lines]
     if frontier:
         strokes.append(tag("polyline.front", points=path(sorted(each.points[-1] for each in lines if not each.hollow))))
-    ends = [_end(line, across(line.points[-1][0]), down(line.points[-1][1])) for line in lines]
+    places = [(line.points[-1][0] / xs[-1], 1 - line.points[-1][1] / ys[-1]) for line in lines]
+    ends = list(map(_end, lines, places, _apart(places))) if len(lines) > 1 else []
     stretched = tag("svg", strokes, viewBox="0 0 100 100", preserveAspectRatio="none")
     return tag("div.chart", tag("svg", grid, stretched, ends, role="img", aria_label=f"Share verified, by {x_title}"))
 
 
-def _end(line: Line, x: str, y: str) -> Html:
-    dot = tag("circle", cx=x, cy=y, r=10), tag("text", line.letter, x=x, y=y, dy=4)
-    return tag(f"g.end.{colour_of(line.letter)}" + ".hollow" * line.hollow, tag("title", line.hint), dot)
+def _end(line: Line, place: Point, offset: Point) -> Html:
+    """A dot where the line ends, tied to its run's letter."""
+    x, y = (round(pixels) for pixels in offset)
+    marks = tag("line", x2=x, y2=y), tag("circle", r=3.5), tag("circle", cx=x, cy=y, r=9.5)
+    at = {"x": _percent(place[0]), "y": _percent(place[1])}
+    kind = f"svg.end.{colour_of(line.letter)}" + ".hollow" * line.hollow
+    return tag(kind, tag("title", line.hint), marks, tag("text", line.letter, x=x, y=y + 4), **at)
+
+
+def _apart(places: list[Point]) -> list[Point]:
+    """For each place, the nearest offset in pixels at which its letter hides no dot and no other letter."""
+    dots = [(x * _WIDTH, y * _HEIGHT) for x, y in places]
+    steps = range(-8 * _BADGE, 8 * _BADGE, _BADGE // 3)
+    offsets = sorted(product(steps, steps), key=lambda offset: (math.hypot(*offset), -offset[0]))
+    letters: list[Point] = []
+
+    def is_free(spot: Point) -> bool:
+        return (
+            0 < spot[0] < _WIDTH + 2 * _BADGE
+            and 0 < spot[1] < _HEIGHT - _BADGE / 2
+            and all(math.dist(spot, letter) >= _BADGE for letter in letters)
+            and all(math.dist(spot, dot) >= 0.7 * _BADGE for dot in dots)
+        )
+
+    for x, y in dots:
+        letters.append(next(filter(is_free, ((x + right, y + down) for right, down in offsets)), (x, y)))
+    return [(letter[0] - dot[0], letter[1] - dot[1]) for letter, dot in zip(letters, dots, strict=True)]
 
 
 def _ticks(highest: float, most: int, least: float) -> list[float]:

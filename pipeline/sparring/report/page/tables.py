@@ -8,6 +8,8 @@ from sparring.report.page.plots import bar
 from sparring.report.tables import CRITIC_FIGURES, NO_CRITIC, Cell, Name, Table
 from sparring.report.wording import basis_of, interval_of, model_name, number, suffix_of
 
+_FEW_COLUMNS = 3
+
 
 def table_of(table: Table, style: str = "") -> Html | None:
     if not table.rows:
@@ -23,7 +25,9 @@ def table_of(table: Table, style: str = "") -> Html | None:
         )
         for name, cells in table.rows
     ]
-    return tag("div.card.scroll", tag(f"table.{style}", tag("thead", head), tag("tbody", body)))
+    kind = style or ("few" if len(table.heads) <= _FEW_COLUMNS else "many")
+    rows = tag("thead", head), tag("tbody", body)
+    return tag("div.card.scroll", tag(f"table.{kind}", rows, style=f"--columns:{len(table.heads)}"))
 
 
 def tiles_of(table: Table) -> Html:
@@ -61,7 +65,8 @@ def _pair(contents: Contents, proposer: str, critic: str, figures: list[Figure])
 
 def _name(name: Name) -> Content:
     badges: list[Content] = [badge(letter) for letter in name.runs]
-    return tag("span.name", badges[:1], [(tag("small", "vs"), other) for other in badges[1:]], tag("span", name.text))
+    line = tag("span.name", badges[:1], [(tag("small", "vs"), other) for other in badges[1:]], tag("span", name.text))
+    return line, name.detail and tag("small.detail", name.detail)
 
 
 def _cell(cell: Cell | None, reach: float = 1) -> Html:
@@ -75,5 +80,5 @@ def _cell(cell: Cell | None, reach: float = 1) -> Html:
         tag("small.interval", interval_of(figure)),
         bar(figure, reach),
         tag("small.basis", basis_of(figure)),
-        tag("small.note", cell.note) if cell.note else None,
+        tag("small.note", [tag("span", note) for note in cell.notes]) if cell.notes else None,
     )

@@ -1,0 +1,150 @@
+"""The report as its user gets it: from a run, from the command, and in a browser."""
+
+import re
+
+import pandas as pd
+import pytest
+from rich.console import Console
+
+from sparring.api.config import compose
+from sparring.api.report import ReportSettings, report
+from sparring.cli import report as front
+from sparring.cli import terminal
+from sparring.records import SparringError
+from tests.browser import chromium
+from tests.harness import RIGHT, answer
+from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
+from tests.report.runs import Reported, debate, each, store
+from tests.standin import Fault
+
+HOSTILE = "<script>alert(1)</script><img src=x>'\"[red]{{ 7*7 }}${oc.env:HOME}{answer}"
+
+
+def command(*overrides):
+    return report(compose("report", overrides, ReportSettings))
+
+
+def words(page):
+    return re.sub(r"<style>.*</style>|<[^>]*>", " ", page, flags=re.DOTALL)
+
+
+@pytest.fixture
+def printed(monkeypatch):
+    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, width=1000, record=True)
+    for module in (terminal, front):
+        monkeypatch.setattr(module, "stdout", console)
+
+    def text(result):
+        front.show_report(result, everything=True)
+        return console.export_text()
+
+    return text
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    talk = debate(HOSTILE, "Fy!p", kind=HOSTILE, critic=HOSTILE.replace("/", ""))
+    talk.turns[0].text = f"reply {HOSTILE}"
+    names = f"[red]{{{{ 7*7 }}}}<script>\x1b[31m{'x' * 100}", "b"
+    return Reported(*(store(tmp_path / name, [talk]) for name in names))
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_every_protocol_gets_a_page_with_no_empty_figure(rig, checked, printed):
+    rig.seeds(2, **({} if checked else {"checks": []}))
+    rig.server.respond = never_satisfied
+    (rig.out.parent / "own.py").write_text(
+        "from sparring import Outcome\nasync def play(debate):\n    return Outcome.STUCK\n"
+    )
+    for protocol in [*PROTOCOLS, "custom"]:
+        rig.out = rig.seed_file.parent / "sweep" / protocol
+        own = ["protocol.function=own.py:play"] if protocol == "custom" else []
+        result = rig.run(f"protocol={protocol}", *own)
+        page = words((rig.out / "report.html").read_text())
+        assert not re.search(r"\b(nan|inf|None)\b", page), protocol
+        assert ("First try" in page) == checked, protocol
+        assert pd.read_parquet(rig.out / "report.parquet").query("figure == 'debates'").value.item() == 2
+        assert result.statistics.calls == sum(len(transcript.turns) for transcript in rig.transcripts())
+    whole = command(f"runs=[{rig.out.parent}]")
+    figures = pd.read_parquet(rig.out.parent / "report.parquet")
+    assert figures.folder.nunique() == 12
+    assert figures.value.abs().lt(float("inf")).all()
+    assert figures.figure.eq("lead_at_equal_spend").any() == checked
+    assert not re.search(r"\b(nan|inf|None)\b", words(whole.page.read_text()) + printed(whole))
+
+
+def test_the_page_the_terminal_and_the_parquet_file_agree(rig, printed):
+    rig.seeds(3)
+    run = rig.run()
+    result = command(f"runs=[{rig.out}]")
+    figures = pd.read_parquet(rig.out / "report.parquet").set_index(["figure", "of"]).sort_index()
+    rows = figures.loc["verified_rows", "sft"].squeeze()
+    assert (rows.part, rows.whole) == (run.dataset.funnel["sft"].kept, pytest.approx(rig.server.billed_usd))
+    for shown in (words(result.page.read_text()), printed(result)):
+        assert f"{rows.value:,.0f}" in shown
+        assert re.search(r"100%\W+44–100%", shown), "3 of 3 verified"
+        assert "3 of 6" in shown, "mended by the critic"
+
+
+def test_a_run_that_stopped_short_says_so_in_later_reports_too(rig):
+    rig.seeds(5)
+    rig.server.respond = lambda call: Fault.out_of_credit() if len(rig.calls) > 2 else answer(RIGHT)
+    assert rig.run("protocol=nudge", "concurrency=1").stopped
+    assert "stopped short with 3 debates unfinished" in command(f"runs=[{rig.out}]").page.read_text()
+    rig.server.respond = lambda call: answer(RIGHT)
+    rig.run("protocol=nudge")
+    assert "stopped short" not in (rig.out / "report.html").read_text()
+
+
+def test_text_stays_text_in_the_file_and_the_terminal(hostile, printed):
+    assert not re.search(r"<(script|img)", hostile.page)
+    assert "reply &lt;script&gt;alert(1)&lt;/script&gt;" in hostile.page
+    text = printed(hostile.result)
+    assert HOSTILE in text
+    assert "in [red]{{ 7*7 }}<script>\\x1b[31m" in text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (360, "dark")])
+def test_in_a_browser_text_stays_text_nothing_is_fetched_and_nothing_overflows(hostile, width, scheme):
+    with chromium() as browser:
+        page, events = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme), []
+        for event in ("request", "console", "dialog"):
+            page.on(event, lambda happening: events.append(happening))
+        page.goto(hostile.result.page.as_uri())
+        assert len(events) == 1, "the page itself"
+        assert f"reply {HOSTILE}" in page.inner_text("body")
+        assert page.locator("script, img").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.locator(".chart > svg").first.bounding_box()["height"] > 200
+
+
+def test_where_the_report_goes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = (store(tmp_path / "sweep" / name, each("P", [0])) for name in "ab")
+    assert command("runs=[sweep]").page.as_posix() == "sweep/report.html"
+    assert command(f"runs=[{first},{second}]").page.match("outputs/report-*/report.html")
+    assert len(command(f"runs=[sweep,{first}]", "out=here").contents.runs) == 2
+    with pytest.raises(SparringError, match="own debates only"):
+        command("runs=[sweep]", f"out={first}")
+    for runs, complaint in (("[]", "Name the runs"), ("[nowhere]", "holds no transcripts")):
+        with pytest.raises(SparringError, match=complaint):
+            command(f"runs={runs}")
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.parquet", "progress.json"])
+def test_a_users_own_file_is_not_replaced(rig, name):
+    rig.out.mkdir()
+    (rig.out / name).write_text("mine")
+    with pytest.raises(SparringError, match="did not write"):
+        rig.run()
+    assert ((rig.out / name).read_text(), rig.calls) == ("mine", [])
+
+
+@pytest.mark.parametrize("name", ["transcripts/part-00000.parquet", "config.yaml", "progress.json"])
+@pytest.mark.parametrize("content", [b"", b"[1", b"\xff\x00"])
+def test_a_damaged_file_is_named(tmp_path, name, content):
+    run = store(tmp_path / "run", each("P", [0]))
+    (run / name).write_bytes(content)
+    with pytest.raises(SparringError, match=f"{name} cannot be read"):
+        Reported(run)

@@ -1,0 +1,46 @@
+import pytest
+
+from tests.report.runs import Reported, each, store
+
+
+@pytest.fixture
+def labels(tmp_path):
+    def of(*configs):
+        runs = [store(tmp_path / f"job{n}", each("Py", [0]), **config) for n, config in enumerate(configs)]
+        return Reported(*runs).labels
+
+    return of
+
+
+def models(**settings):
+    return {"proposer": "p", "models": {"p": {"id": "a/proposer", **settings}, "idle": {"id": "x/y", **settings}}}
+
+
+def test_runs_are_named_by_what_differs_and_matters(labels):
+    assert labels(models(temperature=0.2, rpm=1) | {"out": "a"}, models(temperature=1.0, rpm=2) | {"out": "b"}) == [
+        "critic_pair, critic=b/critic, p.temperature=0.2",
+        "critic_pair, critic=b/critic, p.temperature=1.0",
+    ]
+
+
+def test_a_protocols_own_settings_show_only_where_runs_of_it_differ(labels):
+    nudges = [{"protocol": "nudge", "rules": {"max_turns": 12, "revisions": n}} for n in (1, 3)]
+    assert labels({"rules": {"max_turns": 8, "revisions": 2}}, *nudges) == [
+        "critic_pair, critic=b/critic",
+        "nudge, revisions=1",
+        "nudge, revisions=3",
+    ]
+
+
+def test_a_setting_that_only_one_run_has_tells_it_apart(labels):
+    plain, program = labels({"programs": {}}, {"programs": {"critic": {"module": "ReAct", "tools": None}}})
+    assert (plain, program) == ("critic_pair, critic=b/critic", f"{plain}, programs.critic.module=ReAct")
+
+
+def test_addresses_and_paths_stay_private(labels):
+    configs = [models(base_url=f"http://secret{n}") | {"task": {"path": f"/secret/{n}.csv"}} for n in (1, 2)]
+    assert labels(*configs)[1] == "critic_pair, critic=b/critic, models.p.base_url #2, task.path=2.csv"
+
+
+def test_runs_with_the_same_settings_are_named_by_their_folders(labels):
+    assert [label.split(", ")[-1] for label in labels({}, {})] == ["in job0", "in job1"]
