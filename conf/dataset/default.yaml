@@ -1,5 +1,5 @@
 # How transcripts become a dataset. No setting here costs a model call or changes a run's identity.
-views: [dialogues, sft, reasoning, dpo, kto, prompts, trainset]
+views: [dialogues, sft, reasoning, dpo, kto, prompts, trainset, tools]
 system: none  # a row's system prompt: none, seat (the one its author had), or a text of your own
 target: answer  # answer (the bare answer) or worked (the working, then the answer)
 format: null  # also write JSONL: openai, sharegpt, or a list of both

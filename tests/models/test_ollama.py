@@ -1,5 +1,6 @@
 """A real Ollama server, which speaks both protocols, serving SmolLM2-135M-Instruct."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -8,8 +9,13 @@ import subprocess
 import pytest
 from huggingface_hub import snapshot_download
 
-from sparring.records import Outcome
+from sparring.models.discovery import served_models
+from sparring.models.interface import Request
+from sparring.models.opening import open_model
+from sparring.models.settings import ModelSettings, access_to, resolve
+from sparring.records import Message, Outcome, SparringError
 from tests.harness import wait_until
+from tests.pictures import picture
 
 CONTEXT = 512
 SHORT = ("models.own.short_prompts=true", "models.own.max_tokens=40", "proposer=own", "critic=own")
@@ -80,4 +86,41 @@ def test_early_turns_are_never_dropped_to_make_a_history_fit(rig, address):
 
 
 def test_a_model_that_is_not_there_stops_the_run(rig, address):
-    assert "not found" in rig.run(*SHORT, "models.own.id=ollama/absent", f"models.own.base_url={address}").stopped
+    stopped = rig.run(*SHORT, "models.own.id=ollama/absent", f"models.own.base_url={address}").stopped
+    assert "not found" in stopped
+    assert "ollama pull absent" in stopped
+
+
+def spec_of(provider, address):
+    return resolve("own", {"own": ModelSettings(id=f"{provider}/smol", base_url=address)})
+
+
+@pytest.mark.parametrize("provider", ["ollama", "anthropic"])
+def test_a_streamed_reply_equals_the_plain_one(address, provider):
+    spec, heard = spec_of(provider, address), []
+    request = Request("", (Message("user", "Describe a river."),), max_tokens=12, temperature=0)
+
+    async def both():
+        model = open_model(spec, access_to(spec), 0)
+        try:
+            await model.reply(request)  # so that the other two find the same prompt cached
+            return await model.reply(request), await model.reply(request, heard.append)
+        finally:
+            await model.close()
+
+    plain, streamed = asyncio.run(both())
+    assert streamed == plain
+    assert "".join(heard) == plain.text
+    assert len(heard) > 5
+
+
+@pytest.mark.parametrize(("provider", "name"), [("ollama", "smol"), ("vllm", "smol:latest")])
+def test_its_models_are_listed_by_either_api(address, provider, name):
+    assert asyncio.run(served_models(spec_of(provider, address))) == [f"{provider}/{name}"]
+
+
+def test_a_model_without_vision_is_refused_before_any_call(rig, address, tmp_path):
+    (tmp_path / "red.png").write_bytes(picture())
+    rig.seeds(image="red.png")
+    with pytest.raises(SparringError, match="cannot see"):
+        rig.run(*SHORT, "models.own.id=ollama/smol", f"models.own.base_url={address}")

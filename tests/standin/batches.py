@@ -82,7 +82,7 @@ class BatchDesk:
             return Fault.invalid(problem)
         self._service.batches.append(batch)
         self._work.add(asyncio.create_task(self._finish(batch, [self._service.admit(call) for call in calls])))
-        return _described(batch, request)
+        return self._service.lost_receipts.pop(0) if self._service.lost_receipts else _described(batch, request)
 
     async def _finish(self, batch, refusals):
         while self._service.hold_batches and not batch.cancelled:

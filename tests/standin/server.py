@@ -46,6 +46,7 @@ class StandIn(Service):
         super().__init__(respond)
         self.batches = []
         self.hold_batches = False
+        self.lost_receipts = []  # faults that take the place of the next batches' receipts
         self._host = host
 
     def routes(self):

@@ -7,7 +7,7 @@ import msgspec
 from sparring.protocols import Criterion
 from sparring.records import Count, Outcome, Settings, Share
 
-ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset"]
+ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset", "tools"]
 Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
 Format = Literal["openai", "sharegpt"]
 Quota = Annotated[int, msgspec.Meta(ge=0)]

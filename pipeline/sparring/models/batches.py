@@ -10,7 +10,7 @@ from dspy import lm15
 
 from sparring.models.failures import failure_in_success
 from sparring.models.hosted import UNREADABLE, HostedModel
-from sparring.models.interface import Reply, Request
+from sparring.models.interface import Cause, ModelError, Reply, Request
 from sparring.models.responses import read_response
 
 _WORTH_SENDING_AGAIN = ("server", "rate_limit", "timeout", "provider", "transport")
@@ -42,8 +42,13 @@ class BatchApi:
     async def submit(self, requests: Sequence[Request], label: str) -> str:
         # A history cached in one round has expired by the next.
         outgoing = [self._model.lm15_request(request, cache_history=False) for request in requests]
-        with self._reading():
-            return str((await self._client.batch_submit(lm15.BatchRequest(requests=outgoing, label=label))).id)
+        try:
+            with self._reading():
+                return str((await self._client.batch_submit(lm15.BatchRequest(requests=outgoing, label=label))).id)
+        except ModelError as error:
+            # A 500 or a 502 can follow the making of the batch, and a second one would be billed too.
+            error.maybe_billed |= error.cause is Cause.SERVER_ERROR
+            raise
 
     async def find(self, label: str, calls: int, since: float) -> Sighting:
         """Look for a batch whose receipt was lost. Only OpenAI keeps labels, so only there can it be recovered."""

@@ -45,7 +45,7 @@ class OllamaModel(HostedModel):
                 return 0
             raise
         names = (self.spec.name.lower(), f"{self.spec.name.lower()}:latest")
-        return next((m.get("context_length", 0) for m in loaded["models"] if m["name"].lower() in names), 0)
+        return next((m.get("context_length", 0) for m in loaded.get("models") or () if m["name"].lower() in names), 0)
 
     async def _require_whole_prompt(self, request: Request) -> None:
         """Only the native API can refuse to truncate, so it is asked for one token of the same prompt."""

@@ -85,7 +85,9 @@ def _listed(price_list: str, model: str, batch: bool) -> Tariff | None:
     midnight = datetime.combine(datetime.now(UTC), time(), UTC)
     context = {"processing": "batch"} if batch else None
     by_hour = [info.get_prices(midnight + timedelta(hours=hour), context) for hour in range(48)]
-    prices = max(by_hour, key=lambda found: _per_token(found.output_mtok, -1) or 0)
+    prices = max(
+        by_hour, key=lambda found: [_per_token(price, -1) or 0 for price in (found.output_mtok, found.input_mtok)]
+    )
     if prices.input_mtok is None and prices.output_mtok is None and not model.endswith(":free"):
         return None
     listed = (prices.input_mtok, prices.output_mtok, prices.cache_read_mtok, prices.cache_write_mtok)

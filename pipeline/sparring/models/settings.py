@@ -20,7 +20,16 @@ Usd = Annotated[float, msgspec.Meta(ge=0)]
 _OLLAMA_PORT = 11434
 _SMALL_SIZE = re.compile(r"[-:_](\d{2,3}m|[0-2](\.\d+)?b)\b", re.IGNORECASE)  # under 3 billion parameters, by its name
 # In extra_body, these would change what a call can cost without the budget knowing.
-_COST_FIELDS = {"max_tokens", "max_completion_tokens", "max_output_tokens", "n", "best_of", "model", "messages"}
+_COST_FIELDS = {
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "n",
+    "best_of",
+    "model",
+    "messages",
+    "stream",
+}
 _PRICE_FIELDS = {"service_tier", "cache_control", "speed", "inference_geo", "tools", "web_search_options", "models"}
 
 

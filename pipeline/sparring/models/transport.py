@@ -17,6 +17,8 @@ from sparring.models.streams import Stream
 _CONNECT_TIMEOUT_S = 10
 # Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
 _KEEPALIVE_S = 4
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")  # the last two are usual in OLLAMA_HOST
+_LONGEST_PLACEHOLDER_KEY = 3  # blotting out a key such as "x" would garble the error that it is read from
 _KEY_HEADERS = ("authorization", "x-api-key")
 _ANTHROPIC_VERSION = ("anthropic-version", "2023-06-01")
 _BATCH_RESULTS = ("/content", "/results")
@@ -31,7 +33,7 @@ class Transport:
     def _session(self) -> aiohttp.ClientSession:
         """Made on first use, because it needs a running event loop."""
         address = urlsplit(self._access.base_url)
-        on_this_machine = address.hostname in ("localhost", "127.0.0.1", "::1")
+        on_this_machine = address.hostname in _THIS_MACHINE
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_S),
             timeout=aiohttp.ClientTimeout(total=self._timeout_s, sock_connect=_CONNECT_TIMEOUT_S),
@@ -55,14 +57,17 @@ class Transport:
         """The body of a successful response. Raises ModelError."""
         if self._access.key is None:  # lm15 insists on a key, so it was given a dummy
             headers = [header for header in headers if header[0].lower() not in _KEY_HEADERS]
-        if url.endswith(_BATCH_RESULTS):  # the provider names this address, and the key may go to no other host
-            url = self._access.base_url + url.rpartition("/v1")[2]
+        if url.endswith(_BATCH_RESULTS) and not url.startswith(f"{self._access.base_url}/"):
+            # The provider names this address, and the key may go to no other host.
+            url = f"{self._access.base_url}/{url.rpartition('/v1/')[2]}"
         try:
             # A redirect could carry the key to another host.
             response = await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
             content = await (_folded(response, stream) if stream and response.status < 300 else response.read())
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise ModelError(Cause.CONNECTION, f"cannot reach {self._access.base_url} ({error})") from error
+        except aiohttp.ClientHttpProxyError as error:  # its text would show the proxy's password
+            raise ModelError(Cause.CONNECTION, f"the proxy refused to connect ({error.status})") from error
         except TimeoutError as error:
             raise ModelError(Cause.TIMEOUT, f"no answer in {self._timeout_s:g} s", maybe_billed=True) from error
         except aiohttp.ClientError as error:
@@ -73,7 +78,8 @@ class Transport:
         return _tidied(content) if url.endswith(_BATCH_RESULTS) else content
 
     def redacted(self, text: str) -> str:
-        return text.replace(self._access.key, "[key]") if self._access.key else text
+        key = self._access.key or ""
+        return text.replace(key, "[key]") if len(key) > _LONGEST_PLACEHOLDER_KEY else text
 
     async def close(self) -> None:
         await self._session.close()

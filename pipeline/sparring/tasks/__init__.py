@@ -1,6 +1,27 @@
 """Where seeds come from: generators, users' files and Hub datasets."""
 
 from sparring.tasks.read import read_seeds
-from sparring.tasks.settings import Columns, Difficulty, File, Hub, OpenQuestions, ReasoningGym, Sentences, Task
+from sparring.tasks.settings import (
+    Columns,
+    Difficulty,
+    File,
+    Hub,
+    LongContext,
+    OpenQuestions,
+    ReasoningGym,
+    Sentences,
+    Task,
+)
 
-__all__ = ["Columns", "Difficulty", "File", "Hub", "OpenQuestions", "ReasoningGym", "Sentences", "Task", "read_seeds"]
+__all__ = [
+    "Columns",
+    "Difficulty",
+    "File",
+    "Hub",
+    "LongContext",
+    "OpenQuestions",
+    "ReasoningGym",
+    "Sentences",
+    "Task",
+    "read_seeds",
+]

@@ -9,9 +9,10 @@ from sparring.tasks.attachments import Attachments
 from sparring.tasks.files import file_rows
 from sparring.tasks.gym import gym_seeds
 from sparring.tasks.hub import hub_attachments, hub_rows
+from sparring.tasks.long_context import ledger_seeds
 from sparring.tasks.questions import question_seeds
 from sparring.tasks.rows import Row, RowReader
-from sparring.tasks.settings import File, Hub, OpenQuestions, ReasoningGym, Sentences, Task
+from sparring.tasks.settings import File, Hub, LongContext, OpenQuestions, ReasoningGym, Sentences, Task
 
 Validate = Callable[[Seed], None]
 
@@ -25,6 +26,8 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None) -> Itera
             seeds = sentence_seeds(task, seed)
         case OpenQuestions():
             seeds = question_seeds(task, seed)
+        case LongContext():
+            seeds = ledger_seeds(task.lines, seed)
         case ReasoningGym():
             seeds = gym_seeds(task, seed, validate)
         case File():

@@ -43,6 +43,13 @@ class OpenQuestions(_Task, frozen=True, tag="open_questions"):
         return "open-questions"
 
 
+class LongContext(_Task, frozen=True, tag="long_context"):
+    lines: Annotated[int, msgspec.Meta(ge=1, le=200_000)]
+
+    def label(self) -> str:
+        return "long-context"
+
+
 class Columns(Settings, frozen=True):
     """The user's name for each column. None looks for the usual names, and "" leaves the role unfilled."""
 
@@ -90,4 +97,4 @@ class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
         return self.dataset
 
 
-Task = Sentences | OpenQuestions | File | Hub | ReasoningGym
+Task = Sentences | OpenQuestions | LongContext | File | Hub | ReasoningGym

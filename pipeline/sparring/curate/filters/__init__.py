@@ -24,6 +24,7 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
     filters: dict[str, DraftFilter] = {
         "whole_reply": turns.whole_reply,
         "verified": turns.verified,
+        "context": turns.context,
         "sense": turns.sense,
         "marks": partial(turns.marks, settings.min_marks),
         "false_feedback": turns.false_feedback,

@@ -6,7 +6,7 @@ from typing import Protocol
 from sparring.curate.case import Case, Draft
 from sparring.curate.rows import Row
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.views import dialogues, dpo, kto, prompts, reasoning, sft, trainset
+from sparring.curate.views import dialogues, dpo, kto, prompts, reasoning, sft, tools, trainset
 
 
 class View(Protocol):
@@ -26,4 +26,5 @@ VIEWS: dict[str, View] = {
     "kto": kto,
     "prompts": prompts,
     "trainset": trainset,
+    "tools": tools,
 }
