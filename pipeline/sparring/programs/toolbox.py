@@ -12,7 +12,7 @@ from sparring.checks.text import Text, unwrapped
 _LONGEST_EXPRESSION = 1000
 _MOST_BITS = 10_000
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.USub, ast.UAdd)
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"abs": abs, "min": min, "max": max, "gcd": math.gcd} | {
+_FUNCTIONS: dict[str, Any] = {"abs": abs, "min": min, "max": max, "gcd": math.gcd} | {
     name: getattr(math, name) for name in ("sqrt", "floor", "ceil", "exp", "log", "log10", "sin", "cos", "tan")
 }
 

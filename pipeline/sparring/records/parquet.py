@@ -17,6 +17,7 @@ from sparring.records.transcript import FORMAT_VERSION, Transcript
 
 ROW_GROUP_BYTES = 4 << 20
 ROW_GROUPS_PER_SHARD = 64
+_NEWEST_FIELD = b'"borrowed":'
 
 
 class ShardWriter:
@@ -70,7 +71,12 @@ def write_transcripts(run: Path, transcripts: Iterable[bytes]) -> None:
     with replacing(run / "transcripts") as draft, ShardWriter(draft, "part", schema_of(Transcript)) as writer:
         draft.mkdir()
         for transcript in transcripts:
-            writer.add(transcript)
+            writer.add(transcript if _NEWEST_FIELD in transcript else _with_defaults(transcript))
+
+
+def _with_defaults(transcript: bytes) -> bytes:
+    """Fields that were added since it was stored would be written as nulls."""
+    return msgspec.json.encode(msgspec.json.decode(transcript, type=Transcript))
 
 
 def read_transcripts(run: Path) -> Iterator[Transcript]:
