@@ -14,6 +14,7 @@ from sparring.records import SparringError
 from tests.browser import chromium
 from tests.harness import RIGHT, answer
 from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
+from tests.protocols.voices import voices
 from tests.report.runs import Reported, debate, each, store
 from tests.standin import Fault
 
@@ -84,6 +85,17 @@ def test_the_page_the_terminal_and_the_parquet_file_agree(rig, printed):
         assert f"{rows.value:,.0f}" in shown
         assert re.search(r"100%\W+44–100%", shown), "3 of 3 verified"
         assert "3 of 6" in shown, "mended by the critic"
+
+
+def test_open_questions_are_marked_and_never_called_verified(rig):
+    rig.seeds(2, checks=[])
+    rig.server.respond = voices(score=[0.9, 0.3])
+    rig.run("protocol=nudge", "protocol.revisions=0", "judge_marks=[quality]")
+    shown = Reported(rig.out)
+    assert shown.one("mark", of="quality").value == pytest.approx(0.6)
+    assert shown.one("model_labelled_rows", of="sft").part == 1
+    assert not shown.all("verified") + shown.all("verified_rows")
+    assert "Marked high" in shown.page and "Marked low" in shown.page
 
 
 def test_a_run_that_stopped_short_says_so_in_later_reports_too(rig):

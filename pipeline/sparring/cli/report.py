@@ -24,9 +24,9 @@ def show_report(result: Report, *, everything: bool = False) -> None:
     from sparring.report.cautions import cautions
     from sparring.report.findings import findings
 
-    details = tables.critics, tables.tries, tables.kinds, tables.marks, tables.funnel
+    details = tables.critics, tables.turns, tables.tries, tables.kinds, tables.marks, tables.funnel
     endings = tables.outcomes, tables.problems, tables.errors
-    for make in (*((*details, *endings) if everything else ()), tables.overview, tables.matches):
+    for make in (*((*details, *endings, tables.frontier) if everything else ()), tables.overview, tables.matches):
         _show_table(make(result.contents))
     say("Ranges are 95% intervals over seeds.", style="dim")
     for caution in cautions(result.contents):

@@ -19,9 +19,8 @@ def cautions(contents: Contents) -> list[str]:
         for caution in _cautions_about(run, contents):
             about.setdefault(caution, []).append(run.letter)
     about |= _late_spend(contents)
-    if len(contents.runs) == 1:
-        return list(about)
-    return [*_cautions_about_all(contents), *(f"{', '.join(letters)}: {text}" for text, letters in about.items())]
+    named = (text if len(runs) == len(contents.runs) else f"{', '.join(runs)}: {text}" for text, runs in about.items())
+    return [*_cautions_about_all(contents), *named]
 
 
 def _cautions_about_all(contents: Contents) -> Iterator[str]:
@@ -34,7 +33,7 @@ def _cautions_about_all(contents: Contents) -> Iterator[str]:
     if any(rate.seeds != shared.get(rate.run) for rate in rates):
         yield "The runs' seeds or checkers differ. Only the paired comparisons and the frontier are like for like."
     if len({tuple(run.dataset.checkers) for run in runs if run.dataset and run.dataset.checkers}) > 1:
-        yield "The runs were labelled by different versions of the checker."
+        yield "The runs were labelled by different checkers, or versions of one."
     for run, rival in contents.unmatched:
         lack = "checked seed" if run.unit and rival.unit else "count of spend"
         yield f"{run.letter} and {rival.letter} share no {lack}, so they are not compared."

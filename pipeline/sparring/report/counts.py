@@ -19,6 +19,7 @@ Unit = Literal["usd", "tokens"]
 UNITS: tuple[Unit, ...] = ("usd", "tokens")
 Key = tuple[str, str, str]  # the figure, of what, and against whom
 
+_LOW_MARK, _HIGH_MARK = 0.5, 0.8
 _TELLING_HITS = ("mended_by_critic", "talked_out", "false_approvals", "mended_by_referee", "mended_unaided")
 
 
@@ -49,6 +50,9 @@ class Counts:
             self._tally(trials, seed)
             if trials.figure in _TELLING_HITS:
                 self._note(trials.figure, trials.debate[trials.hit])
+        quality = turns[turns["criterion"] == "quality"]
+        self._note("marked_high", quality["debate"][quality["score"] >= _HIGH_MARK].to_numpy())
+        self._note("marked_low", quality["debate"][quality["score"] < _LOW_MARK].to_numpy())
         self._note("unverified", np.flatnonzero(debates["checked"] & ~debates["verified"]))
         self._note("verified", np.flatnonzero(debates["verified"]))
         self._note("unchecked", np.flatnonzero(~debates["checked"]))

@@ -8,7 +8,7 @@ import msgspec
 
 from sparring.report.comparison import Frontier, Gap, Match
 from sparring.report.counts import Unit
-from sparring.report.intervals import Interval, share_interval, wilson, yield_interval
+from sparring.report.intervals import share_interval, wilson, yield_interval
 from sparring.report.runs import Run
 
 Measure = Literal["share", "mark", "difference", "count", "usd", "tokens", "per_usd", "per_million_tokens", "flag"]
@@ -49,13 +49,13 @@ def figures_of_run(run: Run) -> Iterator[Figure]:
 
 
 def figures_of_match(match: Match) -> Iterator[Figure]:
-    def figure(name: str, value: float, unit: Measure, interval: Interval | tuple[None, None] = (None, None)) -> Figure:
-        return Figure(match.run.letter, name, value, unit, "", match.rival.letter, *interval, seeds=match.seeds)
+    def figure(name: str, value: float, unit: Measure, low: float | None = None, high: float | None = None) -> Figure:
+        return Figure(match.run.letter, name, value, unit, "", match.rival.letter, low, high, seeds=match.seeds)
 
     def gap(when: str, found: Gap) -> Iterator[Figure]:
         yield figure(f"verified_{when}", found.ours, "share")
         yield figure(f"rival_verified_{when}", found.theirs, "share")
-        yield figure(f"lead_{when}", round(found.ours - found.theirs, 12), "difference", found.interval)
+        yield figure(f"lead_{when}", round(found.ours - found.theirs, 12), "difference", *found.interval)
 
     yield figure("equal_spend", min(match.full_spend), match.unit)
     yield from gap("at_equal_spend", match.at_equal_spend)

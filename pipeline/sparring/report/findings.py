@@ -29,6 +29,9 @@ def findings(contents: Contents) -> list[Finding]:
         return [*(_match(contents, lead) for lead in leads), *_leaders(contents)]
     results = Counter(map(result_of, leads))
     who = "debate" if _tests_debate(contents, leads[0]) else "the later run"
+    if results["noise"] == len(leads):
+        claim = f"In all {len(leads)} comparisons at equal spend, the difference is noise."
+        return [Finding("noise", claim, "More seeds would narrow the ranges."), *_leaders(contents)]
     claim = f"Of {len(leads)} comparisons at equal spend, {who} wins {results['wins']} and loses {results['loses']}."
     evidence = "Between equally good runs, chance would name a winner about one time in twenty."
     if results["noise"]:

@@ -1,4 +1,4 @@
-"""Transcripts as narrow data frames, a batch of whole seeds at a time. No reply's text is read."""
+"""Transcripts as narrow data frames, a batch of whole seeds at a time. Whole replies are never read."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

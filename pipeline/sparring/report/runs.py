@@ -73,8 +73,9 @@ def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
             raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
         shown = _transcripts_at(shards, dict(list(counts.examples.items())[:examples]))
     dataset, standing = _dataset_of(folder, counts), _standing_of(folder)
-    # Where the dataset is out of date a later sitting was killed, and the standing is out of date too.
-    return Run(folder, config, counts, joined(ledgers) if to_compare else None, dataset, dataset and standing, shown)
+    if dataset is None:  # a later sitting was killed, so the standing is out of date too
+        standing = None
+    return Run(folder, config, counts, joined(ledgers) if to_compare else None, dataset, standing, shown)
 
 
 @contextmanager
@@ -95,7 +96,8 @@ def _row_groups(shards: list[Path]) -> Iterator[pa.Table]:
 
 
 def _transcripts_at(shards: list[Path], places: dict[str, int]) -> dict[str, Transcript]:
-    found, start = {}, 0
+    found: dict[str, Transcript] = {}
+    start = 0
     for shard in shards:
         with pq.ParquetFile(shard, pre_buffer=False) as file:
             for group in range(file.num_row_groups):

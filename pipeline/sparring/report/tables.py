@@ -45,6 +45,7 @@ def overview(contents: Contents) -> Table:
         "Debates": ("debates", ""),
         "First try": ("first_try", ""),
         "Verified": ("verified", ""),
+        "Judge's quality mark": ("mark", "quality"),
         "Spend a debate": ("spend_per_debate", ""),
         "Solved seeds": ("solved_seeds", ""),
         "Verified sft rows": ("verified_rows", "sft"),
@@ -95,6 +96,23 @@ def kinds(contents: Contents) -> Table:
 
 def tries(contents: Contents) -> Table:
     return _by_group(contents, "By try", {"try": "Passed"}, "try {}".format, sort=True)
+
+
+def turns(contents: Contents) -> Table:
+    """The page plots this one."""
+    return _by_group(contents, "Verified by turn", {"verified_by_turn": "Verified"}, "turn {}".format)
+
+
+def frontier(contents: Contents) -> Table:
+    """The page plots this one."""
+    rows = [
+        (
+            Name("on the frontier" if flag.value else "beaten", (flag.run,), counted(flag.seeds or 0, "shared seed")),
+            [_cell(contents.every(name, run=flag.run)[-1]) for name in ("curve_verified", "curve_spend")],
+        )
+        for flag in contents.every("on_frontier")
+    ]
+    return Table("Quality against cost", [Name("Verified"), Name("Spend a debate")], rows)
 
 
 def marks(contents: Contents) -> Table:
@@ -156,4 +174,4 @@ def _table(title: str, heads: list[Name], rows: list[tuple[Name, list[Cell | Non
 
 
 def _cell(figure: Figure | None) -> Cell | None:
-    return figure and Cell(figure)
+    return Cell(figure) if figure else None

@@ -11,6 +11,8 @@ _SORTS = {
     "false_approvals": "A false approval",
     "mended_by_referee": "Mended by the referee",
     "mended_unaided": "Mended unaided",
+    "marked_high": "Marked high by the judge",
+    "marked_low": "Marked low by the judge",
     "unverified": "Not verified",
     "verified": "Verified",
     "unchecked": "No checker",

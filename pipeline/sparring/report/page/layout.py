@@ -16,7 +16,7 @@ from sparring.report.page.tables import matrix_of, table_of, tiles_of
 from sparring.report.wording import counted, value_of
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-_ABOUT = {
+_ABOUT: dict[tables.Maker, str] = {
     tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat. Rows include critiques.",
     tables.matches: "The share verified, less the rival's, on the seeds that both played. The dearer of the two is cut "
     "short until it spends what the cheaper did. A range that holds 0 is noise.",
