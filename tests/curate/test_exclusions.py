@@ -49,8 +49,8 @@ def test_an_export_is_as_if_the_debate_had_never_been_and_its_funnel_counts_it(t
     built = exported([run], tmp_path / "out", *more)
     assert all_rows(built) == all_rows(build(tmp_path / "never", [mended("lake")]))
     assert (built.summary.debates, built.summary.seeds, built.summary.excluded) == (1, 1, 1)
-    for view in VIEWS:
-        funnel = built.summary.funnel[view]
+    assert built.summary.funnel.keys() == whole.funnel.keys()
+    for view, funnel in built.summary.funnel.items():
         assert funnel.drafted == whole.funnel[view].drafted == 2 * funnel.dropped["excluded"]
 
 

@@ -152,6 +152,8 @@ class _Pipeline:
                 kinds[kind] += count
         order = ["excluded", *dict(self._draft_filters[:-1]), "wording", *dict(self._row_filters), "balance"]
         drafted = sum(splits.values()) + dropped.total()
+        if view == "tools" and not drafted:  # most runs have no seat that uses any
+            return
         summary.funnel[view] = Funnel(drafted, {name: dropped[name] for name in order if dropped[name]})
         if not splits:
             summary.empty.append(view)
