@@ -1,4 +1,4 @@
-"""Runs that released versions stored. They are never edited or made again: a later version must open them as they are."""
+"""Runs that released versions stored. They are never made again: a later version must open them as they are."""
 
 import shlex
 import shutil

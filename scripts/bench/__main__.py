@@ -11,11 +11,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from scripts.bench import commands
 from scripts.bench.contenders import CONTENDERS, OUTPUTS
 from scripts.bench.scenarios import SCENARIOS, figures_of
 from scripts.bench.trial import run_trial
 
 RESULTS = OUTPUTS / "speed.json"
+NAMES = (*SCENARIOS, "commands")
 COLUMNS = {
     "debates": "debates",
     "calls": "calls",
@@ -29,14 +31,15 @@ console = Console(markup=False, highlight=False)
 
 def _arguments():
     parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=__doc__)
-    parser.add_argument("scenarios", nargs="*", help=f"any of {', '.join(SCENARIOS)}; all by default")
+    parser.add_argument("scenarios", nargs="*", help=f"any of {', '.join(NAMES)}; all by default")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, help="in place of the scenario's own")
     parser.add_argument("--debates", nargs="+", type=int, help="one size or several, in place of the scenario's own")
     parser.add_argument("--slots", type=int, help="most calls in flight, in place of the scenario's own")
     parser.add_argument("--keep", action="store_true", help="keep each contender's last files in outputs/bench/trials")
+    parser.add_argument("--only", default="", help="of the commands, only those whose name matches this pattern")
     arguments = parser.parse_args()
-    if unknown := set(arguments.scenarios) - set(SCENARIOS):
-        parser.error(f"no scenario is named {', '.join(sorted(unknown))}; choose from {', '.join(SCENARIOS)}")
+    if unknown := set(arguments.scenarios) - set(NAMES):
+        parser.error(f"no scenario is named {', '.join(sorted(unknown))}; choose from {', '.join(NAMES)}")
     return arguments
 
 
@@ -76,10 +79,13 @@ def _save(name, trials, figures):
 
 def main():
     arguments, failed = _arguments(), False
-    for name in arguments.scenarios or SCENARIOS:
-        trials = list(_trials(name, arguments))
-        figures = figures_of(SCENARIOS[name], trials)
-        _show(name, trials, figures)
+    for name in arguments.scenarios or NAMES:
+        if name == "commands":
+            trials, figures = commands.time_all(arguments.only, console), {}
+        else:
+            trials = list(_trials(name, arguments))
+            figures = figures_of(SCENARIOS[name], trials)
+            _show(name, trials, figures)
         _save(name, trials, figures)
         failed |= any(trial["problems"] for trial in trials)
     console.print(f"Written to {RESULTS}")

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.playbook import PlaybookSettings, distil
+from sparring.api.playbook import distil
 from sparring.curate.formats import read_rows
-from sparring.learn.playbook import listed_lessons, read_playbook
+from sparring.learn.playbook import PlaybookSettings, listed_lessons, read_playbook
 from sparring.records import SparringError
 from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once
 

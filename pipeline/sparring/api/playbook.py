@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import yaml
@@ -20,32 +19,13 @@ from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import Splitter
 from sparring.engine.process import Watcher
 from sparring.engine.progress import Progress
-from sparring.learn.playbook import MOST_LESSONS, listed_lessons, mistakes_of
-from sparring.models.settings import ModelSettings, Usd
+from sparring.learn.playbook import PlaybookSettings, listed_lessons, mistakes_of
 from sparring.protocols import Prompt, SeatPrompts
 from sparring.protocols.prompts import fill
-from sparring.protocols.rules import SeatName
-from sparring.records import Settings, SparringError, Stop, Transcript, Turn
+from sparring.records import SparringError, Stop, Transcript, Turn
 from sparring.records.digest import digest
 from sparring.records.files import replacing
 from sparring.records.parquet import read_transcripts
-
-
-class _Budget(Settings, frozen=True):
-    usd: Usd | None
-
-
-class PlaybookSettings(Settings, frozen=True):
-    runs: list[str]
-    seat: SeatName
-    teacher: str
-    lessons: Annotated[int, msgspec.Meta(ge=1, le=MOST_LESSONS)]
-    mistakes: Annotated[int, msgspec.Meta(ge=1, le=500)]
-    request: str
-    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
-    budget: _Budget
-    out: str
-    models: dict[str, ModelSettings]
 
 
 @dataclass(frozen=True)

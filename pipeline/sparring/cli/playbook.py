@@ -3,13 +3,16 @@ import shlex
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.api.playbook import PlaybookSettings, distil
-from sparring.cli.display import Display
 from sparring.cli.terminal import say
+from sparring.learn.playbook import PlaybookSettings
 
 
 def main(config: DictConfig) -> int:
     settings = typed(config, PlaybookSettings)
+    # Imported only now, so that a mistake in the config is answered at once.
+    from sparring.api.playbook import distil
+    from sparring.cli.display import Display
+
     with Display() as display:
         playbook = distil(settings, display)
     for lesson in playbook.lessons:

@@ -5,14 +5,36 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from sparring.checks import kinds_of
+from sparring.models.settings import ModelSettings, Usd
 from sparring.protocols.prompts import findings_of
-from sparring.records import Act, Grade, SparringError, Status, Stop, Transcript, Turn
+from sparring.protocols.rules import SeatName
+from sparring.records import Act, Grade, Settings, SparringError, Status, Stop, Transcript, Turn
 
 MOST_LESSONS, LONGEST_LESSON = 20, 300
 _LONGEST_QUOTE = 600
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
+
+
+class _Budget(Settings, frozen=True):
+    usd: Usd | None
+
+
+class PlaybookSettings(Settings, frozen=True):
+    runs: list[str]
+    seat: SeatName
+    teacher: str
+    lessons: Annotated[int, msgspec.Meta(ge=1, le=MOST_LESSONS)]
+    mistakes: Annotated[int, msgspec.Meta(ge=1, le=500)]
+    request: str
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    budget: _Budget
+    out: str
+    models: dict[str, ModelSettings]
 
 
 def read_playbook(path: Path) -> tuple[str, ...]:
