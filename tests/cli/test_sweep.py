@@ -4,6 +4,7 @@ import signal
 import sys
 from importlib.resources import files
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -57,7 +58,7 @@ def test_of_three_critics_the_good_one_finishes_and_both_errors_show_together(ri
     (good,) = rig.out.glob("*gpt-6-2*")
     assert [transcript.verified for transcript in read_transcripts(good)] == [True]
     assert sorted(path.name for path in rig.out.parent.iterdir()) == ["run", "seeds.jsonl"]
-    assert not list(rig.out.rglob("multirun.yaml")) + list(rig.out.glob(".*"))
+    assert not list(rig.out.rglob("multirun.yaml")) + list(rig.out.glob(".desk*"))
 
 
 def test_the_cap_holds_over_resumes_is_shared_evenly_and_can_be_raised(rig, sparring):
@@ -73,8 +74,10 @@ def test_the_cap_holds_over_resumes_is_shared_evenly_and_can_be_raised(rig, spar
     assert rig.server.billed_usd <= 0.06
     assert sparring(*PAIRS)[0] == 0
     assert len(rig.answered) == 2 * 12 * 6
+    assert set(pd.read_parquet(rig.out / "report.parquet").folder) == {run.name for run in runs(rig.out)}
 
 
+@pytest.mark.slow
 def test_what_a_cheap_job_leaves_goes_to_a_dear_one(rig, sparring):
     rig.seeds(20)
     status, _ = sparring("-m", "proposer=claude,luna", "critic=luna", *SHORT, "budget.sweep_usd=0.07")
@@ -82,11 +85,13 @@ def test_what_a_cheap_job_leaves_goes_to_a_dear_one(rig, sparring):
     assert sum(call.cost_usd for call in rig.calls if call.dialect == "anthropic") > 0.07 / 2
 
 
+@pytest.mark.slow
 def test_jobs_take_turns_when_an_even_share_would_not_cover_one_call(rig, sparring):
     rig.server.respond = right_at_once
     assert sparring("-m", "seed=0,1,2", "budget.sweep_usd=0.15")[0] == 0
 
 
+@pytest.mark.slow
 def test_money_spent_by_a_job_that_has_dropped_out_still_counts(rig, sparring):
     rig.seeds(30)
     sparring("-m", "critic=claude,gpt", *SHORT, "budget.sweep_usd=0.06")
@@ -111,6 +116,7 @@ def test_folders_say_what_differs_and_are_found_again_when_the_sweep_grows(rig, 
     assert len(rig.calls) == 3 * 2
 
 
+@pytest.mark.slow
 def test_jobs_of_one_identity_get_folders_of_their_own_and_keep_them(rig, sparring):
     rig.seeds(3)
     rig.server.respond = right_at_once
@@ -137,6 +143,7 @@ def test_a_baseline_is_not_bought_once_for_each_critic(rig, sparring):
     assert len(runs(rig.out)) == 3
 
 
+@pytest.mark.slow
 def test_paths_can_be_swept(rig, sparring):
     rig.server.respond = right_at_once
     (rig.out.parent / "données 2.jsonl").write_text(rig.seed_file.read_text())
@@ -144,6 +151,7 @@ def test_paths_can_be_swept(rig, sparring):
     assert {stored(run)["task"]["path"] for run in runs(rig.out)} == {"seeds.jsonl", "données 2.jsonl"}
 
 
+@pytest.mark.slow
 def test_the_jobs_of_a_preset_share_seeds_even_where_only_one_proposer_is_hosted(rig, sparring):
     rig.server.respond = lambda call: answer(WRONG)
     (mine := rig.out.parent / "mine" / "experiment").mkdir(parents=True)
@@ -159,6 +167,7 @@ def test_the_jobs_of_a_preset_share_seeds_even_where_only_one_proposer_is_hosted
     assert "task.difficulty=easy" in (hosted / "command.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_plan_projects_the_whole_sweep_and_the_run_reuses_its_pilots(rig, sparring):
     rig.seeds(4)
     rig.server.respond = right_at_once

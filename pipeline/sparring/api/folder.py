@@ -1,5 +1,6 @@
 """Opens a run's folder for one sitting."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -17,10 +18,13 @@ from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal, owed_usd
 from sparring.engine.latch import Latch, Stopped
 from sparring.engine.process import Watcher
+from sparring.engine.shards import shards_in, take_back
 from sparring.learn.prompts_file import suited_by
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
+from sparring.records.parquet import write_transcripts
+from sparring.report.files import PROGRESS_FILE, require_room
 from sparring.tasks import read_seeds
 
 _WRITTEN_BY_A_RUN = ("config.yaml", "command.txt", "transcripts", "dataset")
@@ -34,51 +38,95 @@ def opened(
     check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
     identity, latch, task = identity_of(settings, job), Latch(), settings.task
-    try:
-        with ExitStack() as stack:
-            grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
-            stack.enter_context(locked(folder))
-            journal = stack.enter_context(closing(Journal(folder, latch)))
-            journal.claim(identity)
-            seeds = _watching_for_unchecked(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
-            if settings.prompts_file:
-                seeds = suited_by(settings.prompts_file, seeds, grader)
-            agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
-            journal.commit()
-            for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
-                with replacing(folder / name) as draft:
-                    draft.write_bytes(content)
-            yield Sitting(job, journal, grader, latch), agenda
-    except Stopped as error:
-        raise SparringError(str(latch.reason)) from error
-    except sqlite3.DatabaseError as error:
-        raise _unusable(folder, error) from error
+    with _explained(folder, latch), ExitStack() as stack:
+        grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
+        stack.enter_context(locked(folder))
+        journal = stack.enter_context(closing(Journal(folder, latch)))
+        take_back(journal)
+        journal.claim(identity)
+        seeds = _with_remarks(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
+        if settings.prompts_file:
+            seeds = suited_by(settings.prompts_file, seeds, grader)
+        agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
+        journal.commit()
+        for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
+            with replacing(folder / name) as draft:
+                draft.write_bytes(content)
+        sitting = Sitting(job, journal, grader, latch)
+        if sitting.proposals:
+            sitting.proposals.require((entry.seed_json, entry.sample) for entry in agenda.unfinished())
+        yield sitting, agenda
 
 
 def committed_usd(folder: Path) -> float:
     """What the run here has spent, with the worst case of whatever it has not heard back from."""
+    with _explained(folder, Latch()):
+        return sum(owed_usd(part / FILE_NAME) for part in (folder, *shards_in(folder)))
+
+
+def settle(folder: Path) -> None:
+    """With the folder locked, make sure that no worker of an earlier sitting is still spending."""
+    if shards_in(folder):
+        with _journal_of(folder) as journal:
+            take_back(journal)
+
+
+def recover(folder: Path) -> None:
+    """Write the transcripts of a run that was killed before it could. Any other folder is left alone."""
+    if not (folder / FILE_NAME).is_file() or not os.access(folder, os.W_OK):
+        return
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(folder))
+        except SparringError:  # the run is at work, and will write them itself
+            return
+        journal = stack.enter_context(_journal_of(folder))
+        if journal.one("SELECT count(*) FROM sqlite_schema WHERE name = 'unwritten'"):
+            take_back(journal)
+            finished = "FROM unwritten CROSS JOIN debates USING (debate)"
+            if journal.one(f"SELECT EXISTS (SELECT 1 {finished})"):
+                rows = journal.db.execute(f"SELECT transcript {finished} ORDER BY unwritten.rowid")
+                write_transcripts(folder, (row[0] for row in rows))
+                (folder / PROGRESS_FILE).unlink(missing_ok=True)  # it tells of an earlier sitting
+            journal.db.execute("DROP TABLE unwritten")
+
+
+@contextmanager
+def _journal_of(folder: Path) -> Iterator[Journal]:
+    latch = Latch()
+    with _explained(folder, latch), closing(Journal(folder, latch)) as journal:
+        yield journal
+
+
+@contextmanager
+def _explained(folder: Path, latch: Latch) -> Iterator[None]:
     try:
-        return owed_usd(folder / FILE_NAME)
+        yield
+    except Stopped as error:
+        raise SparringError(str(latch.reason)) from error
     except sqlite3.DatabaseError as error:
-        raise _unusable(folder, error) from error
+        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
 
 
-def _unusable(folder: Path, error: sqlite3.DatabaseError) -> SparringError:
-    return SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.")
-
-
-def _watching_for_unchecked(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:
-    unchecked = 0
+def _with_remarks(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:
+    unchecked = with_context = 0
     for seed in seeds:
         unchecked += not grader.covers(seed)
+        with_context += seed.context is not None
         if unchecked and job.target is not None:
             raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
         yield seed
     if unchecked and "quality" not in job.marks:
         watcher.tell(f"{unchecked:,} seeds have no checker. They give training rows only with judge_marks=[quality].")
+    if with_context and not any(casting.program and casting.program.reads_context for casting in job.cast.values()):
+        watcher.tell(
+            f"{with_context:,} seeds have a context, which no seat reads. "
+            "`programs.proposer.module=RLM` gives it to one."
+        )
 
 
 def _refuse_to_overwrite(folder: Path) -> None:
+    require_room(folder)
     if not (folder / FILE_NAME).exists():
         for name in _WRITTEN_BY_A_RUN:
             if (folder / name).exists():

@@ -19,6 +19,7 @@ from sparring.engine.agenda import Agenda
 from sparring.engine.job import Casting, Job
 from sparring.engine.process import INTERRUPTED, Watcher
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
+from sparring.report.counts import statistics_of
 from sparring.report.statistics import Statistics
 
 _TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
@@ -52,13 +53,11 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: boo
         watcher.tell(f"Piloting {agenda.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
         if stopped := debate(sitting, agenda, watcher):
             raise KeyboardInterrupt if stopped == INTERRUPTED else SparringError(stopped)
-        pilot, statistics = list(map(decode_transcript, agenda.transcripts())), Statistics()
+        pilot = list(map(decode_transcript, agenda.transcripts()))
         with tempfile.TemporaryDirectory() as scratch:
-            dataset = build_dataset(
-                statistics.gather(pilot), Path(scratch, "dataset"), settings.dataset, sitting.grader, command
-            )
+            dataset = build_dataset(pilot, Path(scratch, "dataset"), settings.dataset, sitting.grader, command)
         seconds = agenda.seconds_by_model()
-    debates = available
+    statistics, debates = statistics_of(pilot), available
     if job.target is not None and statistics.verified:
         debates = min(available, math.ceil(job.target * len(pilot) / statistics.verified))
     scale = debates / len(pilot)

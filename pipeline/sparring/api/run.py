@@ -7,10 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
+from sparring.api.cluster.entry import check_executor, coordinating
 from sparring.api.folder import opened
+from sparring.api.report import report_run
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
 from sparring.api.sweep.record import read_record
@@ -24,6 +27,9 @@ from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
 from sparring.records.parquet import write_transcripts
 from sparring.report.statistics import Statistics
+
+if TYPE_CHECKING:
+    from sparring.api.cluster.coordinator import Coordinator
 
 SHARE_SPENT = "Its share of budget.sweep_usd is spent. Raise budget.sweep_usd."
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
@@ -52,18 +58,23 @@ def run(
     """`command` is recorded as the way to reproduce the run. In a sweep, it keeps to its share of the money."""
     settings = completed(settings)
     job = job_of(settings, watcher.tell)
+    check_executor(settings, job)
     folder = folder_of(settings, job)
     with fewer_collections(), opened(folder, settings, job, command, watcher) as (sitting, agenda):
         sitting.audience = audience
         if in_sweep:
             sitting.budget.keep_to(read_record(folder).share_usd)
         announce(sitting, agenda, folder, watcher)
-        stopped = debate(sitting, agenda, watcher)
+        with agenda.on_record():
+            with coordinating(settings, sitting, agenda, watcher) as coordinator:
+                stopped = debate(sitting, agenda, watcher, coordinator)
+            if any_finished := any(agenda.transcripts()):
+                write_transcripts(folder, agenda.transcripts())
         statistics, dataset = Statistics(), None
-        if next(agenda.transcripts(), None):
-            write_transcripts(folder, agenda.transcripts())
-            transcripts = statistics.gather(map(decode_transcript, agenda.transcripts()))
+        if any_finished:
+            transcripts = map(decode_transcript, agenda.transcripts())
             dataset = build_dataset(transcripts, folder / "dataset", settings.dataset, sitting.grader, command)
+            statistics = report_run(folder, sitting.progress).statistics
         return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
 
 
@@ -83,7 +94,8 @@ def announce(sitting: Sitting, agenda: Agenda, folder: Path, watcher: Watcher) -
     for role, casting in job.cast.items():
         roles[casting.spec.settings.id].append(role)
     players = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
-    size = f"{agenda.size:,} debates" if job.target is None else f"Debates until {job.target:,} are verified"
+    debates = "1 debate" if agenda.size == 1 else f"{agenda.size:,} debates"
+    size = debates if job.target is None else f"Debates until {job.target:,} are verified"
     cap = f", at most ${job.cap_usd:,.2f}" if not is_free(job) and job.cap_usd is not None else ""
     watcher.tell(f"{size}{cap}: {players}\nFolder: {folder}")
     if agenda.repeats:
@@ -92,9 +104,9 @@ def announce(sitting: Sitting, agenda: Agenda, folder: Path, watcher: Watcher) -
         watcher.tell(batches)
 
 
-def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher) -> str | None:
+def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher, coordinator: "Coordinator | None" = None) -> str | None:
     """Play what is unfinished. Returns why it stopped short, if it did."""
-    scheduler, progress = Scheduler(sitting, agenda), sitting.progress
+    scheduler, progress = coordinator or Scheduler(sitting, agenda), sitting.progress
     drive(scheduler, sitting, watcher)
     progress.wanted_usd = sitting.budget.wanted_usd
     if sitting.latch.reason or progress.is_done:

@@ -14,6 +14,7 @@ from sparring.cli import handover
 from sparring.cli.question import split_questions
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
+from sparring.records.extras import require
 
 COMMANDS = {
     "run": "Debate seeds and write transcripts and a dataset. The same command again resumes.",
@@ -41,7 +42,7 @@ def main() -> None:
         given["questions"], arguments = split_questions(arguments)
     sys.argv = [f"sparring {command}", *_for_hydra(arguments)]
     try:
-        sys.exit(_status_of(partial(_perform, command, given), command))
+        sys.exit(_reported(partial(_dispatch, command, partial(_perform, command, given))))
     except KeyboardInterrupt:
         warn("Interrupted. Give the same command again to go on.")
         sys.exit(EXIT_INTERRUPTED)
@@ -59,7 +60,9 @@ def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> i
     return status
 
 
-def _status_of(perform: Callable[[DictConfig], int], command: str) -> int:
+def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:
+    _require_launcher()
+
     @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
     def job(config: DictConfig) -> None:
         sys.exit(_reported(partial(perform, config)))
@@ -69,8 +72,14 @@ def _status_of(perform: Callable[[DictConfig], int], command: str) -> int:
     except handover.Sweeping as sweeping:
         from sparring.cli.sweep import sweep
 
-        return _reported(partial(sweep, command, perform, sweeping.config, sweeping.loader))
+        return sweep(command, perform, sweeping.config, sweeping.loader)
     return 0
+
+
+def _require_launcher() -> None:
+    for extra in ("joblib", "submitit"):
+        if any(argument.startswith(f"hydra/launcher={extra}") for argument in sys.argv):
+            require(f"hydra_plugins.hydra_{extra}_launcher", extra)
 
 
 def _reported(work: Callable[[], int]) -> int:

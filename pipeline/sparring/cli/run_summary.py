@@ -6,6 +6,7 @@ from sparring.cli.display import counted, usd
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.records import Stop
+from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 
 
@@ -22,6 +23,7 @@ def show_run(result: RunResult) -> int:
             row("Spent", usd(progress.spent_usd) + (unanswered if result.unanswered_usd else ""))
         say(f"\nTranscripts: {result.folder / 'transcripts'}", style="bold")
         show_dataset(result.dataset, result.folder / "dataset")
+        say(f"\nReport: {result.folder / PAGE_FILE}", style="bold")
     if result.stopped is None:
         _show_next_steps(result)
         return 0

@@ -8,13 +8,18 @@ from pathlib import Path
 from hydra.core.config_loader import ConfigLoader
 from omegaconf import DictConfig
 
+from sparring.api.report import write_report
 from sparring.api.sweep.grid import Cell, cells_of
 from sparring.api.sweep.members import Member, Sweep, sweep_of
 from sparring.api.sweep.shares import Treasury
 from sparring.cli.display import usd
+from sparring.cli.report import show_report
 from sparring.cli.sweep_job import Ending, any_command, run_or_plan
 from sparring.cli.sweep_launch import Launchpad, launchpad
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
+from sparring.records import SparringError
+from sparring.records.files import locked
+from sparring.report.files import require_room
 
 
 def sweep(command: str, perform: Callable[[DictConfig], int], config: DictConfig, loader: ConfigLoader) -> int:
@@ -34,6 +39,7 @@ def _sweep_runs(command: str, jobs: Sweep, config: DictConfig, loader: ConfigLoa
     if not jobs.members:
         _show_problems([(cell, cell.problem) for cell in jobs.refused], len(jobs.refused))
         return 1
+    require_room(jobs.home)
     treasury = Treasury(jobs)
     _announce(jobs, treasury)
     with launchpad(config, loader, [member.cell for member in jobs.members], jobs.members[0].folder.parent) as pad:
@@ -45,11 +51,12 @@ def _sweep_runs(command: str, jobs: Sweep, config: DictConfig, loader: ConfigLoa
             return {folder: ending.wanted_usd for folder, ending in endings if ending and ending.wanted_usd}
 
         treasury.spend(play, lambda: pad.desk.is_open)
+        reported = command != "run" or _report(jobs)
         if spent := treasury.spent_usd():
             say(f"\nThe sweep has spent {usd(spent)}.")
         if command == "plan":
             _show_projection([ending for _, ending in pad.endings.values()], jobs)
-        return _conclude(jobs.refused, pad)
+        return max(_conclude(jobs.refused, pad), int(not reported))
 
 
 def _announce(jobs: Sweep, treasury: Treasury) -> None:
@@ -76,6 +83,18 @@ def _announce(jobs: Sweep, treasury: Treasury) -> None:
         warn(f"  {cell.label} cannot run: {cell.problem}", style="red")
     if any(key.startswith("dataset.") for member in jobs.members for key in member.marks):
         warn("Each job pays for its own debates. `sparring export` tries other dataset settings for free.")
+
+
+def _report(jobs: Sweep) -> bool:
+    """Whether it went well. If not, the jobs' own errors must still be shown."""
+    if runs := [member.folder for member in jobs.members if (member.folder / "transcripts").is_dir()]:
+        try:
+            with locked(jobs.home):
+                show_report(write_report(runs, jobs.home))
+        except (SparringError, OSError) as error:
+            warn(f"The report could not be written: {error}", style="red")
+            return False
+    return True
 
 
 def _show_projection(endings: Sequence[Ending], jobs: Sweep) -> None:

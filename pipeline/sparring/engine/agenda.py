@@ -2,8 +2,10 @@
 seed is found before any money is spent."""
 
 import random
+import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +14,7 @@ from sparring.engine.journal import Journal
 from sparring.records import Seed
 from sparring.records.digest import digest
 
+AGENDA_COLUMNS = "position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT"
 _PAGE = 256
 _FINISHED = "debates.debate IS NOT NULL AND (good_for IS NULL OR good_for IN (?, ?))"
 
@@ -29,9 +32,7 @@ class Agenda:
         self.sitting_id = uuid.uuid4().hex
         self.repeats = 0
         self._db = journal.db
-        self._db.execute(
-            "CREATE TEMP TABLE agenda (position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT)"
-        )
+        self._db.execute(f"CREATE TEMP TABLE agenda ({AGENDA_COLUMNS})")
         with self._db:
             for seed in seeds:
                 key, text = digest((run_id, seed))[:20], msgspec.json.encode(seed).decode()
@@ -70,6 +71,19 @@ class Agenda:
         query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
         return (row[0] for row in self._db.execute(query))
 
+    @contextmanager
+    def on_record(self) -> Iterator[None]:
+        """Until the transcripts are written, the journal lists which they are, in case this process dies first."""
+        self._db.executescript(
+            "BEGIN; DROP TABLE IF EXISTS unwritten; "
+            "CREATE TABLE unwritten AS SELECT debate FROM agenda ORDER BY position; COMMIT;"
+        )
+        yield
+        with suppress(sqlite3.OperationalError):  # a full disk; the list does no harm
+            self._db.execute("DROP TABLE unwritten")
+
     def seconds_by_model(self) -> dict[str, float]:
         """How long each model took over these debates' calls, added up."""
-        return dict(self._db.execute("SELECT model, total(seconds) FROM agenda JOIN replies USING (debate) GROUP BY 1"))
+        query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
+                   WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
+        return dict(self._db.execute(query))

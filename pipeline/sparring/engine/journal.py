@@ -67,17 +67,22 @@ class Journal:
             require_known_format(version, self.path)
         else:
             self.db.executescript(_SCHEMA)
-        self.paid_usd: float = self.one("SELECT total(cost_usd) FROM replies")
-        # Whatever was in flight when the last process died may have been billed in full.
-        self.unanswered_usd: float = self.one("SELECT unanswered_usd + in_flight_usd FROM run")
-        self.batched_usd: float = self.one("SELECT total(worst_usd) FROM batch_calls")
+        self.recount()
         self._in_flight_usd = 0.0
         self._indexed_to = 0
         self.db.execute("CREATE TEMP TABLE earlier (debate TEXT, id INTEGER, PRIMARY KEY (debate, id)) WITHOUT ROWID")
 
+    def recount(self) -> None:
+        """Read the money from disk. No call of this process may be in flight."""
+        self.paid_usd: float = self.one("SELECT total(cost_usd) FROM replies")
+        # Whatever was in flight when the last process died may have been billed in full.
+        self.unanswered_usd: float = self.one("SELECT unanswered_usd + in_flight_usd FROM run")
+        self.batched_usd: float = self.one("SELECT total(worst_usd) FROM batch_calls")
+        self.in_shards_usd = 0.0  # as their workers last reported
+
     @property
     def spent_usd(self) -> float:
-        return self.paid_usd + self.unanswered_usd
+        return self.paid_usd + self.unanswered_usd + self.in_shards_usd
 
     def one(self, query: str, *parameters: Any) -> Any:
         return self.db.execute(query, parameters).fetchone()[0]

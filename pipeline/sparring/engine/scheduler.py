@@ -33,7 +33,7 @@ class Scheduler:
         self._running = self._parked = 0
         self._first_debate_over = False
         self._dearest_usd = 0.0
-        self._failed: set[str] = set()
+        self.failed: set[str] = set()
         self._changed = asyncio.Event()
         self._progress.debates = agenda.size
         self._progress.finished, self._progress.verified = agenda.finished()
@@ -77,7 +77,7 @@ class Scheduler:
                     await self._next_change()
                 if not self._has_room():
                     break
-                if entry.debate_id in self._failed:
+                if entry.debate_id in self.failed:
                     continue
                 self._running += 1
                 debates.create_task(self._play(entry))
@@ -135,7 +135,7 @@ class Scheduler:
             self._sitting.latch.stop(str(error))
         except ModelError as error:  # left unfinished, for the next sitting to try again
             self.last_error = str(error)
-            self._failed.add(entry.debate_id)
+            self.failed.add(entry.debate_id)
             self._sitting.journal.add_trouble(entry.debate_id)
         except Exception as error:  # a bug, perhaps in that protocol: stop in good order, so that no reply is lost
             place = traceback.extract_tb(error.__traceback__)[-1]

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from sparring.api.cluster.entry import check_executor
 from sparring.api.config import typed
 from sparring.api.run import is_free
 from sparring.api.settings import RunSettings
@@ -15,6 +16,7 @@ from sparring.api.setup import completed, folder_of, job_of
 from sparring.api.sweep.folders import Applicant, folders_for, marks_of
 from sparring.api.sweep.grid import Cell
 from sparring.engine.job import Job
+from sparring.engine.journal import FILE_NAME
 from sparring.models.settings import resolve
 from sparring.records import SparringError
 from sparring.records.digest import digest
@@ -52,6 +54,7 @@ def sweep_of(cells: Sequence[Cell]) -> Sweep:
         settings = completed(settings, hosted_sweep=sweep.hosted)
         try:
             job = _job_of(settings)
+            check_executor(settings, job)
             applicant = Applicant(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(settings, job))
         except (SparringError, OSError) as error:
             sweep.refused.append(replace(cell, problem=str(error)))
@@ -66,6 +69,7 @@ def sweep_of(cells: Sequence[Cell]) -> Sweep:
     if sweep.members:
         first_folder, names = sweep.members[0].folder, sorted(member.folder.name for member in sweep.members)
         named = all(settings.out is not None for _, settings in given)
+        named &= not (first_folder.parent / FILE_NAME).exists()  # a run keeps its own report
         sweep.home = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")
     return sweep
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.api.folder import committed_usd
+from sparring.api.folder import committed_usd, settle
 from sparring.api.sweep.members import Member, Sweep
 from sparring.api.sweep.record import Record, read_record, write_record
 from sparring.records.files import locked
@@ -71,6 +71,7 @@ class Treasury:
         with ExitStack() as locks:  # so that no job is spending an earlier share
             for member in members:
                 locks.enter_context(locked(member.folder))
+                settle(member.folder)
             spent = {member.folder: committed_usd(member.folder) for member in members}
             left = cap_usd - sum(spent.values()) - sum(map(committed_usd, self._former))
             caps = {job.folder: job.cap_usd for job in jobs}

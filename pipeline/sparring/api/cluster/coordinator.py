@@ -1,0 +1,160 @@
+"""Plays a run in rounds: deal out what is unfinished, lease the money and the rates, and take the shards back.
+
+Most runs need one round. A dead worker, a lease that ran out or a target calls for another.
+"""
+
+import asyncio
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from ray.exceptions import RayError
+
+from sparring.api.cluster.crew import Actor, Crew, last_line
+from sparring.api.cluster.worker import Brief, Lease, Return, fingerprint_of
+from sparring.api.settings import RunSettings
+from sparring.engine.agenda import Agenda, Entry
+from sparring.engine.job import Sitting
+from sparring.engine.latch import Stopped
+from sparring.engine.process import Watcher
+from sparring.engine.progress import Progress
+from sparring.engine.shards import deal, take_back
+from sparring.records import SparringError
+
+_REPORT_EVERY_S = 1.0
+_FRUITLESS_ROUNDS = 3
+_CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
+_SUMMED = ("finished", "verified", "calls", "calls_usd", "newly_finished", "newly_finished_usd", "errors")
+
+
+class Coordinator:
+    """Takes the place of the engine's Scheduler."""
+
+    def __init__(self, settings: RunSettings, sitting: Sitting, agenda: Agenda, watcher: Watcher) -> None:
+        self.out_of_money = False
+        self.last_error: str | None = None
+        fingerprint = fingerprint_of(settings, sitting.job, sitting.grader)
+        self._brief = Brief(Path.cwd(), msgspec.json.encode(settings), fingerprint, agenda.sitting_id)
+        self._crew = Crew(sitting.job, settings.ray.workers, sitting.latch)
+        self._concurrency = settings.concurrency
+        self._sitting, self._agenda, self._watcher = sitting, agenda, watcher
+        self._failed: set[str] = set()
+        self._reports: dict[Path, Progress] = {}
+        self._progress = sitting.progress
+        self._before_round = Progress()
+        rpms = [casting.spec.settings.rpm for casting in sitting.job.cast.values()]
+        self._seconds_a_call = 60 / min(filter(None, rpms), default=math.inf)
+        self._is_proven = all(casting.spec.is_local for casting in sitting.job.cast.values())
+
+    async def run(self) -> None:
+        try:
+            with suppress(Stopped):
+                await self._rounds()
+        except SparringError as error:
+            self._sitting.latch.stop(str(error))
+        finally:
+            self._crew.disband()
+            self._take_back()
+
+    async def _rounds(self) -> None:
+        budget, progress = self._sitting.budget, self._progress
+        most, fruitless = min(self._crew.size, self._concurrency), 0
+        while seeds := self._seeds_due(most):
+            actors = await self._crew.muster(seeds)
+            if not progress.seconds:
+                self._watcher.tell(f"Ray workers: {len(actors):,}")
+                progress.start_clock()
+            calls = progress.calls
+            returns = await self._round(actors)
+            self._sitting.latch.check()
+            fruitless = fruitless + 1 if None in returns and progress.calls == calls else 0
+            if fruitless >= _FRUITLESS_ROUNDS:
+                raise SparringError(
+                    f"Ray's workers keep dying ({self.last_error}). Check their memory, and Ray's logs."
+                )
+            if wanted := [each.wanted_usd for each in returns if each and each.wanted_usd is not None]:
+                budget.wanted_usd = max(wanted)
+                self.out_of_money = len(returns) == 1
+                if self.out_of_money:
+                    return
+                most = max(1, min(most, int(budget.free_usd / (_CALLS_IN_A_LEASE * budget.wanted_usd))))
+            if self._seeds_due(1):  # each worker's next call was not due for this long
+                await self._sitting.latch.sleep(self._seconds_a_call * len(returns))
+
+    def _due(self) -> Iterator[Entry]:
+        """For a target, only as many as could all be needed, which are the debates that one process would start."""
+        progress = self._progress
+        entries = (entry for entry in self._agenda.unfinished() if entry.debate_id not in self._failed)
+        return itertools.islice(entries, progress.target and max(0, progress.target - progress.verified))
+
+    def _seeds_due(self, most: int) -> int:
+        return sum(1 for _ in itertools.islice(itertools.groupby(self._due(), lambda entry: entry.seed_json), most))
+
+    async def _round(self, actors: list[Actor]) -> list[Return | None]:
+        """None stands for a worker that died."""
+        shards = deal(self._sitting.journal, self._due(), len(actors))
+        usd, count = max(0, self._sitting.budget.free_usd) / len(shards), len(shards)
+        self._before_round = replace(self._progress, errors=Counter(self._progress.errors))
+        plays: list[asyncio.Task[Return | None]] = []
+        async with asyncio.TaskGroup() as group:
+            for turn, (actor, shard) in enumerate(zip(actors, shards, strict=True)):
+                lease = Lease(shard, usd, (self._concurrency + turn) // count, 1 / count)
+                plays.append(group.create_task(self._play(actor, lease)))
+                with suppress(Stopped):
+                    # The first worker goes alone until it has finished a debate, so that a wrong key costs one call.
+                    while not self._is_proven and not plays[0].done():
+                        await self._sitting.latch.sleep(0.05)
+                    await self._sitting.latch.sleep(self._seconds_a_call)
+                if self._sitting.latch.reason:
+                    break
+        self._take_back()
+        return [play.result() for play in plays]
+
+    async def _play(self, actor: Actor, lease: Lease) -> Return | None:
+        latch = self._sitting.latch
+        playing = asyncio.ensure_future(actor.play.remote(self._brief, lease))
+        try:
+            over = False
+            while not over:
+                over = bool((await asyncio.wait([playing], timeout=_REPORT_EVERY_S / (1 if self._is_proven else 5)))[0])
+                progress, rows = await actor.report.remote(latch.reason is not None, over)
+                self._note(lease.shard, progress, rows)
+            returned: Return = playing.result()
+        except RayError as error:
+            self._crew.dismiss(actor)
+            self.last_error = last_line(error)
+            self._watcher.tell(f"A Ray worker was lost ({self.last_error}). Its seeds go to the next round.")
+            return None
+        finally:
+            if not playing.cancel():
+                playing.exception()  # or asyncio would log it
+        if returned.stopped:
+            latch.stop(returned.stopped)
+        self._failed |= returned.failed
+        self.last_error = returned.last_error or self.last_error
+        return returned
+
+    def _note(self, shard: Path, report: Progress, rows: list[tuple[object, ...]]) -> None:
+        """Finished debates enter the run's journal at once, for those who read it while the run goes on."""
+        journal, progress = self._sitting.journal, self._progress
+        for row in rows:
+            journal.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
+        if rows:
+            with suppress(Stopped):
+                journal.commit()
+        self._reports[shard] = report
+        self._is_proven |= bool(report.newly_finished and report.calls)
+        journal.in_shards_usd = sum(each.spent_usd for each in self._reports.values())
+        for name in _SUMMED:
+            parts = (getattr(each, name) for each in self._reports.values())
+            setattr(progress, name, sum(parts, getattr(self._before_round, name)))
+
+    def _take_back(self) -> None:
+        take_back(self._sitting.journal)
+        self._reports.clear()
+        self._progress.finished, self._progress.verified = self._agenda.finished()

@@ -1,0 +1,126 @@
+"""What runs in each Ray actor: the engine, on one shard at a time."""
+
+import copy
+import os
+import queue
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.api.settings import RunSettings
+from sparring.api.setup import identity_of, job_of
+from sparring.checks import Grader
+from sparring.engine.job import Casting, Job, Sitting
+from sparring.engine.journal import Journal
+from sparring.engine.latch import Latch, Stopped
+from sparring.engine.process import drive, fewer_collections
+from sparring.engine.progress import Progress
+from sparring.engine.scheduler import Scheduler
+from sparring.engine.shards import ShardAgenda, playing
+from sparring.records import SparringError
+from sparring.records.digest import digest
+
+Row = tuple[Any, ...]  # of the journal's finished debates
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The run. It holds no key, as Ray may keep a large argument on disk."""
+
+    directory: Path  # from which the settings' paths start
+    settings: bytes
+    fingerprint: str
+    sitting_id: str
+
+
+@dataclass(frozen=True)
+class Lease:
+    shard: Path
+    usd: float
+    concurrency: int
+    share_of_rate: float
+
+
+@dataclass(frozen=True)
+class Return:
+    stopped: str | None = None
+    wanted_usd: float | None = None  # where the lease ran out, the worst case of the next call
+    failed: frozenset[str] = frozenset()
+    last_error: str | None = None
+
+
+def fingerprint_of(settings: RunSettings, job: Job, grader: Grader) -> str:
+    """Differs on a node that has another copy of the checks, a checker, a protocol or a prompt file."""
+    return digest((identity_of(settings, job), grader.version))
+
+
+class Worker:
+    """`play` and `report` run on different threads."""
+
+    def __init__(self) -> None:
+        self.wants_to_stop = False
+        self._progress = Progress()
+        self._finished: queue.SimpleQueue[list[Row]] = queue.SimpleQueue()
+        self._last_row = 0
+
+    def take_environment(self, variables: dict[str, str | None]) -> None:
+        """The coordinator's keys and addresses replace the node's own, so that no key goes to another address."""
+        for name, value in variables.items():
+            os.environ.pop(name, None)
+            if value is not None:
+                os.environ[name] = value
+
+    def play(self, brief: Brief, lease: Lease) -> Return:
+        latch = Latch()
+        try:
+            return self._play(brief, lease, latch)
+        except Stopped:
+            return Return(latch.reason)
+        except (SparringError, OSError, msgspec.ValidationError) as error:
+            return Return(f"On {os.uname().nodename}, {error}")
+
+    def report(self, stop: bool, last: bool) -> tuple[Progress, list[Row]]:
+        """How far it is, and the debates that it has finished since the last report."""
+        self.wants_to_stop |= stop
+        progress, self._progress = self._progress, Progress() if last else self._progress
+        return progress, [row for _ in range(self._finished.qsize()) for row in self._finished.get()]
+
+    def tell(self, news: str) -> None:
+        """The coordinator has said the same."""
+
+    def watch(self, progress: Progress) -> None:
+        self._progress = copy.deepcopy(progress)
+        rows = self._journal.db.execute("SELECT rowid, * FROM debates WHERE rowid > ?", (self._last_row,)).fetchall()
+        if rows:
+            self._last_row = rows[-1][0]
+            self._finished.put([row[1:] for row in rows])
+
+    def _play(self, brief: Brief, lease: Lease, latch: Latch) -> Return:
+        if not (brief.directory.is_dir() and lease.shard.is_dir()):
+            raise SparringError(f"{brief.directory} and {lease.shard.parents[1]} must be shared with the coordinator.")
+        os.chdir(brief.directory)
+        settings = msgspec.json.decode(brief.settings, type=RunSettings)
+        job = job_of(msgspec.structs.replace(settings, concurrency=lease.concurrency), self.tell)
+        with (
+            fewer_collections(),
+            Grader(settings.task.checker, settings.task.checker_timeout_s) as grader,
+            playing(lease.shard, latch) as journal,
+        ):
+            if fingerprint_of(settings, job, grader) != brief.fingerprint:
+                raise SparringError("sparring or a file that the run names differs from the coordinator's copy.")
+            self._journal: Journal = journal
+            self._last_row = 0
+            cast = {role: _slowed(casting, lease.share_of_rate) for role, casting in job.cast.items()}
+            sitting = Sitting(replace(job, cast=cast, cap_usd=lease.usd, target=None), journal, grader, latch)
+            scheduler = Scheduler(sitting, ShardAgenda(journal, job.limits, brief.sitting_id))
+            drive(scheduler, sitting, self)
+        wanted_usd = sitting.budget.wanted_usd if scheduler.out_of_money else None
+        return Return(latch.reason, wanted_usd, frozenset(scheduler.failed), scheduler.last_error)
+
+
+def _slowed(casting: Casting, share: float) -> Casting:
+    given = casting.spec.settings
+    leased = msgspec.structs.replace(given, rpm=given.rpm and given.rpm * share, tpm=given.tpm and given.tpm * share)
+    return replace(casting, spec=replace(casting.spec, settings=leased))
