@@ -1,10 +1,9 @@
-"""The figures of a run, gathered in one pass over its transcripts."""
+"""A run's plain counts, which `run` and `plan` print. `counts` fills them in."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from sparring.records import Grade, Stop, Transcript
+from sparring.records import Grade, Stop
 
 _RIGHT = (Grade.TRUE_APPROVAL, Grade.TRUE_OBJECTION)
 _WRONG = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
@@ -45,26 +44,3 @@ class Statistics:
     @property
     def decided_verdicts(self) -> int:
         return self.right_verdicts + sum(self.grades[grade] for grade in _WRONG)
-
-    def gather(self, transcripts: Iterable[Transcript]) -> Iterator[Transcript]:
-        """Count the transcripts on their way to somewhere else."""
-        for transcript in transcripts:
-            self.add(transcript)
-            yield transcript
-
-    def add(self, transcript: Transcript) -> None:
-        self.debates += 1
-        self.checked += transcript.verified is not None
-        self.verified += bool(transcript.verified)
-        self.passed_at_once += bool(transcript.turns and transcript.turns[0].passed)
-        self.cost_usd += transcript.cost_usd
-        self.outcomes[transcript.outcome] += 1
-        for turn in transcript.turns:
-            self.stops[turn.stop] += 1
-            if turn.review and turn.review.grade and not turn.told:
-                self.grades[turn.review.grade] += 1
-            use = self.use.get(turn.role) or self.use.setdefault(turn.role, ModelUse())
-            use.calls += 1
-            use.input_tokens += turn.usage.input_tokens
-            use.output_tokens += turn.usage.output_tokens
-            use.reasoning_tokens += turn.usage.reasoning_tokens
