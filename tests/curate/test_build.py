@@ -12,13 +12,15 @@ from tests.curate.debates import RIGHT, WRONG, Debate, build, mended, names
 
 ODD = "${oc.env:HOME} {answer} {{ 7*7 }} [red] <script>alert(1)</script> ``` `|` \x1b[31m"
 
+USUAL_VIEWS = [view for view in VIEWS if view != "tools"]
+
 
 def test_every_config_and_split_of_the_card_loads_by_name_with_datasets_and_pandas(tmp_path):
     import datasets
     import pandas
 
     built = build(tmp_path, [mended(word) for word in names(12)], "dataset.splits.test=0.3", "format=[openai,sharegpt]")
-    assert list(built.summary.rows) == list(VIEWS) and "sft/validation" in built.summary.empty
+    assert list(built.summary.rows) == USUAL_VIEWS and "sft/validation" in built.summary.empty
     for view, splits in built.summary.rows.items():
         loaded = datasets.load_dataset(str(built.folder), view, cache_dir=str(tmp_path / "cache"))
         assert loaded.num_rows == splits and set(splits) == {"train", "test"}
@@ -28,7 +30,7 @@ def test_every_config_and_split_of_the_card_loads_by_name_with_datasets_and_pand
 
 def test_no_transcripts_give_a_card_and_no_config(tmp_path, capsys):
     built = build(tmp_path, [], "format=sharegpt")
-    assert built.summary.rows == {} and built.summary.empty == list(VIEWS) and built.summary.files == ["README.md"]
+    assert built.summary.rows == {} and built.summary.empty == USUAL_VIEWS and built.summary.files == ["README.md"]
     show_dataset(built.summary, built.folder)
     assert "Left out as empty: dialogues, sft" in capsys.readouterr().out
 

@@ -133,6 +133,12 @@ def test_anthropics_opening_count_of_the_output_is_not_taken_for_the_last(rig):
     assert outcome(rig, MODELS[0], [].append) == reply_of("Hi there.", Stop.END, None)
 
 
+def test_a_closing_mark_with_no_stop_reason_or_usage_is_no_reply(rig):
+    half = {"choices": [{"delta": {"content": "Final answer: 4"}}]}
+    rig.server.respond = lambda call: raw_stream(half, end="\n\ndata: [DONE]\n\n")
+    assert outcome(rig, MODELS[1], [].append) == (Cause.CONNECTION, True, 0)
+
+
 def test_an_error_inside_a_stream_keeps_its_cause(rig):
     rig.server.respond = lambda call: raw_stream({"error": {"message": "maximum context length is 4096"}})
     assert outcome(rig, MODELS[1], [].append)[0] is Cause.CONTEXT_OVERFLOW

@@ -74,8 +74,8 @@ def test_parquet_structs_lose_their_filler_nulls(tmp_path):
 
 
 def test_binary_cells_are_refused(tmp_path):
-    pq.write_table(pa.table({"prompt": ["p"], "image": [b"\x89PNG"]}), tmp_path / "a.parquet")
-    with pytest.raises(SparringError, match="row 1: column 'image': it holds bytes"):
+    pq.write_table(pa.table({"prompt": ["p"], "sound": [b"\x89PNG"]}), tmp_path / "a.parquet")
+    with pytest.raises(SparringError, match="row 1: column 'sound': it holds bytes"):
         read(tmp_path / "a.parquet")
 
 

@@ -60,6 +60,16 @@ def test_a_datasets_image_column_is_read_without_being_encoded_again(folder):
     assert seed.images == (BLUE,)
 
 
+def test_a_second_column_of_images_is_left_out_only_once_the_user_has_chosen(folder):
+    cells = {"image": [{"bytes": RED.data, "path": "r.png"}], "more": [[{"bytes": BLUE.data, "path": "b.jpg"}]]}
+    pq.write_table(pa.table({"prompt": ["What?"], **cells}), folder / "s.parquet")
+    with pytest.raises(SparringError, match=r"column 'more'.*task\.columns\.images=NAME"):
+        read(folder / "s.parquet")
+    (chosen,), (none,) = (read(folder / "s.parquet", columns={"images": name}) for name in ("more", ""))
+    assert (chosen.images, chosen.columns) == ((BLUE,), {"image": "r.png"})
+    assert (none.images, none.columns) == ((), {"image": "r.png", "more": ["b.jpg"]})
+
+
 def test_a_dataset_of_loose_image_files_is_read(folder):
     (folder / "in/metadata.jsonl").write_text(json.dumps({"file_name": "blue.png", "prompt": "What?"}))
     (seed,) = read_seeds(task("hub", repo=str(folder / "in")), 0)

@@ -27,8 +27,9 @@ class Stream(ABC):
     def feed(self, chunk: bytes) -> None:
         for data in self._events(chunk):
             self._plain = None
-            if data == b"[DONE]":
-                self.is_whole = self.is_over = True
+            if data == b"[DONE]":  # alone it proves nothing: a gateway may add it to a stream that broke
+                self.is_whole |= "usage" in self._body
+                self.is_over = True
             elif (event := json.loads(data)).get("error") or event.get("object") == "error":
                 self._body = {"error": event.get("error") or event}
                 self.is_whole = self.is_over = True
@@ -104,9 +105,9 @@ class MessageStream(Stream):
                 self._body |= event["delta"]
                 counts = event.get("usage") or {}
                 self._body["usage"] |= {name: count for name, count in counts.items() if count is not None}
-                self.is_whole = self._body.get("stop_reason") is not None
+                self.is_whole = True
             case "message_stop":
-                self.is_whole = self.is_over = True
+                self.is_over = True
 
 
 def _extend(texts: Json, delta: Json, names: tuple[str, ...]) -> None:

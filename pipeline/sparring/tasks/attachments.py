@@ -27,7 +27,7 @@ class Attachments:
             if content is None:
                 with self._path(name).open("rb") as file:
                     content = file.read(most_bytes + 1)
-        except (OSError, RuntimeError) as error:  # a loop of links is a RuntimeError
+        except (OSError, RuntimeError, UnicodeError) as error:  # a loop of links is a RuntimeError
             cause = getattr(error, "strerror", None) or error
             raise SparringError(f"{shown(name)} cannot be read ({cause}). Check the path.") from error
         if len(content) > most_bytes:
@@ -57,5 +57,5 @@ class Attachments:
         if any(part.startswith(".") for part in path.relative_to(allowed).parts):
             raise SparringError(f"{shown(name)} is hidden, as files of keys are. Give it a name with no leading dot.")
         if not path.is_file():
-            raise SparringError(f"there is no file {shown(name)} (looked for {path}). Check the path.")
+            raise SparringError(f"there is no file {shown(name)} (looked for {str(path)!r}). Check the path.")
         return path

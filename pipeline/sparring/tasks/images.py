@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sparring.records import Image, SparringError
 from sparring.records.extras import require
 from sparring.tasks.attachments import Attachments
-from sparring.tasks.values import parse_json, shown, storable
+from sparring.tasks.values import json_value, parse_json, shown, storable
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -32,6 +32,15 @@ def images_in(cell: Any, attachments: Attachments) -> tuple[Image, ...]:
     if sum(len(image.data) for image in images) > MOST_BYTES_A_SEED:
         raise SparringError(f"its images are past the limit of {MOST_BYTES_A_SEED:,} bytes in all. Make them smaller.")
     return images
+
+
+def json_without_images(cell: Any) -> Any:
+    """A cell in which each `datasets` image has given way to its file's name, if it has one."""
+    if isinstance(cell, dict) and cell.keys() == {"bytes", "path"}:
+        return json_value(cell["path"] if cell["bytes"] else cell)
+    if isinstance(cell, list) and any(isinstance(item, dict) and item.get("bytes") for item in cell):
+        return [json_without_images(item) for item in cell]
+    return json_value(cell)
 
 
 def _content_or_name(item: Any) -> bytes | str | None:

@@ -9,7 +9,7 @@ from sparring.records import Image, Seed, SparringError
 from sparring.records.digest import digest
 from sparring.tasks.attachments import Attachments
 from sparring.tasks.columns import Layout
-from sparring.tasks.images import images_in
+from sparring.tasks.images import images_in, json_without_images
 from sparring.tasks.settings import Columns
 from sparring.tasks.values import json_value, parse_json, shown, text_value
 
@@ -23,6 +23,8 @@ class RowReader:
         self._layout = lru_cache(maxsize=256)(partial(Layout, columns=columns))
         self._sense = sense
         self._attachments = attachments
+        # A column of images goes unseen only if the user has said which, if any, is to be seen.
+        self._carry = json_value if columns.images is None else json_without_images
         # A database with no name is temporary, and moves to disk as it grows.
         self._ids = sqlite3.connect("", check_same_thread=False)
         self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
@@ -40,7 +42,7 @@ class RowReader:
         checks = _cell(row, layout.checks, _checks)
         if layout.instructions:
             checks += _ifeval(_cell(row, layout.instructions, _list), _cell(row, layout.kwargs, _list))
-        columns = {name: _cell(row, source, json_value) for name, source in layout.carried.items()}
+        columns = {name: _cell(row, source, self._carry) for name, source in layout.carried.items()}
         if layout.context_file and (context := _cell(row, layout.context_file, self._context)):
             if columns.get("context"):
                 raise SparringError("it has both a `context` and a `context_file`. Keep one.")

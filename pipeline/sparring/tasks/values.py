@@ -73,7 +73,8 @@ def json_value(value: Any, depth: int = 0) -> Any:
         return value.isoformat()
     if isinstance(value, Decimal | UUID | datetime.timedelta):
         return str(value)
-    raise SparringError(f"it holds {kind.__name__}, which is not text or JSON. Remove the column.")
+    advice = ", or name the column of images with task.columns.images=NAME" if kind is bytes else ""
+    raise SparringError(f"it holds {kind.__name__}, which is not text or JSON. Remove the column{advice}.")
 
 
 def text_value(value: Any) -> str | None:
