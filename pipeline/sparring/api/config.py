@@ -19,7 +19,9 @@ from sparring.records import Settings, SparringError
 
 CONFIG_MODULE = "sparring.conf"
 _ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
-_PATH = re.compile(r"out|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state)")
+_PATH = re.compile(
+    r"out|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state|files_in)"
+)
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 

@@ -20,6 +20,7 @@ from sparring.engine.latch import Latch, Stopped
 from sparring.engine.process import Watcher
 from sparring.engine.shards import shards_in, take_back
 from sparring.learn.prompts_file import suited_by
+from sparring.models.vision import refusing_blind_seats
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
@@ -45,6 +46,7 @@ def opened(
         take_back(journal)
         journal.claim(identity)
         seeds = _with_remarks(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
+        seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.cast.items()})
         if settings.prompts_file:
             seeds = suited_by(settings.prompts_file, seeds, grader)
         agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)

@@ -15,7 +15,7 @@ from sparring.records import Seed
 from sparring.records.digest import digest
 
 AGENDA_COLUMNS = "position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT"
-_PAGE = 256
+_PAGE, _PAGE_BYTES = 256, 16 << 20  # a seed may hold images or a long document
 _FINISHED = "debates.debate IS NOT NULL AND (good_for IS NULL OR good_for IN (?, ?))"
 
 
@@ -63,9 +63,9 @@ class Agenda:
                     ORDER BY position LIMIT {_PAGE}"""
         for troubled in (False, True):
             position = 0
-            while page := self._db.execute(query, (position, self.limits, self.sitting_id, troubled)).fetchall():
-                yield from map(Entry._make, page)
-                position = page[-1][0]
+            while page := _page_of(self._db.execute(query, (position, self.limits, self.sitting_id, troubled))):
+                yield from page
+                position = page[-1].position
 
     def transcripts(self) -> Iterator[bytes]:
         query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
@@ -87,3 +87,13 @@ class Agenda:
         query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
                    WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
         return dict(self._db.execute(query))
+
+
+def _page_of(rows: sqlite3.Cursor) -> list[Entry]:
+    page, size = [], 0
+    for entry in map(Entry._make, rows):
+        page.append(entry)
+        if (size := size + len(entry.seed_json)) >= _PAGE_BYTES:
+            break
+    rows.close()
+    return page
