@@ -1,6 +1,6 @@
 """Measure the viewer's Browse page: `python -m scripts.bench_view [--debates N] [--keep FOLDER]`.
 
-The run has the debates of `scripts.bench_export`, one in a hundred of them marked unsolved, and their whole dataset. A page
+The run has the debates of `scripts.bench_export`, every hundredth marked unsolved, and their whole dataset. A page
 is one run of the viewer's real script under Streamlit's AppTest, so a browser's drawing is not counted.
 """
 
@@ -48,7 +48,7 @@ def measure(run: Path, count: int) -> None:
     timed("first page", tab.reload)
     timed("filtered page, while the run is being read", lambda: tab.set(verdict=["not verified"]))
     timed("reading the rest, between pages", lambda: viewer.reader(run).catch_up(3600))
-    assert f"match: {count // 100:,}" in tab.reload().text
+    assert f"{count:,} debates" in tab.reload().text
     for key, value, unset in [
         ("verdict", ["verified"], []),
         ("outcome", ["turn_limit"], []),
@@ -67,7 +67,7 @@ def measure(run: Path, count: int) -> None:
     tab.app.session_state["tab"] = "Training rows"
     timed("a debate's training rows", tab.reload)
     assert "In the dataset" in tab.text
-    print(f"peak memory, with the mapped text: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
 def main() -> None:

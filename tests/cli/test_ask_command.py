@@ -24,6 +24,7 @@ QUESTIONS = [
     "Is it \"right\", or 'wrong', to lie? ${oc.env:HOME}",
     "x=3 and y=4, so what is x*y",
     "x=5?",
+    "np.pi=3.14, but why?",
     "2+2=4",
     "-5 squared is what",
     "--force: what does it do?",
@@ -70,6 +71,14 @@ def test_a_question_is_debated_as_typed_and_asking_again_is_free(ask, rig):
     with pytest.raises(SystemExit, match="0"):
         command_line.main()
     assert len(rig.calls) == 22
+
+
+def test_the_users_own_config_folder_reaches_the_debate_and_the_command(ask, rig, tmp_path):
+    (tmp_path / "mine" / "protocol").mkdir(parents=True)
+    rules = "{name: best_of_n, max_turns: 1, max_seconds: null, referee: true, tries: 1, threshold: 0.8}"
+    (tmp_path / "mine" / "protocol" / "once.yaml").write_text(rules)
+    status, out, _ = ask("Why?", "--config-dir", "mine", "protocol=once", "answer=42")
+    assert (status, len(rig.calls)) == (0, 1) and f"sparring run --config-dir={tmp_path / 'mine'} task=file" in out
 
 
 def test_piped_text_is_one_question_unless_it_is_the_loops_answers(ask, rig):
@@ -119,6 +128,7 @@ def test_a_split_escape_a_retry_and_a_late_verdict_are_each_printed_plainly(rig,
     assert re.search(r"starts again.\)\nSecond try.\n  On proposer's .*\n  ✗ fails: it is late\n$", out)
 
 
+@pytest.mark.slow
 def test_the_loop_on_a_terminal_survives_an_error_and_ctrl_c(rig):
     replies = iter([Fault.wrong_key(), Answer("slowly " * 2000, pause_s=0.02), answer(RIGHT)])
     rig.server.respond = lambda call: "FINISHED" if is_critic(call) else next(replies)

@@ -17,9 +17,10 @@ from sparring.curate.exclusions import excluded_in
 from sparring.records import SparringError
 from sparring.ui.server import serve
 from tests.browser import chromium
+from tests.curate.debates import mended
 from tests.harness import RIGHT, WRONG, answer, is_critic, seed_number, wait_until
 from tests.standin import Answer
-from tests.ui.pages import HOSTILE, viewer_of
+from tests.ui.pages import HOSTILE, journalled, viewer_of
 
 # Whatever the user's own Streamlit setup says. And the server may connect to nothing but this machine.
 CARELESS = {
@@ -108,6 +109,8 @@ def test_a_browser_reads_a_run_excludes_a_debate_and_stops_a_live_one(rig):
         page.get_by_role("button", name="Exclude").click()
         page.get_by_role("button", name="Undo exclusion").wait_for()
         assert excluded_in(rig.out) == {rig.transcripts()[1].debate_id}
+        journalled(rig.out, [mended("latecomer")])
+        page.locator(".card", has_text="latecomer").wait_for()
 
         page.get_by_text("Try", exact=True).click()
         proposer = page.get_by_role("combobox", name="Proposer")

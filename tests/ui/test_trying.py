@@ -48,6 +48,7 @@ def test_a_debate_ends_with_its_summary_a_saved_run_and_a_command_that_works(tab
     assert tab.click("browse").listed == [QUESTION]
 
 
+@pytest.mark.slow
 def test_a_drawn_seed_is_the_one_debated_and_trying_it_leaves_the_large_run_whole(tab, viewer, rig):
     tab.set(protocol="best_of_n", max_turns=1, source="easy")
     first = tab.text
@@ -98,7 +99,7 @@ def test_personas_seats_and_limits_reach_the_debate_and_the_next_viewer(tab, vie
     assert {call.token_limit for call in rig.calls} == {77}
 
 
-@pytest.mark.parametrize("server", ["ollama", "vllm"])
+@pytest.mark.parametrize("server", ["ollama", pytest.param("vllm", marks=pytest.mark.slow)])
 def test_models_are_discovered_on_a_click_and_called_at_that_address(tab, viewer, rig, server):
     model = f"{server}/llama3"
     tab.set(server=server, **{f"address-{server}": rig.server.url})
@@ -111,6 +112,7 @@ def test_models_are_discovered_on_a_click_and_called_at_that_address(tab, viewer
     assert ("ollama pull llama3" in tab.text) == (server == "ollama")
 
 
+@pytest.mark.slow
 def test_an_unreachable_server_is_shown_with_its_fix_and_the_configured_models_remain(tab, viewer):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -120,7 +122,7 @@ def test_an_unreachable_server_is_shown_with_its_fix_and_the_configured_models_r
         assert "Start Ollama" in debated(Tab(viewer, "Try"), viewer).text
 
 
-@pytest.mark.parametrize("field", ["question", "address-vllm"])
+@pytest.mark.parametrize("field", ["question", pytest.param("address-vllm", marks=pytest.mark.slow)])
 def test_no_key_is_stored_or_shown(tab, viewer, rig, field):
     key = rig.server.env["OPENAI_API_KEY"]
     debated(tab.set(server="vllm"), viewer)

@@ -26,5 +26,6 @@ def protocols() -> dict[str, str]:
 def command_at_scale(overrides: Sequence[str]) -> str:
     """It keeps the servers' addresses, which a dataset's card leaves out, and the cap, which is the user's to raise."""
     kept = [item.removeprefix("++") for item in overrides if not item.startswith(("task.count=", "samples=", "out="))]
+    kept.sort(key=lambda item: not item.startswith("--"))  # Hydra refuses a flag between two settings
     more = f"samples={_SAMPLES_AT_SCALE}" if "task=file" in overrides else f"task.count={_SEEDS_AT_SCALE}"
     return shlex.join(["sparring", "run", *kept, more])

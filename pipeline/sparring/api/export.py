@@ -85,9 +85,6 @@ def runs_in(names: list[str]) -> list[Path]:
     return list(runs.values())
 
 
-_runs_in = runs_in
-
-
 def _is_run(folder: Path) -> bool:
     return (folder / "transcripts").is_dir()
 

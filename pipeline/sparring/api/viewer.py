@@ -15,6 +15,7 @@ from sparring.api.view import ViewSettings
 from sparring.protocols import Rules
 
 _OPEN_RUNS = 3
+_SECONDS_TO_STOP = 10  # a model that is still downloading cannot be stopped
 
 
 class Viewer:
@@ -57,7 +58,7 @@ class Viewer:
     def close(self) -> None:
         self.stop()
         if self.live:
-            self.live.wait()
+            self.live.wait(_SECONDS_TO_STOP)
 
 
 def question_of(trial: Trial) -> str:

@@ -24,6 +24,6 @@ def _is_setting(argument: str) -> bool:
     if not (found := _SETTING.fullmatch(argument)):
         return False
     key, value = found[1] or "", found[2] or ""
-    if "." in key or key in _SPACED_VALUES or (value[:1] in "[{'\"" and value[-1:] in "]}'\""):
-        return True
-    return not re.search(r"[\s?]", value)
+    is_enclosed = value[:1] in "[{'\"" and value[-1:] in "]}'\""
+    may_hold_spaces = is_enclosed or "." in key or key in _SPACED_VALUES
+    return not value.endswith("?") and (may_hold_spaces or not re.search(r"\s", value))

@@ -18,8 +18,8 @@ _MARKS = {"good": ("✓", "green"), "bad": ("✗", "red"), "warn": ("!", "yellow
 def follow(live: Live) -> None:
     """Runs the debate to its end. Ctrl-C stops it, and a second one, while it is stopping, is raised."""
     printer = _Printer(live)
-    live.start()
     try:
+        live.start()
         while not live.wait(_LOOK_EVERY_S):
             printer.catch_up(is_over=False)
     except KeyboardInterrupt:

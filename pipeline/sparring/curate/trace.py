@@ -40,7 +40,7 @@ class Trace:
 
     def debates_dropped_by(self, name: str) -> set[str]:
         tables = (shard.read(["filter", "debate_id"]) for _, shard in self._shards(DROPPED_FOLDER))
-        return _distinct([table.filter(pc.field("filter") == name)["debate_id"] for table in tables])
+        return _distinct([table["debate_id"].filter(pc.equal(table["filter"], name)) for table in tables])
 
     def debates_with_rows(self) -> set[str]:
         shards = (shard for view in self.summary.rows for _, shard in self._shards(view))

@@ -48,6 +48,11 @@ def show(viewer: Viewer) -> None:
     )
 
 
+def open_run(run: str) -> None:
+    """From another page, and with no filter."""
+    st.session_state.update({facet: [] for facet in _FACETS}, page="Browse", run=run, text="", reason=None)
+
+
 def _name_of(run: str) -> str:
     return run.removeprefix("outputs/")
 
@@ -112,7 +117,7 @@ def _debate(reader: Reader, debate: Transcript, is_excluded: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         facts = f"{spaced(debate.protocol)} · {len(debate.turns)} turns · {usd(debate.cost_usd)} · {debate.debate_id}"
         put(tag("div.badges", *badges_of(debate), tag("span.faint", facts)))
-        # The key holds the state, so that a double click, or a click in a stale tab, cannot undo the choice.
+        # The key holds the state, so that a click in a stale tab cannot undo the choice.
         st.button(
             "Undo exclusion" if is_excluded else "Exclude",
             key=f"exclude-{is_excluded}",

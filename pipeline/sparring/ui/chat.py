@@ -1,6 +1,6 @@
 """A debate as a chat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sparring.api.live import Speech
 from sparring.api.notes import Note, has_false_approval, notes_on, spaced, usd, verdict_on
@@ -52,55 +52,46 @@ def chat_so_far(question: str, speeches: Sequence[Speech], *, is_over: bool) -> 
 
 
 def _turn(turn: Turn, roles: list[str], *, is_final: bool = False, is_answer: bool = False) -> Html:
-    """Turns are numbered for good, as in the dataset's rows, only when their debate has ended."""
-    usage, notes = turn.usage, notes_on(turn)
-    facts = [
-        f"{turn.act} · turn {turn.index}" if is_final else turn.act,
-        f"{usage.output_tokens:,} tokens" if usage.output_tokens else None,
-        turn.cost_usd and usd(turn.cost_usd),
-    ]
-    if is_answer:
-        notes.append(Note("plain", "the debate's answer"))
-    misleads = turn.review and turn.review.grade is Grade.FALSE_APPROVAL
-    return _bubble(
-        turn.role,
-        turn.model,
-        roles,
-        " · ".join(fact for fact in facts if fact),
-        [
-            _text(turn.text),
-            tag(
-                "div.folds",
-                folded("Thinking", _text(turn.thinking)) if turn.thinking else None,
-                folded(f"Steps: {len(turn.steps)}", *map(_step, turn.steps)) if turn.steps else None,
-                folded("What it heard", tag("div.faint", _text(turn.system)), _text(turn.heard)),
-            ),
-        ],
-        notes,
-        ".misleads" if misleads else "",
+    notes = notes_on(turn) + [Note("plain", "the debate's answer")] * is_answer
+    footer = tag(
+        "div.folds",
+        folded("Thinking", _text(turn.thinking)) if turn.thinking else None,
+        folded(f"Steps: {len(turn.steps)}", *map(_step, turn.steps)) if turn.steps else None,
+        folded("What it heard", tag("div.faint", _text(turn.system)) if turn.system else None, _text(turn.heard)),
+        tag("span.faint.facts", " · ".join(_facts(turn, is_final))),
     )
+    misleads = turn.review and turn.review.grade is Grade.FALSE_APPROVAL
+    return tag("div.misleads" if misleads else "div", _bubble(turn, roles, notes, _text(turn.text), footer))
+
+
+def _facts(turn: Turn, is_final: bool) -> Iterator[str]:
+    yield turn.act
+    if is_final:  # only then is it numbered as in the dataset's rows
+        yield f"turn {turn.index}"
+    if turn.usage.output_tokens:
+        yield f"{turn.usage.output_tokens:,} tokens"
+    if turn.cost_usd:
+        yield usd(turn.cost_usd)
 
 
 def _unfinished(speech: Speech, roles: list[str], is_over: bool) -> Html:
     is_open = speech.ended_at is None
     text = tag("div.text.speaking" if is_open and not is_over else "div.text", "".join(speech.pieces))
-    return _bubble(speech.role, speech.model, roles, "", [text], [Note("warn", "broken off")] * (is_open and is_over))
+    return _bubble(speech, roles, [Note("warn", "broken off")] * (is_open and is_over), text)
 
 
-def _bubble(
-    role: str, model: str, roles: list[str], facts: str, body: list[Part], notes: list[Note], style: str = ""
-) -> Html:
-    colour = list(dict.fromkeys(roles)).index(role) % _SEAT_COLOURS
-    heading = tag("div.heading", tag("b", role), tag("span.faint", model), tag("span.faint.facts", facts))
-    beside = (
-        tag("div", badge(note), *(tag(f"div.finding.{note.tone}", line) for line in note.details)) for note in notes
-    )
+def _bubble(said: Turn | Speech, roles: list[str], notes: list[Note], *body: Part) -> Html:
+    colour = list(dict.fromkeys(roles)).index(said.role) % _SEAT_COLOURS
     return tag(
-        f"div.turn.seat{colour}{style}",
-        tag("div.avatar", role[:1].upper()),
-        tag("div.bubble", heading, *body),
-        tag("div.beside", *beside),
+        f"div.turn.seat{colour}",
+        tag("div.avatar", said.role[:1].upper()),
+        tag("div.bubble", tag("div.heading", tag("b", said.role), tag("span.faint", said.model)), *body),
+        tag("div.beside", *map(_note, notes)),
     )
+
+
+def _note(note: Note) -> Html:
+    return tag("div", badge(note), *(tag(f"div.finding.{note.tone}", line) for line in note.details))
 
 
 def _step(step: Step) -> Html:

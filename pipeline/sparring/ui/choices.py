@@ -23,7 +23,7 @@ _SOURCES: dict[Source, str] = {
     "hard": "Hard puzzle",
     "open": "Open question",
 }
-_USUAL = {"proposer": "small", "critic": "Follows the proposer", "judge": "The critic's model"}
+_USUAL = {"proposer": "The small local model", "critic": "Follows the proposer", "judge": "The critic's model"}
 _DRAWS = 100_000
 
 

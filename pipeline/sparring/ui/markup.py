@@ -65,4 +65,4 @@ def problems_shown() -> Iterator[None]:
 
 def _escaped(text: str) -> str:
     # Streamlit dedents what it is given, which would change the text's own lines.
-    return html.escape(visible(text)).replace("\n", "&#10;")
+    return html.escape(visible(text.replace("\r\n", "\n"))).replace("\n", "&#10;")

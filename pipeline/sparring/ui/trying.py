@@ -11,6 +11,7 @@ from sparring.api.run import RunResult
 from sparring.api.trial import Trial
 from sparring.api.viewer import Viewer
 from sparring.records import Transcript
+from sparring.ui.browse import open_run
 from sparring.ui.chat import badges_of, chat_of, chat_so_far
 from sparring.ui.choices import chosen_trial
 from sparring.ui.markup import notice, problems_shown, put, tag, tiles
@@ -93,11 +94,7 @@ def _summary(viewer: Viewer, live: Live, debate: Transcript, result: RunResult) 
         put(tag("div.label", "The same at scale"), tag("div.faint", f"{advice} budget.usd to suit."))
         st.code(live.command, language=None, wrap_lines=True)
         with st.container(horizontal=True):
-            st.button("Open in Browse", key="browse", on_click=_browse, args=(str(result.folder),))
+            st.button("Open in Browse", key="browse", on_click=open_run, args=(str(result.folder),))
             is_afresh = is_typed and st.button("Debate it afresh", key="afresh")
         if is_afresh:
             _start(viewer, replace(viewer.tried, attempt=random.randrange(1, _ATTEMPTS)))
-
-
-def _browse(run: str) -> None:
-    st.session_state.update(page="Browse", run=run)

@@ -1,11 +1,11 @@
 """What the filters need to know of each debate, which is known by its number in the order of reading."""
 
-import mmap
+import os
 from array import array
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from tempfile import TemporaryFile
 from typing import Literal
 
@@ -16,7 +16,7 @@ from sparring.records import Transcript
 Facet = Literal["outcome", "verdict", "model", "kind"]
 
 FALSE_APPROVAL = "has a false approval"
-_BETWEEN = b"\xff"  # in no UTF-8 text, so that a match never spans two debates
+_DEBATES_A_READ = 64
 
 
 class Index:
@@ -37,7 +37,7 @@ class Index:
         self._costs.append(debate.cost_usd)
         for trait in _traits_of(debate):
             self._having[trait].append(number)
-        self._starts.append(self._starts[-1] + self._words.write(_words_of(debate) + _BETWEEN))
+        self._starts.append(self._starts[-1] + self._words.write(_words_of(debate)))
 
     @property
     def cost_usd(self) -> float:
@@ -51,18 +51,18 @@ class Index:
 
     def holding(self, text: str) -> set[int]:
         """In any letter case. The same search again covers only the debates added since."""
-        searched, start, found = self._last_search
+        searched, covered, found = self._last_search
         if searched != text:
-            start, found = 0, set()
-        if start < self._starts[-1]:
-            self._words.flush()
-            needle = text.casefold().encode(errors="replace")
-            with mmap.mmap(self._words.fileno(), 0, access=mmap.ACCESS_READ) as words:
-                while (at := words.find(needle, start)) >= 0:
-                    following = bisect_right(self._starts, at)
-                    found.add(following - 1)
-                    start = self._starts[following]
-        self._last_search = text, self._starts[-1], found
+            covered, found = 0, set()
+        self._words.flush()
+        needle = text.casefold().encode(errors="replace")
+        for first in range(covered, len(self.ids), _DEBATES_A_READ):
+            bounds = self._starts[first : first + _DEBATES_A_READ + 1]
+            base = bounds[0]
+            words = os.pread(self._words.fileno(), bounds[-1] - base, base)
+            spans = enumerate(pairwise(bounds), first)
+            found.update(number for number, (start, end) in spans if words.find(needle, start - base, end - base) >= 0)
+        self._last_search = text, len(self.ids), found
         return found
 
 
