@@ -39,7 +39,7 @@ def opened(
     check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
     identity, latch, task = identity_of(settings, job), Latch(), settings.task
-    with _explained(folder, latch), ExitStack() as stack:
+    with explained(folder, latch), ExitStack() as stack:
         grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
         stack.enter_context(locked(folder))
         journal = stack.enter_context(closing(Journal(folder, latch)))
@@ -62,7 +62,7 @@ def opened(
 
 def committed_usd(folder: Path) -> float:
     """What the run here has spent, with the worst case of whatever it has not heard back from."""
-    with _explained(folder, Latch()):
+    with explained(folder, Latch()):
         return sum(owed_usd(part / FILE_NAME) for part in (folder, *shards_in(folder)))
 
 
@@ -96,12 +96,13 @@ def recover(folder: Path) -> None:
 @contextmanager
 def _journal_of(folder: Path) -> Iterator[Journal]:
     latch = Latch()
-    with _explained(folder, latch), closing(Journal(folder, latch)) as journal:
+    with explained(folder, latch), closing(Journal(folder, latch)) as journal:
         yield journal
 
 
 @contextmanager
-def _explained(folder: Path, latch: Latch) -> Iterator[None]:
+def explained(folder: Path, latch: Latch) -> Iterator[None]:
+    """Turn trouble with the journal into words for the user."""
     try:
         yield
     except Stopped as error:

@@ -53,7 +53,8 @@ def _cells(
         try:
             config = loader.load_sweep_config(sweep, overrides)
         except HydraException as error:
-            yield Cell(overrides, values, None, str(error).split("\nConfig search path")[0].strip() or repr(error))
+            problem = " ".join(str(error).partition("Config search path")[0].split())
+            yield Cell(overrides, values, None, problem or repr(error.__cause__))
             continue
         if _left_to(config, overrides):  # presets are themselves swept, and this one has axes of its own
             yield from _cells(overrides, config, values, sweep, loader)

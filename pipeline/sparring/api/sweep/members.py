@@ -50,12 +50,12 @@ def sweep_of(cells: Sequence[Cell]) -> Sweep:
     sweep.hosted = all(resolve(settings.proposer, settings.models).is_hosted for _, settings in given)
     sweep.cap_usd = min((_or_endless(settings.budget.sweep_usd) for _, settings in given), default=math.inf)
     runs: dict[str, tuple[Cell, Applicant, float]] = {}
-    for cell, settings in given:
-        settings = completed(settings, hosted_sweep=sweep.hosted)
+    for cell, as_given in given:
+        settings = completed(as_given, hosted_sweep=sweep.hosted)
         try:
             job = _job_of(settings)
             check_executor(settings, job)
-            applicant = Applicant(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(settings, job))
+            applicant = Applicant(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
         except (SparringError, OSError) as error:
             sweep.refused.append(replace(cell, problem=str(error)))
             continue
