@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.export import ExportSettings, export
 from sparring.api.push import PushSettings, push
 from sparring.curate.exclusions import excluded_in, set_excluded, unheeded
 from sparring.curate.trace import Trace
@@ -14,10 +13,8 @@ from sparring.records.files import locked
 from tests.curate.debates import (
     ALSO_RIGHT,
     ALSO_WRONG,
-    ONE_SPLIT,
     RIGHT,
     WRONG,
-    Built,
     Debate,
     build,
     mended,
@@ -25,12 +22,7 @@ from tests.curate.debates import (
     store_run,
     tagged,
 )
-
-
-def exported(runs, out, *overrides):
-    given = [f"runs=[{','.join(map(str, runs))}]", f"out={out}", *ONE_SPLIT, *overrides]
-    result = export(compose("export", given, ExportSettings), "sparring export")
-    return Built(result.folder, result.summary)
+from tests.curate.test_export import exported
 
 
 def tries(*answers):
