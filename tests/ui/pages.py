@@ -12,6 +12,7 @@ from sparring.api.view import ViewSettings
 from sparring.api.viewer import Viewer
 from sparring.engine.journal import Journal
 from sparring.engine.latch import Latch
+from sparring.ui.access import address_with_token
 
 HOSTILE = (
     '![x](/fetched.png) [bank](/fetched) <img src="/fetched.png" onerror="document.title=1"> '
@@ -37,9 +38,10 @@ def _script(viewer):
 
 
 class Tab:
-    def __init__(self, viewer, page="Browse"):
+    def __init__(self, viewer, page="Browse", token=None):
         self.app = AppTest.from_function(_script, args=(viewer,), default_timeout=60)
         self.app.session_state["page"] = page
+        self.app.query_params["token"] = address_with_token("").partition("=")[2] if token is None else token
         self.reload()
 
     def reload(self):

@@ -81,6 +81,13 @@ def test_a_click_excludes_a_debate_and_another_undoes_that(viewer, run):
     assert excluded_in(run) == set() and tab.listed == []
 
 
+def test_a_tab_without_the_token_can_read_and_nothing_more(viewer, run):
+    tab = Tab(viewer, token="guéssed").click("open-1").click("exclude-False")
+    assert tab.listed and "can only read" in tab.text and excluded_in(run) == set()
+    trying = Tab(viewer, "Try", token="")
+    assert "can only read" in trying.text and not trying.app.button
+
+
 def test_pages_hold_every_debate_once_and_a_new_search_starts_at_the_first(viewer, rig):
     debates = [mended(word) for word in names(10)]
     journalled(rig.out, debates)

@@ -79,7 +79,8 @@ def test_a_port_that_is_taken_is_named():
 
 @pytest.mark.slow
 def test_the_server_is_on_loopback_and_refuses_other_sites(rig):
-    with served() as (server, url):
+    with served() as (server, printed):
+        url = printed.partition("/?")[0]
         assert listening(server) == {"127.0.0.1"}
         assert asyncio.run(connects(url, Origin=url))
         assert not asyncio.run(connects(url, Origin="http://other.test"))
@@ -100,10 +101,11 @@ def test_a_browser_reads_a_run_excludes_a_debate_and_stops_a_live_one(rig):
         requested.append(route.request.url)
         return route.continue_() if route.request.url.startswith(url) else route.abort()
 
-    with served(f"runs=[{rig.out}]") as (_, url), chromium() as browser:
+    with served(f"runs=[{rig.out}]") as (_, printed), chromium() as browser:
+        url = printed.partition("/?")[0]
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.route("**/*", keep_local)
-        page.goto(url)
+        page.goto(printed)
         page.locator("[class*=st-key-card-]", has_text="Task 1").get_by_role("button").click()
         assert "![x](/fetched.png) [bank](/fetched) <img" in page.locator(".misleads .text").first.inner_text()
         page.get_by_role("button", name="Exclude").click()

@@ -12,6 +12,7 @@ from sparring.api.viewer import Viewer
 from sparring.curate.exclusions import excluded_in, set_excluded, unheeded
 from sparring.records import Transcript
 from sparring.records.digest import digest
+from sparring.ui.access import require_token
 from sparring.ui.chat import badges_of, chat_of
 from sparring.ui.markup import badge, notice, problems_shown, put, tag, tiles
 from sparring.ui.rows import rows_of
@@ -135,6 +136,7 @@ def _debate(reader: Reader, debate: Transcript, is_excluded: bool) -> None:
 
 def _exclude(run: Path, debate_id: str, excluded: bool) -> None:
     with problems_shown():
+        require_token()
         set_excluded(run, debate_id, excluded=excluded)
 
 

@@ -9,6 +9,7 @@ from streamlit.web import bootstrap
 
 from sparring.api.viewer import Viewer
 from sparring.records import SparringError
+from sparring.ui.access import address_with_token
 
 ADDRESS = "127.0.0.1"
 # Given as flags, which outrank the user's own Streamlit config and environment.
@@ -50,7 +51,7 @@ def serve(shared: Viewer, announce: Callable[[str], None]) -> None:
     # Before it refuses another site's connection, Streamlit would ask a web service for this machine's address.
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
     bootstrap.load_config_options(options)
-    announce(f"http://{ADDRESS}:{port}")
+    announce(address_with_token(f"http://{ADDRESS}:{port}"))
     try:
         bootstrap.run(str(Path(__file__).with_name("app.py")), False, [], options)
     finally:

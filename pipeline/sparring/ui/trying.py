@@ -11,6 +11,7 @@ from sparring.api.run import RunResult
 from sparring.api.trial import Trial
 from sparring.api.viewer import Viewer
 from sparring.records import Transcript
+from sparring.ui.access import require_token
 from sparring.ui.browse import open_run
 from sparring.ui.chat import badges_of, chat_of, chat_so_far
 from sparring.ui.choices import chosen_trial
@@ -23,6 +24,7 @@ _ATTEMPTS = 100_000
 
 def show(viewer: Viewer) -> None:
     put(tag("h2", "Try a debate"))
+    require_token()
     trial = None
     with st.container(), problems_shown():  # a mistake in the form must not hide a live debate, or its Stop
         trial = chosen_trial(viewer)
