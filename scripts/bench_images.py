@@ -44,10 +44,9 @@ def main() -> None:
         run += ["budget.usd=null", "dataset.filters.seeds_per_answer=null", "dataset.filters.seeds_per_opening=null"]
         child = subprocess.Popen([sys.executable, "-m", "sparring", *run], cwd=folder, env=os.environ | server.env)
         _, status, used = os.wait4(child.pid, 0)
-        print(f"status {status}, {used.ru_utime + used.ru_stime:.1f} CPU s, peak {used.ru_maxrss / 1024:.0f} MB")
-        for part in sorted((folder / "run").iterdir()):
-            size = sum(path.stat().st_size for path in (part, *part.rglob("*")))
-            print(f"{part.name}: {size / 1e6:.0f} MB")
+        disk = sum(path.stat().st_size for path in (folder / "run").rglob("*")) / 1e6
+        cpu, peak = used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+        print(f"status {status}, {cpu:.1f} CPU s, peak memory {peak:.0f} MB, on disk {disk:.0f} MB")
 
 
 if __name__ == "__main__":
