@@ -1,6 +1,5 @@
 """Tunes a run's prompts, measures them on held-out seeds, and writes them to a file."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -10,20 +9,22 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
+from sparring.api.folder import explained
 from sparring.api.optimize_settings import OptimizeSettings
 from sparring.api.setup import casting_of, completed, folder_of, identity_of, job_of
 from sparring.checks import Grader
 from sparring.engine.job import Casting, Job, Sitting
-from sparring.engine.journal import FILE_NAME, Journal
-from sparring.engine.latch import Latch, Stopped
+from sparring.engine.journal import Journal
+from sparring.engine.latch import Latch
 from sparring.engine.process import Watcher, drive
 from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
 from sparring.learn.tuning.arena import WRITER, Arena
 from sparring.learn.tuning.chatter import chatter_to
 from sparring.learn.tuning.comparison import Comparison
-from sparring.learn.tuning.seeds import Seeds, seeds_of_task, seeds_of_trainset
+from sparring.learn.tuning.seeds import Counts, Seeds, seeds_of_task, seeds_of_trainset
 from sparring.learn.tuning.settings import Bootstrap, Mipro
 from sparring.models.settings import resolve
+from sparring.models.vision import refusing_blind_seats
 from sparring.protocols import MARKER, Role
 from sparring.records import SparringError
 from sparring.records.digest import digest
@@ -31,7 +32,9 @@ from sparring.records.extras import require
 from sparring.records.files import locked, replacing
 
 if TYPE_CHECKING:
-    from sparring.learn.tuning.course import Tuning
+    from sparring.learn.tuning.optimization import Tuning
+
+_USUAL_COUNTS, _LOCAL_COUNTS = Counts(32, 48), Counts(16, 16)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
     with Grader(settings.task.checker, settings.task.checker_timeout_s) as grader:
         settings, seeds = _with_seeds(settings, grader)
         job = job_of(settings, watcher.tell)
+        _refuse_unsuited(settings, job, seeds, grader)
         tuning, folder = _tuning(settings, job, seeds, watcher), _folder(settings, job)
         with _opened(folder, settings, job, grader) as sitting:
             _announce(tuning, job, folder, watcher)
@@ -71,27 +75,32 @@ def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
 def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettings, Seeds]:
     settings = completed(given)
     assert isinstance(settings, OptimizeSettings)
+    usual = _LOCAL_COUNTS if resolve(settings.proposer, settings.models).is_local else _USUAL_COUNTS
+    counts = Counts(given.seeds.tuning or usual.tuning, given.seeds.held_out or usual.held_out)
     splits = settings.dataset.splits
     if settings.trainset:
-        seeds = seeds_of_trainset(Path(settings.trainset), settings.seeds, splits, grader)
+        seeds = seeds_of_trainset(Path(settings.trainset), counts, splits, grader)
     else:
         task = replace(settings.task, count=given.task.count)
-        seeds = seeds_of_task(task, settings.seed, settings.seeds, splits, grader)
-    every = [*seeds.tuning, *seeds.held_out]
-    if settings.prompts_file:
-        every = list(suited_by(settings.prompts_file, every, grader))
-    if not all(map(grader.covers, every)) and not settings.judge_marks:
+        seeds = seeds_of_task(task, settings.seed, counts, splits, grader)
+    if not all(map(grader.covers, seeds.tuning + seeds.held_out)) and not settings.judge_marks:
         if given.judge_marks is not None:
             raise SparringError(
                 "Some seeds have no checker, so only a judge can score them. Give judge_marks=[quality]."
             )
         settings = replace(settings, judge_marks=list(settings.protocol.marks))
+    return settings, seeds
+
+
+def _refuse_unsuited(settings: OptimizeSettings, job: Job, seeds: Seeds, grader: Grader) -> None:
+    seats = {role: (seat.spec, seat.access) for role, seat in job.cast.items()}
+    passing = refusing_blind_seats(seeds.tuning + seeds.held_out, seats)
+    list(suited_by(settings.prompts_file, passing, grader) if settings.prompts_file else passing)
     if isinstance(settings.optimizer, Bootstrap) and not any(map(grader.covers, seeds.tuning)):
         raise SparringError(
             "optimizer=bootstrap only adds verified replies as demonstrations, and these seeds have no checker. "
             "Tune the instructions instead, with optimizer=gepa."
         )
-    return settings, seeds
 
 
 def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, watcher: Watcher) -> "Tuning":
@@ -101,7 +110,7 @@ def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, watcher: Watcher
     roles = [role for role in seats if role in (settings.tune or seats)]
     start = read_prompts_file(settings.prompts_file) if settings.prompts_file else PromptsFile(seats={})
     writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, watcher)
-    from sparring.learn.tuning.course import Tuning  # it loads all of DSPy
+    from sparring.learn.tuning.optimization import Tuning  # it loads all of DSPy
 
     return Tuning(settings.optimizer, roles, seeds, settings.samples, start, writer, watcher.tell)
 
@@ -132,16 +141,11 @@ def _folder(settings: OptimizeSettings, job: Job) -> Path:
 @contextmanager
 def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader) -> Iterator[Sitting]:
     latch = Latch()
-    try:
-        with locked(folder), closing(Journal(folder, latch)) as journal:
-            journal.claim({"command": "optimize", **identity_of(settings, job)})
-            journal.commit()
-            journal.set_room_aside(job.concurrency)
-            yield Sitting(job, journal, grader, latch)
-    except Stopped as error:
-        raise SparringError(str(latch.reason)) from error
-    except sqlite3.DatabaseError as error:
-        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
+    with explained(folder, latch), locked(folder), closing(Journal(folder, latch)) as journal:
+        journal.claim({"command": "optimize", **identity_of(settings, job)})
+        journal.commit()
+        journal.set_room_aside(job.concurrency)
+        yield Sitting(job, journal, grader, latch)
 
 
 def _announce(tuning: "Tuning", job: Job, folder: Path, watcher: Watcher) -> None:

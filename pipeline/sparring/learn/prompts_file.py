@@ -58,7 +58,9 @@ def read_prompts_file(name: str) -> PromptsFile:
 
 def write_prompts_file(folder: Path, tuned: PromptsFile) -> Path:
     """No file is ever replaced: it may have been edited, and a run that uses it could not resume with another."""
-    text = yaml.dump(msgspec.to_builtins(tuned), Dumper=_Readable, allow_unicode=True, sort_keys=False, width=120)
+    text = yaml.dump(
+        msgspec.to_builtins(tuned), Dumper=_Readable, allow_unicode=True, sort_keys=False, width=_MOST_BYTES
+    )
     content = (_HEADING + text).encode()
     paths = (folder / (f"prompts-{n}.yaml" if n > 1 else "prompts.yaml") for n in itertools.count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)

@@ -25,7 +25,9 @@ def assert_no_result(rig, result, reason):
     assert not list(rig.out.glob("prompts*"))
 
 
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize(
+    "name", [name if name == "simba" else pytest.param(name, marks=pytest.mark.slow) for name in SMALL]
+)
 def test_a_search_that_is_cut_short_again_and_again_buys_what_one_in_one_go_does(rig, name, tmp_path):
     rig.server.respond = World(repeats_itself=True)
     whole = tune(rig, name)
@@ -80,12 +82,14 @@ def test_a_failure_that_the_optimiser_would_swallow_aborts(rig, who, fault, reas
     assert_no_result(rig, tune(rig, "gepa"), reason)
 
 
+@pytest.mark.slow
 def test_a_broken_checker_aborts_every_time(rig, tmp_path):
     (tmp_path / "mine.py").write_text("def check(answer, seed):\n    raise OSError('no licence')\n")
     for _ in range(2):
         assert_no_result(rig, tune(rig, "bootstrap", "task.checker=mine.py:check"), "The checker keeps failing")
 
 
+@pytest.mark.slow
 def test_holding_out_more_seeds_pays_only_for_those(rig):
     first = tune(rig, "gepa").tuned
     rig.calls.clear()
@@ -128,3 +132,18 @@ def test_a_killed_process_and_an_interrupted_one_lose_no_reply(rig, name, tmp_pa
     assert start(4).wait(timeout=120) == 0 and len(rig.calls) == calls
     assert json.loads((rig.out / "prompts.result.json").read_text()) == result
     assert not list(home.iterdir())
+
+
+@pytest.mark.slow
+def test_an_optimisers_debates_run_side_by_side_up_to_the_concurrency(rig):
+    world = World()
+
+    async def once_others_are_in_flight(call):
+        for _ in range(100):
+            if len(rig.calls) > 3 and rig.server.peak_in_flight < 3:
+                await asyncio.sleep(0.01)
+        return world(call)
+
+    rig.server.respond = once_others_are_in_flight
+    tune(rig, "copro", "concurrency=3", "protocol=nudge", "seeds.held_out=2", "optimizer.steps=1")
+    assert rig.server.peak_in_flight == 3

@@ -58,6 +58,7 @@ def test_gepa_reads_the_checkers_findings_and_never_a_gold_answer(rig):
     assert not result.tuned.changed and result.tuned.comparison.finding == "no_gain"
 
 
+@pytest.mark.slow
 def test_simba_takes_no_demonstration_from_a_wrong_turn_of_a_good_debate(rig):
     world = Moody()
     rig.server.respond = lambda call: APPROVAL if is_critic(call) else world(call)
@@ -68,10 +69,17 @@ def test_simba_takes_no_demonstration_from_a_wrong_turn_of_a_good_debate(rig):
         assert all("The river" in heard for _, heard in call.messages[: 2 * len(replies_shown(call)) : 2])
 
 
+@pytest.mark.slow
 def test_bootstrap_shows_a_critic_both_kinds_of_verdict(rig):
     seats = tune(rig, "bootstrap", "optimizer.demonstrations=12", "seeds.tuning=12").tuned.prompts.seats
     verdicts = {("The river" in shown.heard, shown.reply) for shown in seats["critic"].demonstrations}
     assert verdicts == {(True, APPROVAL), (False, OBJECTION)}
+
+
+def test_bootstrap_does_not_teach_a_critic_to_approve_of_everything(rig):
+    world = World()
+    rig.server.respond = lambda call: APPROVAL if is_critic(call) else world(call)
+    assert tune(rig, "bootstrap", "seeds.tuning=16").tuned.changed == ["proposer"]
 
 
 def test_a_critic_is_tuned_on_the_very_proposals_that_the_first_one_judged(rig):
@@ -83,6 +91,7 @@ def test_a_critic_is_tuned_on_the_very_proposals_that_the_first_one_judged(rig):
     assert len(proposals) == len(set(proposals)) == 20
 
 
+@pytest.mark.slow
 def test_a_prompt_file_is_the_starting_point(rig, tmp_path):
     start = tmp_path / "mine.yaml"
     start.write_text(f"seats: {{proposer: {{instruction: {HINT}}}}}")
@@ -108,3 +117,14 @@ def test_simba_adds_the_writers_advice_as_a_rule(rig):
     rig.server.respond = Moody()
     instruction = tune(rig, "simba", "optimizer.demonstrations=0").tuned.prompts.seats["proposer"].instruction
     assert instruction.startswith("Solve the task in visible steps") and HINT in instruction
+
+
+def test_a_reply_that_depends_on_its_seeds_own_system_prompt_is_no_demonstration(rig):
+    rows = (json.loads(line) for line in rig.seed_file.read_text().splitlines())
+    rig.seed_file.write_text("\n".join(json.dumps(row | {"system": f"You are {row['id']}."}) for row in rows))
+    assert not tune(rig, "bootstrap").tuned.changed
+
+
+def test_a_fault_of_our_own_aborts_and_is_not_scored(rig, monkeypatch):
+    monkeypatch.setattr("sparring.learn.tuning.bench.parts_of", lambda *_: 1 / 0)
+    assert "ZeroDivisionError" in tune(rig, "simba").stopped

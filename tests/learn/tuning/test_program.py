@@ -66,6 +66,7 @@ def test_open_questions_are_scored_by_the_judge_whose_critique_is_the_feedback(r
     assert "Too vague." in next(call for call in rig.calls if is_writer(call)).messages[-1][1]
 
 
+@pytest.mark.slow
 def test_a_judge_that_cannot_be_read_aborts(rig):
     assert "marks keep being unreadable" in tune(rig, "copro", *open_questions(rig, lambda call: "Hmm.")).stopped
 
@@ -85,6 +86,7 @@ def test_what_cannot_work_on_open_questions_is_refused_before_any_call(rig, name
     assert not rig.calls
 
 
+@pytest.mark.slow
 def test_a_seat_is_tuned_through_its_program_and_keeps_its_playbook(rig, tmp_path):
     (tmp_path / "lessons.txt").write_text("Mind the mill.\n")
     world = World()

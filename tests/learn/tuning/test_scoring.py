@@ -33,13 +33,13 @@ def test_the_checker_scores_answers_and_verdicts(rig, replies, verified, tries, 
     played = debate(rig, *replies)
     assert parts_of(played, BOTH) == {"verified": verified, "tries passed": tries, "verdicts": verdicts}
     assert "verdicts" not in parts_of(played, ["proposer"])
-    assert [turn.index for turn in played.turns if is_exemplary(played, turn, played.read_seed())] == exemplary
+    assert [turn.index for turn in played.turns if is_exemplary(played, turn)] == exemplary
 
 
 def test_a_right_answer_that_was_cut_off_earns_nothing(rig):
     played = debate(rig, Answer(answer(RIGHT), cut_off=True))
     assert parts_of(played, BOTH) == {"verified": 0, "tries passed": 0}
-    assert not is_exemplary(played, played.turns[0], played.read_seed()) and "cut off" in feedback_on(played)
+    assert not is_exemplary(played, played.turns[0]) and "cut off" in feedback_on(played)
 
 
 def test_a_critic_is_told_what_the_checker_found_and_how_the_next_try_went(rig):

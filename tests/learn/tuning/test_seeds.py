@@ -6,7 +6,7 @@ from sparring.api.config import compose
 from sparring.api.optimize_settings import OptimizeSettings
 from sparring.checks import Grader
 from sparring.curate.splits import Splitter
-from sparring.learn.tuning.seeds import seeds_of_task
+from sparring.learn.tuning.seeds import Counts, seeds_of_task
 from sparring.records import SparringError
 from tests.harness import CHECKS
 from tests.learn.tuning.world import World, is_critic, replies_shown, task_of, tune
@@ -15,12 +15,12 @@ from tests.learn.tuning.world import World, is_critic, replies_shown, task_of, t
 def divided(*overrides):
     settings = compose("optimize", overrides, OptimizeSettings)
     with Grader() as grader:
-        return seeds_of_task(settings.task, 0, settings.seeds, settings.dataset.splits, grader), settings
+        return seeds_of_task(settings.task, 0, Counts(32, 48), settings.dataset.splits, grader), settings
 
 
 def test_no_seed_of_a_datasets_validation_or_test_split_is_tuned_on():
-    seeds, settings = divided("task.difficulty=easy", "seeds.tuning=80")
-    assert (len(seeds.tuning), len(seeds.held_out)) == (80, settings.seeds.held_out)
+    seeds, settings = divided("task.difficulty=easy")
+    assert (len(seeds.tuning), len(seeds.held_out)) == (32, 48)
     assert {Splitter(settings.dataset.splits).split_of(seed) for seed in seeds.tuning} == {"train"}
 
 
@@ -75,5 +75,5 @@ def test_a_runs_folder_is_not_taken_over(rig):
 
 def test_mipro_names_its_extra(rig, monkeypatch):
     monkeypatch.setattr("sparring.records.extras.find_spec", lambda module: None)
-    with pytest.raises(SparringError, match=r"\.\[mipro\]"):
+    with pytest.raises(SparringError, match=r"\[mipro\]"):
         tune(rig, "mipro")

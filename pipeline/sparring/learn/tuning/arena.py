@@ -72,55 +72,54 @@ class Arena:
     def play(self, prompts: PromptsFile, debates: Sequence[tuple[Seed, int]]) -> list[Transcript]:
         """The debates of these seeds and samples, just as `run` would play them with these prompts."""
         sitting = self._with_cast(with_tuned_prompts(self.sitting.job.cast, prompts))
-        return self._awaited([self._debate(sitting, seed, sample) for seed, sample in debates])
+        return self._awaited(lambda: [self._debate(sitting, seed, sample) for seed, sample in debates])
 
     def ask(self, request: Request, draw: int) -> Reply:
         """The writer's reply. Each `draw` of the same request is a reply of its own."""
-        return self._awaited([self._writers_reply(request, draw)])[0]
+        return self._awaited(lambda: [self._writers_reply(request, draw)])[0]
 
     def on_engine_thread(self, act: Callable[[], None]) -> None:
         async def acting() -> None:
             act()
 
-        self._awaited([acting()])
+        self._awaited(lambda: [acting()])
 
     def aborted(self, reason: str) -> Aborted:
         """Latch the stop, and give what to raise."""
         self.on_engine_thread(lambda: self.sitting.latch.stop(reason))
         return Aborted()
 
+    @contextmanager
+    def any_error_aborts(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            reason = str(error) if isinstance(error, SparringError) else f"The optimiser broke: {error!r}"
+            raise self.aborted(reason) from error
+
     def _work_until_aborted(self) -> None:
-        with suppress(Aborted):
-            try:
-                self._work(self)
-            except SparringError as error:
-                raise self.aborted(str(error)) from error
-            except Exception as error:  # stop in good order, so that no reply is lost
-                raise self.aborted(f"The optimiser broke: {error!r}") from error
+        with suppress(Aborted), self.any_error_aborts():
+            self._work(self)
 
     def _with_cast(self, cast: dict[str, Casting]) -> Sitting:
         sitting = copy.copy(self.sitting)
         sitting.job = dataclasses.replace(sitting.job, cast=cast)
         return sitting
 
-    def _awaited(self, jobs: list[Coroutine[Any, Any, Result]]) -> list[Result]:
+    def _awaited(self, jobs: Callable[[], list[Coroutine[Any, Any, Result]]]) -> list[Result]:
+        """Run the jobs on the loop, and wait for them here."""
         done: concurrent.futures.Future[list[Any]] = concurrent.futures.Future()
 
         def start() -> None:
-            tasks = [asyncio.create_task(job) for job in jobs]
+            tasks = [asyncio.create_task(job) for job in jobs()]
             self._tasks.update(tasks)
             for task in tasks:
                 task.add_done_callback(self._tasks.discard)
             gathered = asyncio.gather(*tasks, return_exceptions=True)
             gathered.add_done_callback(lambda _: done.set_result(gathered.result()))
 
-        try:
-            if self._over.done():
-                raise RuntimeError
-            self._loop.call_soon_threadsafe(start)
-        except RuntimeError:  # the loop is closing, or closed
-            for job in jobs:
-                job.close()
+        with suppress(RuntimeError):  # the loop is closed
+            self._loop.call_soon_threadsafe(lambda: None if self._over.done() else start())
         concurrent.futures.wait([done, self._over], return_when=concurrent.futures.FIRST_COMPLETED)
         if self.sitting.latch.reason or self._over.done():
             raise Aborted

@@ -10,10 +10,11 @@ from sparring.checks import working
 from sparring.engine.cues import render
 from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, size_of
 from sparring.learn.tuning.arena import Arena
+from sparring.learn.tuning.leaks import Leaks
 from sparring.learn.tuning.scoring import Parts, is_exemplary, parts_of, why_unscored
 from sparring.learn.tuning.seeds import Seeds
 from sparring.protocols.prompts import system_text, template_of
-from sparring.records import Seed, Transcript, Turn
+from sparring.records import Act, Seed, Transcript, Turn
 
 _UNSCORED_ALLOWED, _UNSCORED_SHARE = 3, 0.1
 
@@ -29,13 +30,15 @@ class Bench:
         ]
         self._start, self._answers = start, seeds.answers
         self._cast = arena.sitting.job.cast
+        self._leaks = Leaks(self.seeds)
+        self._systems_differ = len({seed.system for seed in self.seeds}) > 1
         self._labelled = {
             (role, number): shown
-            for number, seed in enumerate(self.seeds)
+            for number, (seed, reply) in enumerate(zip(self.seeds, seeds.labels, strict=True))
             for role in roles
-            if (reply := seeds.labels.get((role, seed.prompt))) and (shown := self._reworded(role, seed, reply))
+            if reply and self._is_all_text(seed) and (shown := self._reworded(role, seed, reply))
         }
-        self._exemplary: set[tuple[str, Demonstration]] = set()
+        self._exemplary: dict[tuple[str, Demonstration], bool | None] = {}  # for a verdict, whether it approves
         self._played = self._unscored = 0
         self._lock = threading.Lock()
 
@@ -56,28 +59,40 @@ class Bench:
     def prompts_of(self, predictors: dict[str, Any]) -> PromptsFile:
         seats = dict(self._start.seats)
         for role, predictor in predictors.items():
-            before = seats.get(role, TunedPrompt())
-            instruction = predictor.signature.instructions
-            is_new = _essence(instruction) != _essence(self.instruction(role))
+            before, original = seats.get(role, TunedPrompt()), self.instruction(role)
+            instruction = self._leaks.removed_from(predictor.signature.instructions, original)
+            is_new = _essence(instruction) != _essence(original)
             shown = tuple(dict.fromkeys(filter(None, (self._demonstration(role, demo) for demo in predictor.demos))))
             if is_new or shown:
-                instruction = instruction if is_new else before.instruction
-                seats[role] = TunedPrompt(size_of(self._cast[role]), instruction, shown or before.demonstrations)
+                kept = instruction if is_new else before.instruction
+                seats[role] = TunedPrompt(size_of(self._cast[role]), kept, shown or before.demonstrations)
         return PromptsFile(protocol=self.arena.sitting.job.rules.name, answers=self._answers, seats=seats)
 
     def play(self, prompts: PromptsFile, seed: Seed, sample: int) -> tuple[Transcript, Parts | None, list[Turn]]:
         """The debate, its score, and those of its turns that may become demonstrations."""
         (debate,) = self.arena.play(prompts, [(seed, sample)])
         parts = parts_of(debate, self.roles)
-        exemplary = [turn for turn in debate.turns if is_exemplary(debate, turn, seed)]
+        exemplary = [turn for turn in debate.turns if self._is_all_text(seed) and is_exemplary(debate, turn)]
         with self._lock:
-            self._exemplary.update((turn.role, Demonstration(turn.heard, turn.text)) for turn in exemplary)
+            for turn in exemplary:
+                side = None if turn.act is Act.PROPOSAL or turn.about is None else debate.turns[turn.about].passed
+                self._exemplary[turn.role, Demonstration(turn.heard, turn.text)] = side
             self._played += 1
             self._unscored += parts is None
             is_blind = parts is None and self._unscored > max(_UNSCORED_ALLOWED, _UNSCORED_SHARE * self._played)
         if is_blind:
             raise self.arena.aborted(why_unscored(debate))
         return debate, parts, exemplary
+
+    def is_one_sided(self, role: str, demos: Sequence[Any]) -> bool:
+        """Whether they are several verdicts that all approve, or all object."""
+        shown = filter(None, (self._demonstration(role, demo) for demo in demos))
+        sides = [self._exemplary.get((role, demonstration)) for demonstration in shown]
+        return len(sides) > 1 and set(sides) in ({True}, {False})
+
+    def _is_all_text(self, seed: Seed) -> bool:
+        """A demonstration cannot bring along an image, a document or a system prompt that its reply depends on."""
+        return not (seed.images or seed.context or (seed.system and self._systems_differ))
 
     def _demonstration(self, role: str, demo: Any) -> Demonstration | None:
         """Optimisers offer any turn of a debate that went well, and any example of the trainset."""
@@ -89,7 +104,7 @@ class Bench:
     def _reworded(self, role: str, seed: Seed, reply: str) -> Demonstration | None:
         """An earlier run's reply, in the form that this seat is asked for, if it passes today."""
         casting, grader = self._cast[role], self.arena.sitting.grader
-        if "task" not in casting.prompt.cues or seed.images or seed.context:
+        if "task" not in casting.prompt.cues:
             return None
         answer, _ = grader.grade(seed, reply)
         if "<answer>" in self.instruction(role):

@@ -13,8 +13,8 @@ def chatter_to(path: Path) -> Iterator[None]:
     """Threads that are already running, the engine's among them, keep the terminal."""
     with (
         path.open("a", encoding="utf-8", errors="replace", buffering=1) as log,
-        redirect_stdout(_Diverted(sys.stdout, log)),  # type: ignore[type-var]
-        redirect_stderr(_Diverted(sys.stderr, log)),  # type: ignore[type-var]
+        redirect_stdout(_Diverted(sys.stdout, log)),
+        redirect_stderr(_Diverted(sys.stderr, log)),
     ):
         yield
 

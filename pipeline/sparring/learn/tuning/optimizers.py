@@ -44,9 +44,12 @@ def _bootstrap(bench: Bench, settings: Bootstrap, role: str) -> Any:
     program, most = DebateProgram(bench, [role], traces_every_turn=False), settings.demonstrations
     if not bench.has_labels and all(seat.spec.is_local for seat in bench.arena.sitting.job.cast.values()):
         # It asks for one debate at a time, and a local model is several times faster over a batch.
-        bench.arena.play(bench.prompts_of({}), [(seed, 0) for seed in bench.seeds])
+        bench.arena.play(bench.prompts_of({}), [(seed, 0) for seed in bench.seeds[: 2 * most]])
     optimizer = dspy.BootstrapFewShot(score, max_bootstrapped_demos=most, max_labeled_demos=most * bench.has_labels)
-    return optimizer.compile(program, trainset=bench.examples).seats()[role]
+    seat = optimizer.compile(program, trainset=bench.examples).seats()[role]
+    if bench.is_one_sided(role, seat.demos):  # they would teach it to say the same of everything
+        seat.demos = []
+    return seat
 
 
 def _mipro(program: DebateProgram, settings: Mipro) -> Any:

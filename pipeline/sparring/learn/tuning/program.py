@@ -28,6 +28,10 @@ class DebateProgram(dspy.Module):  # type: ignore[misc]
         return {role: getattr(self, f"{role}_seat") for role in self.roles}
 
     def forward(self, task: str, number: int) -> Any:
+        with self.bench.arena.any_error_aborts():
+            return self._debated(number)
+
+    def _debated(self, number: int) -> Any:
         seats = self.seats()
         lm = seats[self.roles[0]].lm  # SIMBA asks for another sample by giving the predictors another model
         sample = lm.kwargs.get("rollout_id", 0) if lm else 0

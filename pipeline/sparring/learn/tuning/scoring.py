@@ -5,7 +5,7 @@ from statistics import fmean
 
 from sparring.protocols import MARKER
 from sparring.protocols.prompts import findings_of
-from sparring.records import Act, Command, Grade, Seed, Status, Stop, Transcript, Turn
+from sparring.records import Act, Command, Grade, Status, Stop, Transcript, Turn
 
 Parts = dict[str, float]  # each from 0 to 1; a debate's score is their mean
 
@@ -41,9 +41,9 @@ def why_unscored(debate: Transcript) -> str:
     return "The judge's marks keep being unreadable or missing. Give a stronger judge, or raise protocol.max_turns."
 
 
-def is_exemplary(debate: Transcript, turn: Turn, seed: Seed) -> bool:
+def is_exemplary(debate: Transcript, turn: Turn) -> bool:
     """Whether it is a verified reply or a correct verdict, and makes sense with nothing but what it heard."""
-    stands_alone = turn.parent is None and seed.prompt in turn.heard and not (seed.images or seed.context)
+    stands_alone = turn.parent is None and debate.prompt in turn.heard
     if not stands_alone or turn.stop is not Stop.END or turn.command not in (None, Command.FINISHED):
         return False
     return bool(turn.passed) if turn.act is Act.PROPOSAL else _judges(debate, turn) and _is_right(debate, turn)

@@ -12,8 +12,8 @@ SeedCount = Annotated[int, msgspec.Meta(ge=2, le=5000)]
 
 
 class SeedCounts(Settings, frozen=True):
-    tuning: SeedCount
-    held_out: SeedCount
+    tuning: SeedCount | None
+    held_out: SeedCount | None
 
 
 class _Optimizer(Settings, frozen=True, tag_field="name"):
