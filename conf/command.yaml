@@ -13,10 +13,3 @@ hydra:
     subdir: .
   job:
     chdir: false
-  help:
-    template: |
-      usage: sparring ${hydra.job.config_name} [key=value ...] [-m] [--cfg job]
-
-      The settings and their current values:
-
-      $CONFIG

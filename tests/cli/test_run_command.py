@@ -98,9 +98,10 @@ def test_a_mistake_in_the_command_is_an_error_without_a_traceback(rig, mistake):
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.parametrize("command", ["run", "plan", "check", "export", "push"])
+@pytest.mark.parametrize("command", ["run", "export", "ask"])
 def test_every_command_lists_its_settings(command):
-    assert f"usage: sparring {command}" in sparring(command, "--help").stdout
+    shown = sparring(command, "--help").stdout
+    assert f"usage: sparring {command}" in shown and "near_duplicate: 0.8" in shown
 
 
 def test_every_alias_has_a_price_or_is_local(monkeypatch):

@@ -247,3 +247,8 @@ def test_ctrl_c_lets_the_calls_of_parallel_jobs_land(rig):
     for rig.out in runs(rig.out):  # noqa: B020
         replies += rig.stored("count(*) FROM replies")
     assert replies == len(rig.calls)
+
+
+def test_jobs_that_cannot_share_a_budget_must_fit_within_the_sweeps(rig, sparring):
+    status, output = sparring("-m", "seed=0,1,2", "budget.usd=20", name="optimize")
+    assert status == 1 and "budget.usd=16.66" in output and not rig.calls

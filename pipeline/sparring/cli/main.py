@@ -30,6 +30,7 @@ COMMANDS = {
     "view": "Browse runs and try a live debate, in the browser.",
 }
 _SWEEP_FLAGS = ("-m", "--multirun")
+_HELP_FLAGS = {"-h", "--help"}
 _SETTING = re.compile(r"~|[^-][^=]*=")
 
 
@@ -40,6 +41,10 @@ def main() -> None:
     given: dict[str, list[str]] = {}
     if command == "ask":  # a question is free text, which Hydra must never see
         given["questions"], arguments = split_questions(arguments)
+    if _HELP_FLAGS.intersection(arguments):  # Hydra's own help takes twice as long, to list what it does not show
+        say(f"usage: sparring {command} [key=value ...] [-m] [--cfg job]\n\n{COMMANDS[command]}\n")
+        say(f"The settings and their current values, which conf/{command}.yaml explains:\n")
+        arguments = [*(each for each in arguments if each not in {*_HELP_FLAGS, *_SWEEP_FLAGS}), "--cfg=job"]
     sys.argv = [f"sparring {command}", *_for_hydra(arguments)]
     try:
         sys.exit(_reported(partial(_dispatch, command, partial(_perform, command, given))))
@@ -91,7 +96,7 @@ def _reported(work: Callable[[], int]) -> int:
 
 
 def _usage(given: str) -> int:
-    asked = given in ("-h", "--help")
+    asked = given in _HELP_FLAGS
     if not asked:
         warn(f"There is no command {given!r}.", style="red")
     say("usage: sparring COMMAND [key=value ...]\n")

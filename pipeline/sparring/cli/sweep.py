@@ -10,7 +10,7 @@ from omegaconf import DictConfig
 
 from sparring.api.report import write_report
 from sparring.api.sweep.grid import Cell, cells_of
-from sparring.api.sweep.members import Member, Sweep, sweep_of
+from sparring.api.sweep.members import Member, Sweep, possible_usd, sweep_of
 from sparring.api.sweep.shares import Treasury
 from sparring.cli.display import usd
 from sparring.cli.report import show_report
@@ -27,8 +27,8 @@ def sweep(command: str, perform: Callable[[DictConfig], int], config: DictConfig
     if command in ("run", "plan"):
         return _sweep_runs(command, sweep_of(cells), config, loader)
     usable = [cell for cell in cells if cell.config is not None]
-    if "budget" in config:
-        warn(f"Each of these {len(usable)} jobs has its own budget.usd. budget.sweep_usd holds for run and plan only.")
+    if possible := possible_usd(usable):
+        warn(f"A sweep of {len(usable):,} jobs. {_at_most(possible)}", style="")
     with launchpad(config, loader, usable, Path()) as pad:
         if usable:
             pad.launch([(cell, partial(any_command, perform)) for cell in usable])
@@ -64,7 +64,7 @@ def _announce(jobs: Sweep, treasury: Treasury) -> None:
     if not possible:
         cost = "The models are free."
     elif possible <= jobs.cap_usd:
-        cost = "No budget limits it." if possible == math.inf else f"It can spend at most ${possible:,.2f} in all."
+        cost = _at_most(possible)
     else:
         own = (
             "The jobs have no budget of their own"
@@ -83,6 +83,10 @@ def _announce(jobs: Sweep, treasury: Treasury) -> None:
         warn(f"  {cell.label} cannot run: {cell.problem}", style="red")
     if any(key.startswith("dataset.") for member in jobs.members for key in member.marks):
         warn("Each job pays for its own debates. `sparring export` tries other dataset settings for free.")
+
+
+def _at_most(usd: float) -> str:
+    return "No budget limits it." if usd == math.inf else f"It can spend at most ${usd:,.2f} in all."
 
 
 def _report(jobs: Sweep) -> bool:

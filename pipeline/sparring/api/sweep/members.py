@@ -11,7 +11,7 @@ import msgspec
 from sparring.api.cluster.entry import check_executor
 from sparring.api.config import typed
 from sparring.api.run import is_free
-from sparring.api.settings import RunSettings
+from sparring.api.settings import BudgetSettings, RunSettings
 from sparring.api.setup import completed, folder_of, job_of
 from sparring.api.sweep.folders import Applicant, folders_for, marks_of
 from sparring.api.sweep.grid import Cell
@@ -72,6 +72,23 @@ def sweep_of(cells: Sequence[Cell]) -> Sweep:
         named &= not (first_folder.parent / FILE_NAME).exists()  # a run keeps its own report
         sweep.home = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")
     return sweep
+
+
+def possible_usd(cells: Sequence[Cell]) -> float:
+    """For commands whose jobs cannot share a budget, so that their own must fit within the sweep's."""
+    try:
+        budgets = [
+            typed(cell.config.budget, BudgetSettings) for cell in cells if cell.config and "budget" in cell.config
+        ]
+    except SparringError as error:
+        raise SparringError(f"budget: {error}") from error
+    possible = sum(_or_endless(budget.usd) for budget in budgets)
+    if possible > (cap := min((_or_endless(budget.sweep_usd) for budget in budgets), default=math.inf)):
+        raise SparringError(
+            f"The budgets of these {len(budgets):,} jobs come to more than budget.sweep_usd={cap:g}. "
+            f"Raise that, or give budget.usd={math.floor(100 * cap / len(budgets)) / 100:g}."
+        )
+    return possible
 
 
 def _typed(cells: Sequence[Cell], refused: list[Cell]) -> Iterator[tuple[Cell, RunSettings]]:
