@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sparring.api.calls import ask, ask_async, run, run_async
+    from sparring.api.library import ask, ask_async, run, run_async
     from sparring.curate.examples import load_trainset, metric
     from sparring.curate.rewards import reward
     from sparring.protocols import Debate
@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.calls": ("ask", "ask_async", "run", "run_async"),
+    "api.library": ("ask", "ask_async", "run", "run_async"),
     "curate.examples": ("load_trainset", "metric"),
     "curate.rewards": ("reward",),
     "protocols": ("Debate",),

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from sparring.api.live import Live
-from sparring.api.query import task_for
+from sparring.api.ask.live import Live
+from sparring.api.ask.query import task_for
 from sparring.cli import main as command_line
 from sparring.cli.question import split_questions
 from sparring.cli.stream import _Printer

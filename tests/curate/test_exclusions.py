@@ -86,7 +86,7 @@ def test_push_refuses_a_dataset_built_before_an_exclusion(tmp_path, place):
     exported([run], run.parent / place)
     moved = run.parent.rename(tmp_path / "moved")
     set_excluded(moved / "run", "river-0", excluded=True)
-    with pytest.raises(SparringError, match=r"excluded after .* \(1 in .*run\), so nothing was uploaded"):
+    with pytest.raises(SparringError, match=r"excluded after .* \(1 in .*run\), so it was not used"):
         push(compose("push", [f"runs=[{moved / place}]", "hub.repo=org/name"], PushSettings))
     assert not unheeded(exported([moved / "run"], moved / place).folder)
 

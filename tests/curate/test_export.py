@@ -94,6 +94,13 @@ def test_a_recheck_relabels_lists_the_flips_and_drops_rows_that_heard_false_feed
     assert built.rows("sft", seed_id="lake", kind="revision") and snapshot(run) == before
 
 
+def test_a_recheck_does_not_pass_talk_about_an_earlier_answer(rig, tmp_path):
+    rig.script(tagged("The stream runs past the mill."), "I still think that it needs no river.")
+    assert not rig.debate("protocol=nudge", "protocol.revisions=1").verified
+    summary = exported([rig.out], tmp_path / "out", "recheck=true").summary
+    assert (summary.verified, summary.flips) == (0, 0)
+
+
 def test_a_recheck_with_a_sound_checker_changes_nothing(tmp_path, run):
     plain, rechecked = exported([run], tmp_path / "a"), exported([run], tmp_path / "b", "recheck=true")
     assert rechecked.summary == plain.summary and rechecked.rows("sft") == plain.rows("sft")
@@ -139,7 +146,7 @@ def test_a_missing_or_damaged_run_is_named_and_the_last_export_stays(tmp_path, r
     with pytest.raises(SparringError, match=r"part-00001\.parquet is damaged"):
         exported([run], tmp_path / "out")
     (run / "config.yaml").write_text("task: [")
-    with pytest.raises(SparringError, match=r"config\.yaml is missing or damaged"):
+    with pytest.raises(SparringError, match=r"config\.yaml cannot be read"):
         exported([run], tmp_path / "out")
     assert len(built.rows("dpo")) == 2
 

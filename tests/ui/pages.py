@@ -8,8 +8,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from sparring.api.config import compose
-from sparring.api.view import ViewSettings
-from sparring.api.viewer import Viewer
+from sparring.api.view.settings import ViewSettings
+from sparring.api.view.viewer import Viewer
 from sparring.engine.journal import Journal
 from sparring.engine.latch import Latch
 from sparring.ui.access import address_with_token

@@ -3,8 +3,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from sparring.api.browsing import sources
-from sparring.api.browsing.reader import Reader, Search
+from sparring.api.view import sources
+from sparring.api.view.reader import Reader, Search
 from sparring.curate.exclusions import excluded_in
 from sparring.records import Image, Seed, Step
 from sparring.records.files import locked
@@ -65,7 +65,7 @@ def test_each_filter_narrows_the_list_and_they_combine(viewer, run):
 def test_a_debate_shows_findings_false_approvals_cost_and_its_rows(viewer, run):
     tab = Tab(viewer).click("open-1")
     assert all(finding in tab.text for finding in FOOLED.turns[0].verdict.findings)
-    assert "misleads" in tab.source and "2 turns · $0.2500" in tab.text
+    assert "misleads" in tab.source and "2 turns · $0.25" in tab.text
     tab.app.session_state["tab"] = "Training rows"
     assert "kto answer · turn 0 · train label false" in tab.reload().text
     assert re.search(r"Filter Reason 0 dialogues, sft, reasoning, trainset verified \w+", tab.text)

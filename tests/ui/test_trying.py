@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import sparring
-from sparring.api.live import Live
-from sparring.api.query import task_for
-from sparring.api.trial import SAVED_IN, Trial
+from sparring.api.ask.live import Live
+from sparring.api.ask.query import task_for
+from sparring.api.view.trial import SAVED_IN, Trial
 from sparring.records.parquet import read_transcripts
 from tests.harness import RIGHT, answer, right_at_once, wait_until
 from tests.protocols.voices import voices

@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
-import yaml
 
+from sparring.api.stored import has_transcripts, runs_in
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
 from sparring.curate.build import build_from_cases, check_settings
@@ -15,6 +15,7 @@ from sparring.curate.summary import SUMMARY_FILE, foreign_files
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
+from sparring.records.stored_config import read_config
 
 
 class ExportSettings(Settings, frozen=True):
@@ -68,36 +69,15 @@ def export(settings: ExportSettings, command: str) -> Exported:
         return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, settings.dataset, command))
 
 
-def runs_in(names: list[str]) -> list[Path]:
-    """The runs named, each once. A sweep's folder stands for the runs inside it."""
-    if not names:
-        raise SparringError("Name the runs to export, as in runs=[outputs/NAME].")
-    from sparring.api.folder import recover
-
-    runs: dict[Path, Path] = {}
-    for folder in (Path(name).expanduser() for name in names):
-        for place in (folder, *folder.glob("*")):
-            recover(place)
-        found = [folder] if _is_run(folder) else sorted(filter(_is_run, folder.glob("*")))
-        if not found:
-            raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
-        runs |= {run.resolve(): run for run in found}
-    return list(runs.values())
-
-
-def _is_run(folder: Path) -> bool:
-    return (folder / "transcripts").is_dir()
-
-
 def _require_safe(out: Path, runs: list[Path]) -> None:
     """An export replaces `out/dataset` whole, so that must hold nothing but an earlier dataset of these runs."""
     place = out.resolve()
     if out.is_file():
         raise SparringError(f"{out} is a file. Give a folder as out=.")
-    if (_is_run(out) or (out / "command.txt").exists()) and [run.resolve() for run in runs] != [place]:
+    if (has_transcripts(out) or (out / "command.txt").exists()) and [run.resolve() for run in runs] != [place]:
         raise SparringError(f"{out} is a run, and its dataset must hold its own debates only. Give another out=.")
     for folder in (place, *place.parents):
-        of_a_run = folder.name in ("transcripts", "dataset") and _is_run(folder.parent)
+        of_a_run = folder.name in ("transcripts", "dataset") and has_transcripts(folder.parent)
         if of_a_run or (folder.name == "dataset" and (folder / SUMMARY_FILE).is_file()):
             raise SparringError(f"{out} is inside {folder}, which sparring replaces whole. Give another out=.")
     if foreign := foreign_files(out / "dataset"):
@@ -105,11 +85,5 @@ def _require_safe(out: Path, runs: list[Path]) -> None:
 
 
 def _checking_of(run: Path, checker: str | None) -> _Checking:
-    path = run / "config.yaml"
-    try:
-        stored = msgspec.convert(yaml.safe_load(path.read_bytes()), _StoredConfig).task
-    except (FileNotFoundError, yaml.YAMLError, msgspec.ValidationError) as error:
-        raise SparringError(
-            f"{path} is missing or damaged, so the run's checker is unknown. Give the run's command again."
-        ) from error
+    stored = read_config(run, _StoredConfig).task
     return _Checking(checker or stored.checker, stored.checker_timeout_s)

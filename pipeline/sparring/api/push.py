@@ -28,15 +28,7 @@ def push(settings: PushSettings) -> "Pushed":
         )
     if repo is None or "/" not in repo:
         raise SparringError("Name the repository with its owner, as in hub.repo=ORG/NAME.")
-    from sparring.curate.exclusions import unheeded
+    from sparring.curate.exclusions import current_dataset_in
     from sparring.curate.hub import push_dataset
-    from sparring.curate.summary import dataset_in
 
-    dataset = dataset_in(Path(settings.runs[0]))
-    if late := unheeded(dataset):
-        counts = ", ".join(f"{len(ids):,} in {run}" for run, ids in late.items())
-        raise SparringError(
-            f"Debates were excluded after {dataset} was built ({counts}), so nothing was uploaded. "
-            "Give the `sparring run` or `sparring export` command that built it again, and then push."
-        )
-    return push_dataset(dataset, repo, public=settings.hub.public)
+    return push_dataset(current_dataset_in(Path(settings.runs[0])), repo, public=settings.hub.public)

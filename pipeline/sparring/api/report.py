@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from sparring.api.export import runs_in
+from sparring.api.stored import has_transcripts, runs_in
 from sparring.engine.progress import Progress
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
@@ -36,14 +36,12 @@ class Report:
 
 
 def report(settings: ReportSettings) -> Report:
-    if not settings.runs:
-        raise SparringError("Name the runs to report on, as in runs=[outputs/NAME].")
     runs = runs_in(settings.runs)
     usual = f"outputs/report-{digest([bytes(run.resolve()) for run in runs])[:8]}"
     out = Path(settings.out or (settings.runs[0] if len(settings.runs) == 1 else usual)).expanduser()
     if out.is_file():
         raise SparringError(f"{out} is a file. Give a folder as out=.")
-    if (out / "transcripts").is_dir() and [run.resolve() for run in runs] != [out.resolve()]:
+    if has_transcripts(out) and [run.resolve() for run in runs] != [out.resolve()]:
         raise SparringError(f"{out} is a run, and its report must be of its own debates only. Give another out=.")
     with locked(out):
         return write_report(runs, out)
@@ -60,11 +58,12 @@ def write_report(runs: Sequence[Path], folder: Path) -> Report:
     return Report(folder / PAGE_FILE, contents)
 
 
-def report_run(folder: Path, progress: Progress) -> Report:
+def report_run(folder: Path, progress: Progress, unbroken: int | None = None) -> Report:
     """A run's own report, at the end of a sitting. What its transcripts do not tell is kept for later reports."""
     require_room(folder)
     left = progress.debates - progress.finished if progress.target is None else 0
     errors = {str(cause): count for cause, count in progress.errors.most_common() if count}
+    standing = Standing(progress.is_done, left, progress.spent_usd, errors, unbroken)
     with replacing(folder / PROGRESS_FILE) as draft:
-        draft.write_bytes(msgspec.json.encode(Standing(progress.is_done, left, progress.spent_usd, errors)))
+        draft.write_bytes(msgspec.json.encode(standing))
     return write_report([folder], folder)

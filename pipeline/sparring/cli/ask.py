@@ -7,8 +7,8 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from sparring.api.ask import AskSettings, protocols
+from sparring.api.ask.query import task_for
 from sparring.api.config import typed
-from sparring.api.query import task_for
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
 
@@ -45,7 +45,7 @@ def converse(settings: AskSettings, overrides: Sequence[str]) -> None:
 
 def _status_of(asked: Asked, settings: AskSettings, overrides: Sequence[str]) -> int:
     # Imported only now, so that a mistake in the config is answered at once.
-    from sparring.api.live import Live
+    from sparring.api.ask.live import Live
     from sparring.cli.stream import follow, show_ending
 
     question, protocol = asked

@@ -2,12 +2,13 @@
 
 import time
 
-from sparring.api.live import Live, Speech
-from sparring.api.notes import Note, notes_on, usd, verdict_on
+from sparring.api.ask.live import Live, Speech
 from sparring.cli.dataset_summary import brief
 from sparring.cli.run_summary import row, show_statistics
 from sparring.cli.terminal import plain, say, stdout, warn
 from sparring.records import Transcript, Turn
+from sparring.records.wording import usd
+from sparring.report.notes import Note, notes_on, verdict_on
 
 _LOOK_EVERY_S = 0.03
 _WAIT_FOR_VERDICT_S = 0.1

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from sparring.api.notes import visible
+from sparring.records.wording import visible
 
 EXIT_INTERRUPTED = 130
 

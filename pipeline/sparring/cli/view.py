@@ -4,7 +4,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.api.view import ViewSettings
+from sparring.api.view.settings import ViewSettings
 from sparring.cli.terminal import say, warn
 from sparring.records.extras import require
 
@@ -13,7 +13,7 @@ def main(config: DictConfig) -> int:
     settings = typed(config, ViewSettings)
     require("streamlit", "ui")
     # Imported only now, so that a mistake in the config is answered at once.
-    from sparring.api.viewer import Viewer
+    from sparring.api.view.viewer import Viewer
     from sparring.ui.server import serve
 
     for name in settings.runs:

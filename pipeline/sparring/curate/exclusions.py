@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from sparring.curate.summary import read_summary
+from sparring.curate.summary import dataset_in, read_summary
 from sparring.records import SparringError, Transcript
 from sparring.records.digest import digest
 from sparring.records.files import replacing
@@ -57,6 +57,18 @@ def unheeded(dataset: Path) -> dict[Path, set[str]]:
     heeded = read_summary(dataset).exclusions or {"..": []}
     runs = {(dataset / place).resolve(): ids for place, ids in heeded.items()}
     return {run: late for run, ids in runs.items() if (late := excluded_in(run).difference(ids))}
+
+
+def current_dataset_in(folder: Path) -> Path:
+    """For uploading or training: the dataset of a run or an export, unless it still holds excluded debates."""
+    dataset = dataset_in(folder)
+    if late := unheeded(dataset):
+        counts = ", ".join(f"{len(ids):,} in {run}" for run, ids in late.items())
+        raise SparringError(
+            f"Debates were excluded after {dataset} was built ({counts}), so it was not used. "
+            "Give the `sparring run` or `sparring export` command that built it again."
+        )
+    return dataset
 
 
 def _words_of(debate: Transcript) -> str:

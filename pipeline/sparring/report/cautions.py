@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sparring.records import Outcome
+from sparring.records.wording import counted, usd
 from sparring.report.contents import Contents
 from sparring.report.runs import Run
-from sparring.report.wording import counted, model_name, number, value_of
+from sparring.report.wording import model_name, value_of
 
 _FEW_SEEDS = 30
 _WORTH_A_NOTE = 0.1  # of a run's spend
@@ -48,7 +49,7 @@ def _cautions_about(run: Run, contents: Contents) -> Iterator[str]:
         yield f"The run stopped short{left}. Short debates finish first, so its figures may flatter it."
     paid = statistics.cost_usd
     if standing and standing.spent_usd - paid > max(0.005, paid / 100):
-        extra = number(standing.spent_usd - paid, "usd")
+        extra = usd(standing.spent_usd - paid)
         yield f"Another {extra} went on replies in no finished debate or on calls never answered, and is left out."
     if not statistics.checked:
         yield "No seed has a checker, so nothing is verified and there are no pass rates."
@@ -67,7 +68,7 @@ def _cautions_about(run: Run, contents: Contents) -> Iterator[str]:
 def _cautions_about_spend(run: Run, contents: Contents) -> Iterator[str]:
     if run.unit is None:
         yield "The models reported no price and no tokens, so spend is not shown."
-    if run.unit == "usd" and (free := [model for model, usd in run.counts.usd_by_model.items() if not usd]):
+    if run.unit == "usd" and (free := [model for model, paid in run.counts.usd_by_model.items() if not paid]):
         yield f"The dollars leave out {', '.join(map(model_name, free))}, which cost nothing or had no known price."
     if borrowed := contents.get("spend_borrowed", run.letter):
         yield f"The spend includes {value_of(borrowed)} for first proposals that an earlier run paid for."
@@ -81,5 +82,5 @@ def _late_spend(contents: Contents) -> dict[str, list[str]]:
     amount = " to ".join(dict.fromkeys(map(value_of, (shares[0], shares[-1]))))
     text = f"{amount} of the spend came after the answer had passed, and solved nothing."
     if any(contents.runs[share.run].protocol == "critic_pair" for share in late):
-        text += " protocol.review_passes=0 saves it, and gives up those rows."
+        text += " protocol.review_passes=0 saves it, at the cost of those reviews' rows."
     return {text: [share.run for share in late]}

@@ -20,6 +20,7 @@ class Standing(msgspec.Struct, frozen=True):
     debates_left: int
     spent_usd: float
     errors: dict[str, int]  # of that sitting, retries included
+    unbroken: int | None = None  # where it stopped short: its finished debates before the first unfinished one
     signature: str = SIGNATURE
 
 

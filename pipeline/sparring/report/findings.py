@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from sparring.records.wording import counted
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
-from sparring.report.wording import PER_UNIT, counted, in_full, value_of
+from sparring.report.wording import PER_UNIT, in_full, value_of
 
 Result = Literal["wins", "loses", "noise"]
 

@@ -9,18 +9,17 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-import yaml
 
 from sparring.curate.summary import DatasetSummary, read_summary
 from sparring.records import Outcome, SparringError, Transcript
 from sparring.records.parquet import require_known_format
+from sparring.records.stored_config import read_config
 from sparring.report.counts import UNITS, Counts, Unit
 from sparring.report.files import PROGRESS_FILE, Standing
 from sparring.report.frames import COLUMNS, batches
 from sparring.report.ledger import Ledger, joined, ledger_of
 
 _BASELINES = ("best_of_n", "nudge")
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast
 
 
 @dataclass(eq=False)
@@ -59,7 +58,7 @@ class Run:
 
 
 def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
-    config = _config_of(folder)
+    config = read_config(folder, dict[str, Any])
     counts, ledgers = Counts(_manners_in(config)), []
     shards = sorted((folder / "transcripts").glob("*.parquet"))
     # The checker never picks a vote's answer, so a right ballot ends nothing.
@@ -82,7 +81,7 @@ def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
 def _whole(path: Path) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, KeyError, yaml.YAMLError, msgspec.DecodeError) as error:
+    except (pa.ArrowException, OSError, KeyError, msgspec.DecodeError) as error:
         raise SparringError(f"{path} cannot be read ({error}). Give the run's command again to rewrite it.") from error
 
 
@@ -107,11 +106,6 @@ def _transcripts_at(shards: list[Path], places: dict[str, int]) -> dict[str, Tra
                     found |= dict(zip(here, msgspec.convert(rows, list[Transcript]), strict=True))
                 start = end
     return {sort: found[sort] for sort in places}
-
-
-def _config_of(folder: Path) -> dict[str, Any]:
-    with _whole(folder / "config.yaml"):
-        return msgspec.convert(yaml.load((folder / "config.yaml").read_bytes(), _LOADER), dict[str, Any])
 
 
 def _manners_in(config: dict[str, Any]) -> dict[str, str]:

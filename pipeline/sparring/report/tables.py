@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from sparring.records.wording import counted, spaced
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.findings import result_of
-from sparring.report.wording import counted, model_name, spaced, value_of
+from sparring.report.wording import model_name, value_of
 
 CRITIC_FIGURES = {
     "false_approvals": "False approvals",

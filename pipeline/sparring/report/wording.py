@@ -1,7 +1,6 @@
 """How figures are written, on the page and in the terminal alike."""
 
-import math
-
+from sparring.records.wording import counted, three_digits, usd
 from sparring.report.figures import Figure, Measure
 
 PER_UNIT = {"per_usd": "dollar", "per_million_tokens": "million tokens"}
@@ -30,7 +29,7 @@ def basis_of(figure: Figure) -> str:
     if figure.part is None or figure.whole is None:
         return ""
     if figure.unit in PER_UNIT:
-        spent = number(figure.whole, "usd") if figure.unit == "per_usd" else f"{figure.whole:,.0f} tokens"
+        spent = usd(figure.whole) if figure.unit == "per_usd" else f"{figure.whole:,.0f} tokens"
         return f"{figure.part:,.0f} for {spent}"
     if figure.unit in ("usd", "tokens"):
         return f"{number(figure.part, figure.unit)} in all"
@@ -56,23 +55,11 @@ def number(value: float, unit: Measure) -> str:
         case "mark":
             return f"{value:.2f}"
         case "usd":
-            return f"${value:,.2f}" if value >= 0.1 or not value else f"${_three_digits(value)}"
+            return usd(value)
         case "count" | "tokens" | "flag":
             return f"{value:,.0f}"
-    return _three_digits(value)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
+    return three_digits(value)
 
 
 def model_name(model_id: str) -> str:
     return model_id.rsplit("/", 1)[-1]
-
-
-def _three_digits(value: float) -> str:
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from sparring.api.browsing.index import Facet
-from sparring.api.browsing.reader import Overview, Reader, Search
-from sparring.api.notes import Note, spaced, usd
-from sparring.api.viewer import Viewer
+from sparring.api.view.index import Facet
+from sparring.api.view.reader import Overview, Reader, Search
+from sparring.api.view.viewer import Viewer
 from sparring.curate.exclusions import excluded_in, set_excluded, unheeded
 from sparring.records import Transcript
 from sparring.records.digest import digest
+from sparring.records.wording import spaced, usd
+from sparring.report.notes import Note
 from sparring.ui.access import require_token
 from sparring.ui.chat import badges_of, chat_of
 from sparring.ui.markup import badge, notice, problems_shown, put, tag, tiles

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from sparring.api.live import Speech
-from sparring.api.notes import Note, has_false_approval, notes_on, spaced, usd, verdict_on
+from sparring.api.ask.live import Speech
 from sparring.records import Grade, Seed, Step, Transcript, Turn
+from sparring.records.wording import spaced, usd
+from sparring.report.notes import Note, has_false_approval, notes_on, verdict_on
 from sparring.ui.markup import Html, Part, badge, folded, picture, tag
 
 _SEAT_COLOURS = 6

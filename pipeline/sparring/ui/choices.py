@@ -8,8 +8,8 @@ import streamlit as st
 from msgspec.structs import replace
 
 from sparring.api.ask import protocols
-from sparring.api.trial import PANELS, Server, Source, Trial, saved_trial
-from sparring.api.viewer import Viewer, question_of, rules_of
+from sparring.api.view.trial import PANELS, Server, Source, Trial, saved_trial
+from sparring.api.view.viewer import Viewer, question_of, rules_of
 from sparring.models.providers import PROVIDERS
 from sparring.protocols import Rules
 from sparring.records import Seed

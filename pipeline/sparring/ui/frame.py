@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from sparring.api.viewer import Viewer
+from sparring.api.view.viewer import Viewer
 from sparring.ui import browse, trying
 from sparring.ui.markup import problems_shown, put, tag
 

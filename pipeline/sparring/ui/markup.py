@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from sparring.api.notes import Note, Tone, visible
 from sparring.records import Image, SparringError
+from sparring.records.wording import visible
+from sparring.report.notes import Note, Tone
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 

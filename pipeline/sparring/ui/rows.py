@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from sparring.api.notes import Note
 from sparring.curate.images import images_of
 from sparring.curate.trace import Cells, Trace
 from sparring.records import Transcript
+from sparring.report.notes import Note
 from sparring.ui.markup import Html, Part, badge, folded, picture, tag
 
 _TEXTS = ("messages", "prompt", "proposal", "completion", "reply", "chosen", "rejected")

@@ -7,7 +7,7 @@ from pathlib import Path
 from streamlit import net_util
 from streamlit.web import bootstrap
 
-from sparring.api.viewer import Viewer
+from sparring.api.view.viewer import Viewer
 from sparring.records import SparringError
 from sparring.ui.access import address_with_token
 

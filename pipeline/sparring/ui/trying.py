@@ -5,12 +5,12 @@ import random
 import streamlit as st
 from msgspec.structs import replace
 
-from sparring.api.live import Live
-from sparring.api.notes import usd
+from sparring.api.ask.live import Live
 from sparring.api.run import RunResult
-from sparring.api.trial import Trial
-from sparring.api.viewer import Viewer
+from sparring.api.view.trial import Trial
+from sparring.api.view.viewer import Viewer
 from sparring.records import Transcript
+from sparring.records.wording import usd
 from sparring.ui.access import require_token
 from sparring.ui.browse import open_run
 from sparring.ui.chat import badges_of, chat_of, chat_so_far

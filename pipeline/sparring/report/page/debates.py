@@ -1,9 +1,11 @@
 """A few debates to read."""
 
-from sparring.records import Act, Grade, Stop, Transcript, Turn
+from sparring.records import Act, Transcript, Turn
+from sparring.records.wording import counted, spaced
 from sparring.report.contents import Contents
+from sparring.report.notes import notes_on
 from sparring.report.page.markup import Html, badge, tag
-from sparring.report.wording import counted, model_name, spaced
+from sparring.report.wording import model_name
 
 _SORTS = {
     "mended_by_critic": "Mended by the critic",
@@ -17,12 +19,7 @@ _SORTS = {
     "verified": "Verified",
     "unchecked": "No checker",
 }
-_TONES = {
-    Grade.TRUE_APPROVAL: "wins",
-    Grade.TRUE_OBJECTION: "wins",
-    Grade.FALSE_APPROVAL: "loses",
-    Grade.FALSE_OBJECTION: "loses",
-}
+_TONES = {"good": "wins", "bad": "loses", "warn": "loses", "plain": "noise"}
 _MOST_CHARACTERS, _MOST_TURNS = 2000, 24
 
 
@@ -51,23 +48,15 @@ def _debate(transcript: Transcript, sort: str, letter: str, *, is_open: bool) ->
 
 
 def _turn(turn: Turn) -> Html:
-    findings = (*turn.verdict.findings, *turn.verdict.sense_findings) if turn.verdict else ()
+    notes = notes_on(turn)
+    labels = [tag(f"span.pill.{_TONES[note.tone]}", note.label) for note in notes]
+    details = "; ".join(detail for note in notes for detail in note.details)
     return tag(
         "div.turn" if turn.act is Act.PROPOSAL else "div.turn.other",
-        tag("header", tag("b", turn.role), tag("small", model_name(turn.model)), _label(turn)),
+        tag("header", tag("b", turn.role), tag("small", model_name(turn.model)), labels),
         tag("p.said", _clipped(turn.text)),
-        tag("p.said.aside", _clipped(f"Checker: {'; '.join(findings)}")) if findings else None,
+        details and tag("p.said.aside", _clipped(details)),
     )
-
-
-def _label(turn: Turn) -> Html | None:
-    if turn.stop is not Stop.END:
-        return tag("span.pill.loses", spaced(turn.stop))
-    if turn.review and turn.review.grade:
-        return tag(f"span.pill.{_TONES.get(turn.review.grade, 'noise')}", spaced(turn.review.grade))
-    if turn.passed is not None:
-        return tag("span.pill.wins", "passes") if turn.passed else tag("span.pill.loses", "fails")
-    return None if turn.score is None else tag("span.pill.noise", f"{turn.criterion or 'score'} {turn.score:.2f}")
 
 
 def _clipped(text: str) -> str:

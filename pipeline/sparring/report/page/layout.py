@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from importlib.resources import files
 
+from sparring.records.wording import counted
 from sparring.report import tables
 from sparring.report.cautions import cautions
 from sparring.report.contents import Contents
@@ -13,7 +14,7 @@ from sparring.report.page.debates import debates_of
 from sparring.report.page.markup import Content, Html, tag
 from sparring.report.page.plots import Line, chart
 from sparring.report.page.tables import matrix_of, table_of, tiles_of
-from sparring.report.wording import counted, value_of
+from sparring.report.wording import value_of
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _ABOUT: dict[tables.Maker, str] = {

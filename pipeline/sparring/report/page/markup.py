@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from html import escape
 from string import ascii_uppercase
 
+from sparring.records.wording import visible
+
 COLOURS = 8
 
 
@@ -33,5 +35,5 @@ def badge(letter: str) -> Html:
 
 def _markup(content: Content) -> str:
     if isinstance(content, str):
-        return content if isinstance(content, Html) else escape(content)
+        return content if isinstance(content, Html) else escape(visible(content.replace("\r\n", "\n")))
     return "".join(map(_markup, content or ()))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from sparring.api.browsing.reader import Reader
-from sparring.api.browsing.sources import runs_under
+from sparring.api.ask.live import Live
 from sparring.api.config import compose
-from sparring.api.live import Live
 from sparring.api.settings import RunSettings
-from sparring.api.trial import Trial, drawn_question, save_trial, saved_trial
-from sparring.api.view import ViewSettings
+from sparring.api.stored import runs_under
+from sparring.api.view.reader import Reader
+from sparring.api.view.settings import ViewSettings
+from sparring.api.view.sources import written_at
+from sparring.api.view.trial import Trial, drawn_question, save_trial, saved_trial
 from sparring.protocols import Rules
 
 _OPEN_RUNS = 3
@@ -30,8 +31,11 @@ class Viewer:
         self._lock = threading.Lock()
 
     def runs(self) -> list[Path]:
+        """The one that was last written to comes first."""
         tried = [self.live.result.folder] if self.live and self.live.result else []
-        return runs_under([*(Path(name).expanduser() for name in self.settings.runs), *tried])
+        folders = [*(Path(name).expanduser() for name in self.settings.runs), *tried]
+        found = {run.resolve(): run for folder in folders for run in runs_under(folder, depth=2)}  # sweeps too
+        return sorted(found.values(), key=written_at, reverse=True)
 
     @property
     def is_debating(self) -> bool:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.api.browsing.index import FALSE_APPROVAL, Facet, Index
-from sparring.api.browsing.sources import Stored, source_of
+from sparring.api.view.index import FALSE_APPROVAL, Facet, Index
+from sparring.api.view.sources import Stored, source_of
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.summary import SUMMARY_FILE
 from sparring.curate.trace import Trace

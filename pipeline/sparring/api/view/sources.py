@@ -1,7 +1,9 @@
-"""Where a run's debates are read from: its journal, which is always up to date, or else its transcripts."""
+"""Where a run's debates are read from: its journal, which is always up to date, or else its transcripts.
+
+Nothing here writes to a run or takes its lock.
+"""
 
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -18,25 +20,9 @@ from sparring.records.parquet import read_transcripts, require_known_format
 Stored = tuple[int, bytes]  # a debate's place in the order of writing, and its transcript
 
 _BATCH = 250
-_DEPTHS = ("*", "*/*")  # runs, and the jobs of sweeps
 
 
-def runs_under(folders: Iterable[Path]) -> list[Path]:
-    """The one that was last written to comes first."""
-    found: dict[Path, Path] = {}
-    for folder in folders:
-        inside = [folder] if _is_run(folder) else [run for depth in _DEPTHS for run in folder.glob(depth)]
-        found |= {run.resolve(): run for run in inside if _is_run(run)}
-    return sorted(found.values(), key=_written_at, reverse=True)
-
-
-def _is_run(folder: Path) -> bool:
-    with suppress(PermissionError):
-        return (folder / FILE_NAME).is_file() or (folder / "transcripts").is_dir()
-    return False
-
-
-def _written_at(run: Path) -> float:
+def written_at(run: Path) -> float:
     for name in (f"{FILE_NAME}-wal", FILE_NAME, "transcripts"):
         with suppress(FileNotFoundError):
             return (run / name).stat().st_mtime

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TypeVar
 
 from sparring.api import run as jobs
+from sparring.api.ask.query import Checks, task_for
 from sparring.api.config import compose
-from sparring.api.query import Checks, task_for
 from sparring.api.run import RunResult
 from sparring.api.settings import RunSettings
 from sparring.engine.progress import Progress

@@ -9,9 +9,9 @@ from itertools import pairwise
 from tempfile import TemporaryFile
 from typing import Literal
 
-from sparring.api.notes import has_false_approval, verdict_on
 from sparring.curate.splits import constraint_kinds
 from sparring.records import Transcript
+from sparring.report.notes import has_false_approval, verdict_on
 
 Facet = Literal["outcome", "verdict", "model", "kind"]
 

@@ -1,5 +1,6 @@
 """One debate, run on a thread of its own so that a terminal or a page can follow it and stop it."""
 
+import shlex
 import threading
 import time
 from collections.abc import Sequence
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from sparring.api.ask import command_at_scale
 from sparring.api.config import compose
 from sparring.api.run import RunResult, public_command, run
 from sparring.api.settings import RunSettings
@@ -18,6 +18,8 @@ from sparring.models.interface import Hear
 from sparring.models.settings import is_ollama
 from sparring.records import SparringError, Transcript, Turn
 from sparring.records.parquet import read_transcripts
+
+_SAMPLES_AT_SCALE, _SEEDS_AT_SCALE = 10, 100
 
 
 @dataclass(eq=False)
@@ -36,7 +38,7 @@ class Live:
 
     def __init__(self, overrides: Sequence[str]) -> None:
         """Refuses bad settings at once. The task that `overrides` name is debated for its first seed."""
-        self.command = command_at_scale(overrides)
+        self.command = _command_at_scale(overrides)
         self.settings = compose("run", [*overrides, "task.count=1"], RunSettings)
         if self.settings.samples != 1 or self.settings.executor != "local":
             raise SparringError("One debate is followed at a time, here. `samples` and `executor` are for `run`.")
@@ -113,6 +115,14 @@ def _in_own_folder(settings: RunSettings) -> RunSettings:
     whole = completed(settings)
     usual = folder_of(whole, job_of(whole, lambda news: None))
     return replace(settings, out=str(usual.with_name(f"asked-{usual.name}")))
+
+
+def _command_at_scale(overrides: Sequence[str]) -> str:
+    """It keeps the servers' addresses, which a dataset's card leaves out, and the cap, which is the user's to raise."""
+    kept = [item.removeprefix("++") for item in overrides if not item.startswith(("task.count=", "samples=", "out="))]
+    kept.sort(key=lambda item: not item.startswith("--"))  # Hydra refuses a flag between two settings
+    more = f"samples={_SAMPLES_AT_SCALE}" if "task=file" in overrides else f"task.count={_SEEDS_AT_SCALE}"
+    return shlex.join(["sparring", "run", *kept, more])
 
 
 def _ollama_remedy(result: RunResult) -> str:

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from sparring.api.ask.query import task_for
 from sparring.api.config import compose
-from sparring.api.query import task_for
 from sparring.api.settings import RunSettings
 from sparring.models.discovery import served_models
 from sparring.models.settings import ModelSettings, resolve

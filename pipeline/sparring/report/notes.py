@@ -1,13 +1,11 @@
-"""What is said beside a debate's words, the same in the terminal and in the viewer."""
+"""What is said beside a debate's words, the same in the terminal, the viewer and the report."""
 
-import re
 from typing import Literal, NamedTuple
 
 from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
+from sparring.records.wording import spaced
 
 Tone = Literal["good", "bad", "warn", "plain"]
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Note(NamedTuple):
@@ -24,11 +22,6 @@ _GRADES = {
     Grade.STYLE_OBJECTION: Note("plain", "objects to the style"),
 }
 _SIDES = {True: Note("plain", "approves"), False: Note("plain", "objects"), None: Note("warn", "takes no side")}
-
-
-def visible(text: str) -> str:
-    """Spells out each character that would steer a terminal or reorder a line. It is safe on any piece of a text."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def notes_on(turn: Turn) -> list[Note]:
@@ -58,11 +51,3 @@ def verdict_on(debate: Transcript) -> Note:
 
 def has_false_approval(debate: Transcript) -> bool:
     return any(turn.review and turn.review.grade is Grade.FALSE_APPROVAL for turn in debate.turns)
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def usd(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"

@@ -1,1 +1,0 @@
-"""Reading stored runs for the viewer. Nothing here writes to a run or takes its lock."""
