@@ -1,6 +1,7 @@
 """Replies in the form that DSPy's chat adapter asks for."""
 
 import json
+import re
 
 
 def fields(**values):
@@ -21,6 +22,10 @@ def submits(reply):
 
 def runs(code):
     return fields(plan="Look in the document.", code=code)
+
+
+def result_in(call):
+    return json.loads(re.search(r'\{"tool_call_results".*', call.messages[-1][1])[0])["tool_call_results"][0]["value"]
 
 
 def kinds(turn):

@@ -8,7 +8,7 @@ from sparring.engine import batching
 from sparring.records import Grade, Outcome, SparringError, Stop
 from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, turn_number
 from tests.programs.fields import fields, kinds, submits, uses
-from tests.standin import Answer
+from tests.standin import Answer, Fault
 
 ALONE = ("protocol=nudge", "protocol.revisions=0")
 OWN_PROGRAM = """
@@ -39,6 +39,9 @@ class Stubborn(dspy.Module):
 class Broken(dspy.Module):
     def forward(self, question):
         return 1 / 0
+
+class Hollow(dspy.Module):
+    pass
 
 two_inputs = dspy.Predict("left, right -> answer")
 """
@@ -158,6 +161,69 @@ def test_a_program_that_always_fails_stops_the_run(rig, own):
     assert len(rig.calls) < 40
 
 
+def test_a_users_program_is_given_the_seeds_own_system_prompt(rig, own):
+    rig.seeds(1, system="Write as a miller.")
+    rig.script(fields(draft="river, mill"), fields(sentence=RIGHT))
+    rig.debate(*ALONE, "programs.proposer.module=own.py:Drafter")
+    assert "Write as a miller.\n\nTask 0" in rig.calls[0].messages[0][1]
+
+
+def test_a_seed_past_max_characters_ends_its_own_debate_and_not_the_run(rig):
+    rig.seeds(1, prompt="A river. " * 1000)
+    transcript = rig.debate(*ALONE, "programs.proposer.module=Predict", "programs.proposer.max_characters=5000")
+    assert transcript.outcome is Outcome.CONTEXT_OVERFLOW and "5,000 characters" in transcript.detail
+
+
+def test_calls_before_an_overflow_are_in_the_transcript_and_its_cost(rig):
+    overflow = Fault.invalid("prompt is too long: 250000 tokens > 200000 maximum")
+    rig.script(uses("calculate", expression="6*7"), overflow, overflow)
+    transcript = rig.debate(*ALONE, "programs.proposer.module=ReAct", "programs.proposer.tools=[calculate]")
+    assert transcript.outcome is Outcome.CONTEXT_OVERFLOW and kinds(transcript.turns[0]) == ["call", "tool:calculate"]
+    assert transcript.cost_usd == pytest.approx(rig.server.billed_usd) and transcript.cost_usd > 0
+
+
+def test_no_more_tries_are_bought_once_the_checker_breaks(rig):
+    Path("check.py").write_text("def check(answer, seed):\n    raise KeyError('mill')\n")
+    rig.server.respond = lambda call: fields(reply=answer(RIGHT))
+    transcript = rig.debate(*ALONE, "programs.proposer.module=BestOfN", "task.checker=check.py:check")
+    assert transcript.outcome is Outcome.CHECK_ERROR and len(rig.calls) == 1
+
+
+def test_refine_over_tools_replays_for_nothing(rig):
+    advice = fields(discussion="It left the word out.", advice={"react": "Use the word river."})
+    rig.script(uses("measure", text=WRONG), submits(answer(WRONG)), advice, submits(answer(RIGHT)))
+    inner = ("programs.proposer.inner.module=ReAct", "programs.proposer.inner.tools=[measure]")
+    first = rig.debate(*ALONE, "programs.proposer.module=Refine", *inner)
+    rig.forget_transcripts()
+    assert rig.debate(*ALONE, "programs.proposer.module=Refine", *inner) == first and first.verified
+    assert len(rig.calls) == 4 and " at 0x" not in str(rig.calls[2].messages)
+
+
+def test_programs_take_parallel_seats_and_fill_in_forms_and_a_plan_is_reused(rig):
+    def respond(call):
+        asked = call.messages[-1][1]
+        if '"score"' in asked or "<score>" in asked:
+            return fields(reply=json.dumps({"critique": "Fine.", "score": 0.9}))
+        return fields(reply=answer(RIGHT))
+
+    rig.server.respond = respond
+    seats = ("science", "philosophy", "humour", "synthesis", "critic")
+    overrides = ("protocol=experts", "protocol.referee=false", *(f"programs.{seat}.module=Predict" for seat in seats))
+    assert rig.plan(*overrides).usd == pytest.approx(rig.server.billed_usd)
+    transcript = rig.debate(*overrides)
+    assert transcript.outcome is Outcome.ACCEPTED and transcript.turns[-1].score == 0.9
+    assert [kinds(turn) for turn in transcript.turns] == [["call"]] * len(rig.calls)
+
+
+@pytest.mark.parametrize("referee", [True, False])
+def test_findings_reach_a_program_only_under_a_referee(rig, referee):
+    rig.script(answer(WRONG), fields(reply=APPROVAL))
+    cue = "++prompts.critic.long.opening='Found: {findings}. '"
+    overrides = ("protocol.max_turns=2", f"protocol.referee={referee}", "programs.critic.module=Predict", cue)
+    proposal, review = rig.debate(*overrides).turns
+    assert (proposal.verdict.findings[0] in rig.calls[1].messages[-1][1]) is referee is bool(review.told)
+
+
 def test_inner_calls_can_go_by_batch(rig, monkeypatch):
     monkeypatch.setattr(batching, "_FIRST_POLL_S", 0.01)
     rig.script(uses("calculate", expression="6*7"), submits(answer(RIGHT)))
@@ -176,6 +242,7 @@ def test_inner_calls_can_go_by_batch(rig, monkeypatch):
         (["module=BestOfN", "options.tries=2"], "cannot be built"),
         (["module=BestOfN", "inner.max_calls=2"], "outside `inner`"),
         (["module=own.py:Absent"], "is not there"),
+        (["module=own.py:Hollow"], "needs a method `def forward`"),
         (["module=own.py:two_inputs"], "inputs are left, right"),
         (["module=Predict", "state=own.py"], r"not a \.json file"),
     ],

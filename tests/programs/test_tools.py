@@ -1,18 +1,16 @@
-import json
 import re
 import signal
 from pathlib import Path
 
-import datasets
 import pytest
 
 from sparring.programs.toolbox import calculate, count_letter, measure
-from sparring.records import Grade
-from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer, seed_number, turn_number, wait_until
-from tests.programs.fields import kinds, submits, uses
+from tests.harness import RIGHT, answer, seed_number, turn_number, wait_until
+from tests.programs.fields import kinds, result_in, submits, uses
 from tests.standin import Fault
 
 OWN_TOOLS = '''
+import threading
 import uuid
 
 def ticket(name: str) -> str:
@@ -28,12 +26,21 @@ async def shout(text: str) -> str:
 def fail() -> str:
     """Never works."""
     raise OSError("the shelf is empty")
+
+def stall() -> str:
+    """Never returns."""
+    open("stalled", "w").close()
+    threading.Event().wait()
+
+def odd() -> str:
+    """Gives what JSON cannot hold."""
+    return chr(0xD800)
+
+def read() -> str:
+    """Reads a file that is not there."""
+    return open("/private/notes.txt").read()
 '''
 ALONE = ("protocol=nudge", "protocol.revisions=0", "programs.proposer.module=ReAct")
-
-
-def result_in(call):
-    return json.loads(re.search(r'\{"tool_call_results".*', call.messages[-1][1])[0])["tool_call_results"][0]["value"]
 
 
 def test_measure_counts_as_the_checker_does():
@@ -117,37 +124,26 @@ def test_a_killed_tool_user_resumes_without_buying_or_running_anything_twice(rig
         assert transcript.verified and kinds(transcript.turns[0]) == ["call", "tool:ticket"] * 2 + ["call"]
 
 
-def test_the_tool_critic_exports_in_tool_calling_form(rig):
-    def respond(call):
-        if "You are a critic" not in call.system:
-            return answer(RIGHT if turn_number(call) else WRONG)
-        sentence = RIGHT if RIGHT in call.messages[0][1] else WRONG
-        if not turn_number(call):
-            return uses("measure", text=sentence)
-        return submits(APPROVAL if "river" in str(result_in(call)) else OBJECTION)
-
-    rig.server.respond = respond
-    transcript = rig.debate("+experiment=tool_critic", "dataset.splits.validation=0", "dataset.splits.test=0")
-    assert [turn.review.grade for turn in transcript.turns[1::2]] == [Grade.TRUE_OBJECTION, Grade.TRUE_APPROVAL]
-    rows = datasets.load_dataset(str(rig.out / "dataset"), "tools", split="train", cache_dir="cache")
-    row = next(row for row in rows if len(row["prompt"]) == 1)
-    asks, result, verdict = row["completion"]
-    assert asks["tool_calls"] == [{"type": "function", "function": {"name": "measure", "arguments": {"text": WRONG}}}]
-    assert (result["role"], result["name"], json.loads(result["content"])) == ("tool", "measure", measure(WRONG))
-    assert verdict.keys() == {"role", "content"} and "revised" in verdict["content"]
-    assert [tool["function"]["name"] for tool in json.loads(row["tools"])] == ["measure", "count_letter", "calculate"]
+def test_a_tool_that_never_returns_is_given_up_and_so_is_a_result_that_is_no_json(rig):
+    Path("tools.py").write_text(OWN_TOOLS)
+    rig.script(uses("stall"), uses("odd"), uses("read"), submits(answer(RIGHT)))
+    tools = "programs.proposer.tools=[tools.py:stall,tools.py:odd,tools.py:read]"
+    (turn,) = rig.debate(*ALONE, tools, "programs.proposer.max_tool_seconds=0.5").turns
+    stalled, odd, read = (step for step in turn.steps if step.kind == "tool")
+    assert turn.passed and "within 0.5 s" in stalled.result and odd.failed and read.failed
+    assert not re.search("Traceback|/private", str(rig.calls[-1].messages))
 
 
-def test_only_the_try_that_passed_is_exported(rig):
-    rig.script(
-        uses("calculate", expression="1"),
-        submits(answer(WRONG)),
-        uses("calculate", expression="2"),
-        submits(answer(RIGHT)),
-    )
-    inner = ("programs.proposer.inner.module=ReAct", "programs.proposer.inner.tools=[calculate]")
-    rig.debate(
-        *ALONE[:2], "programs.proposer.module=BestOfN", *inner, "dataset.splits.validation=0", "dataset.splits.test=0"
-    )
-    (row,) = datasets.load_dataset(str(rig.out / "dataset"), "tools", split="train", cache_dir="cache")
-    assert [message["content"] for message in row["completion"]] == ["I need calculate.", "2", RIGHT]
+@pytest.mark.slow
+def test_ctrl_c_ends_the_process_while_a_tool_hangs(rig):
+    Path("tools.py").write_text(OWN_TOOLS)
+    rig.script(uses("stall"))
+    process = rig.start("run", *ALONE, "programs.proposer.tools=[tools.py:stall]")
+    try:
+        wait_until(Path("stalled").exists)
+        process.send_signal(signal.SIGINT)
+        next(line for line in process.stdout if "Stopping" in line)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[0] and process.returncode > 0
+    finally:
+        process.kill()

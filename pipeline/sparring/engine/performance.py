@@ -1,22 +1,20 @@
-"""One turn of a seat's DSPy program. The program runs in a thread, and its calls come back to the engine's loop."""
+"""One turn of a seat's DSPy program: its calls, tools and checks, within the turn's limits."""
 
-import asyncio
 import threading
 import traceback
 from collections import Counter
 from collections.abc import Callable, Coroutine
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from sparring.engine.bridge import Bridge
 from sparring.engine.ending import Ended
 from sparring.engine.job import Casting
 from sparring.engine.journal import CallKey, Purchase
-from sparring.engine.latch import Stopped
 from sparring.models.interface import Reply, Request, reply_of
 from sparring.programs.stage import Halt, Performed, Scene
-from sparring.records import Outcome, SparringError, Step, Stop, Usage
+from sparring.records import Outcome, SparringError, Status, Step, Stop, Usage
 from sparring.records.digest import digest
 
 if TYPE_CHECKING:
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_THREADS = ThreadPoolExecutor(128, "program")
 _FAILURES_THAT_STOP_A_RUN = 10
 
 
@@ -34,51 +31,47 @@ class Performance:
         assert casting.program is not None
         self.steps: list[Step] = []
         self.tools: str | None = None
+        self.ending: Ended | None = None  # an overflow or a refusal that left the turn without a reply
         self._live, self._role, self._call, self._refereed = live, role, call, refereed
         self._program, self._spec = casting.program, casting.spec
-        self._loop = asyncio.get_running_loop()
+        self._bridge = Bridge()
         self._lock = threading.Lock()
-        self._waits: set[Future[Any]] = set()
-        self._halted = False
         self._trouble: Exception | None = None  # the engine's own, which stands whatever the program makes of it
-        self._overflow: Ended | None = None
         self._seen: Counter[str] = Counter()
         self._calls = self._tool_calls = 0
         self._purchases: list[Purchase] = []
 
     async def play(self, scene: Scene) -> Purchase:
         """All the turn's calls as one purchase. A program that fails gives a reply that is not whole."""
-        try:
-            performed, failure = await self._loop.run_in_executor(_THREADS, self._perform, scene)
-        finally:
-            with self._lock:
-                self._halted = True
-                for wait in list(self._waits):
-                    wait.cancel()
+        performed, failure = await self._bridge.run(lambda: self._perform(scene))
         if self._trouble:
             raise self._trouble
-        if not performed.reply and self._overflow:
-            raise self._overflow
         self.tools = performed.tools
-        self._count_failure(failure or ("" if performed.reply else "it gave no reply"))
+        if performed.reply:
+            self.ending = None
+        if self.ending is None:
+            self._count_failure(failure or ("" if performed.reply else "it gave no reply"))
+        elif not self._purchases:
+            raise self.ending
         return self._total(performed.reply)
 
     def ask(self, request: Request) -> Reply:
         limits = self._program.settings
         if (size := len(request.system) + sum(len(said.content) for said in request.messages)) > limits.max_characters:
-            raise ValueError(f"A call may have {limits.max_characters:,} characters, and this has {size:,}.")
-        images = self._live.seed.images
-        return self._on_loop(
-            self._ask, msgspec.structs.replace(request, images=images, images_at=len(request.messages) - 1)
-        )
+            cause = f"A call may have {limits.max_characters:,} characters, and this has {size:,}"
+            self.ending = Ended(Outcome.CONTEXT_OVERFLOW, f"{self._role}: {cause}")
+            raise ValueError(f"{cause}.")
+        request = msgspec.structs.replace(request, images=self._live.seed.images, images_at=len(request.messages) - 1)
+        return self._on_loop(self._ask, request)
 
     def use_tool(self, name: str, arguments: str, thought: str, run: Callable[[], tuple[str, bool]]) -> Step:
+        self._bridge.require_open()
         with self._lock:
             self._tool_calls += 1
             allowed = self._tool_calls <= self._program.settings.max_tool_calls
         if allowed:
             key = CallKey(self._live.id, self._place(("tool", name, arguments)), digest((name, arguments)))
-            reply = self._live.stored_reply(key) or self._on_loop(self._store, key, name, *self._unless_halted(run))
+            reply = self._live.stored_reply(key) or self._on_loop(self._store, key, name, *run())
             step = Step("tool", name, arguments, reply.text, thought, failed=reply.stop is not Stop.END)
         else:
             step = Step("tool", name, arguments, "Error: no more tools may be used. Reply now.", thought, failed=True)
@@ -92,17 +85,11 @@ class Performance:
         if not self._refereed:
             return True
         verdict = self._live.sitting.grader.grade(self._live.seed, reply)[1]
-        passed = verdict is not None and verdict.passed
-        self.note(
-            Step(
-                "check",
-                "checker",
-                msgspec.json.encode(reply).decode(),
-                "passed" if passed else "failed",
-                failed=not passed,
-            )
-        )
-        return passed
+        if verdict is None or verdict.status is Status.ERROR:  # more tries would be bought for nothing
+            return True
+        given, result = msgspec.json.encode(reply).decode(), "passed" if verdict.passed else "failed"
+        self.note(Step("check", "checker", given, result, failed=not verdict.passed))
+        return verdict.passed
 
     def _perform(self, scene: Scene) -> tuple[Performed, str]:
         try:
@@ -112,40 +99,35 @@ class Performance:
                 self._trouble = cause
             return Performed("", None), str(cause)
         except (Exception, SystemExit) as error:  # a reply that DSPy cannot read, or a bug in the user's program
-            if not self._calls:
+            if not (self._calls or self.ending):
                 place = traceback.extract_tb(error.__traceback__)[-1]
                 self._trouble = SparringError(
                     f"{self._role}'s program broke at {place.filename}, line {place.lineno}: {error!r:.300}"
                 )
             return Performed("", None), f"{type(error).__name__}: {str(error)[:300]}"
 
-    def _unless_halted(self, run: Callable[[], Result]) -> Result:
-        if self._halted:
-            raise Halt("the turn is over")
-        return run()
-
     def _on_loop(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Result:
-        with self._lock:
-            wait = self._unless_halted(lambda: asyncio.run_coroutine_threadsafe(work(*arguments), self._loop))
-            self._waits.add(wait)
         try:
-            return wait.result()
-        except Ended as ending:
-            if ending.outcome is not Outcome.CONTEXT_OVERFLOW:
-                raise self._halt(ending) from None
-            self._overflow = ending  # the program may well go on with a shorter request
-            raise ValueError("The request is longer than the model's context.") from None
+            return self._bridge.on_loop(lambda: self._noting_trouble(work(*arguments)))
         except _OutOfCalls:
-            self._halted = True
             raise Halt(f"it used up its {self._program.settings.max_calls} calls; raise its max_calls") from None
-        except CancelledError:
-            raise self._halt(Stopped()) from None
         except Exception as error:
-            raise self._halt(error) from None
+            if _is_overflow(error):  # the program may well go on with a shorter request
+                raise ValueError("The request is longer than the model's context.") from None
+            raise Halt("the engine stopped it") from None
 
-    def _halt(self, trouble: Exception) -> Halt:
-        self._halted, self._trouble = True, self._trouble or trouble
-        return Halt("the engine stopped it")
+    async def _noting_trouble(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """On the loop, because the thread that asked may have been left behind by the program."""
+        try:
+            return await work
+        except Exception as error:
+            if isinstance(error, Ended):
+                self.ending = error
+            elif not isinstance(error, _OutOfCalls):
+                self._trouble = self._trouble or error
+            if not _is_overflow(error):
+                self._bridge.close()
+            raise
 
     def _place(self, content: object) -> str:
         """By content and not by order, because a program's threads make their calls in any order."""
@@ -197,6 +179,10 @@ class Performance:
         reply = reply_of(text, Stop.END if text or not broken else broken[-1], usage)
         cost, seconds = sum(each.cost_usd for each in purchases), sum(each.seconds for each in purchases)
         return Purchase(reply, self._spec.max_tokens, cost, seconds)
+
+
+def _is_overflow(error: Exception) -> bool:
+    return isinstance(error, Ended) and error.outcome is Outcome.CONTEXT_OVERFLOW
 
 
 class _OutOfCalls(Exception):

@@ -139,6 +139,8 @@ class Speaker:
             if performance or borrowed:
                 audience.call_begins(call, self.role, turn.model)
             audience.call_ends(call, turn)
+        if performance and performance.ending:  # only now, so that the transcript holds the calls that were paid for
+            raise performance.ending
         return turn
 
     def _borrowed(self, act: Act, cue: Cue) -> Turn | None:
@@ -149,4 +151,5 @@ class Speaker:
 
     def _scene(self, act: Act, about: Turn | None, request: Request) -> Scene:
         seed, marked = self.debate.seed, act is Act.PROPOSAL and not self.debate.live.takes_whole_reply
-        return Scene(request, seed.prompt, about.text if about else None, seed.context, marked)
+        system = None if self.casting.prompt.onlooker else seed.system
+        return Scene(request, system, seed.prompt, about.text if about else None, seed.context, marked)

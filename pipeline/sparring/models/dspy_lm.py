@@ -1,5 +1,6 @@
 """A DSPy language model that makes no call of its own: it hands each request to a function of ours."""
 
+import asyncio
 from collections.abc import Callable
 from itertools import groupby
 from operator import attrgetter
@@ -17,7 +18,8 @@ Ask = Callable[[Request], Reply]
 
 def dspy_lm(spec: ModelSpec, ask: Ask) -> Any:
     """DSPy's cache and retries are off: the journal and the engine's retries stand in their place."""
-    return dspy.BaseLM(spec.settings.id, cache=False, num_retries=0, engine=_Engine(spec, ask))
+    engine = _Engine(spec, ask)
+    return dspy.BaseLM(spec.settings.id, cache=False, num_retries=0, engine=engine, async_engine=_AsyncEngine(engine))
 
 
 class _Engine:
@@ -46,6 +48,14 @@ class _Engine:
         max_tokens = min(wished.max_tokens or spec.max_tokens, spec.max_tokens)
         sends_wish = wished.temperature is not None and spec.takes_temperature
         return Request(system, messages, max_tokens, wished.temperature if sends_wish else spec.temperature)
+
+
+class _AsyncEngine:
+    def __init__(self, engine: _Engine) -> None:
+        self._engine = engine
+
+    async def complete(self, request: lm15.Request) -> lm15.Response:
+        return await asyncio.to_thread(self._engine.complete, request)
 
 
 def _text_of(parts: tuple[Any, ...]) -> str:

@@ -1,1 +1,1 @@
-"""DSPy programs that take a seat. Only `settings` and `stage` can be imported without loading DSPy."""
+"""DSPy programs that take a seat. `settings`, `stage`, `threads` and `toolbox` do not load DSPy."""

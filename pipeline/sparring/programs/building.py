@@ -8,12 +8,11 @@ from typing import Any
 import dspy
 
 from sparring.programs.fields import reply_of
-from sparring.programs.scope import current
+from sparring.programs.scope import current, default_model_kept, sandbox
 from sparring.programs.settings import ProgramSettings
 from sparring.programs.toolbox import TOOLS
 from sparring.programs.tools import seated
 from sparring.records import SparringError
-from sparring.records.extras import require
 from sparring.records.user_code import load_user_code
 
 # DSPy's own defaults, of 20 steps and 50 sub-calls, are too many to pay for at every turn.
@@ -54,9 +53,16 @@ class Builder:
         """Whether it is built on RLM, the one module of DSPy's that can be handed a long context."""
         return self._name == "RLM" or (self._inner is not None and self._inner.explores)
 
+    @property
+    def keeps_instructions(self) -> bool:
+        """Whether it comes with instructions of its own, and so never sees the seat's system prompt."""
+        own = self._own is not None or self._state is not None
+        return own or (self._inner is not None and self._inner.keeps_instructions)
+
     def build(self, signature: Any) -> Any:
         try:
-            module = self._module(signature)
+            with default_model_kept():
+                module = self._module(signature)
             if self._state is not None:
                 module.load_state(self._state)
         except SparringError:
@@ -119,7 +125,8 @@ class Builder:
             raise SparringError(f"{folder} cannot be loaded: {type(error).__name__}: {error}") from error
 
     def _users_code(self, name: str) -> Any:
-        code = load_user_code(name)
+        with default_model_kept():
+            code = load_user_code(name)
         if not callable(code.found):
             raise SparringError(f"{name} is not there, or cannot be called.")
         self.sources.append(code.source)
@@ -141,10 +148,3 @@ def _take_over(part: Any) -> None:
         part.tools = seated(part.tools)
     elif isinstance(part, dspy.RLM):
         part.sub_lm, part._interpreter_factory, part._user_tools = None, sandbox(), seated(part.tools)
-
-
-def sandbox() -> Any:
-    require("dspy_monty_interpreter", "rlm")
-    from sparring.programs.sandbox import Sandbox
-
-    return Sandbox

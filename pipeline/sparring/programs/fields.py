@@ -21,11 +21,18 @@ def signature_for(instruction: str, *, with_context: bool) -> Any:
     return dspy.Signature(fields, instruction or "Reply to the message.")
 
 
+def is_async_only(module: Any) -> bool:
+    return not hasattr(type(module), "forward")
+
+
 def input_names(module: Any) -> list[str]:
     """Refuses a program whose inputs no turn could fill."""
+    forward = getattr(type(module), "aforward" if is_async_only(module) else "forward", None)
+    if forward is None or inspect.iscoroutinefunction(forward) != is_async_only(module):
+        raise SparringError(f"{type(module).__name__} needs a method `def forward` or `async def aforward`.")
     named = [
         parameter.name
-        for parameter in inspect.signature(type(module).forward).parameters.values()
+        for parameter in inspect.signature(forward).parameters.values()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
         and (parameter.default is parameter.empty or parameter.name in _OFFERED)
     ][1:]
@@ -39,17 +46,19 @@ def input_names(module: Any) -> list[str]:
     return names
 
 
-def inputs_of(scene: Scene, names: list[str]) -> dict[str, str]:
+def inputs_of(scene: Scene, names: list[str], system: str | None) -> dict[str, str]:
+    """`system` goes before the task, for a program that has no other place for it."""
+    preface = f"{system}\n\n" if system else ""
     *earlier, latest = scene.request.messages
     said = [
         f"[{'You replied' if message.role == 'assistant' else 'You were told'}]\n{message.content}"
         for message in earlier
     ]
     message = "\n\n".join([*said, f"[Reply to this]\n{latest.content}"]) if said else latest.content
-    offered = {"prompt": scene.task, "proposal": scene.proposal or "", "context": scene.context or ""}
+    offered = {"prompt": preface + scene.task, "proposal": scene.proposal or "", "context": scene.context or ""}
     if "proposal" not in names:  # or a revision would be asked the very same as the first try
         del offered["prompt"]
-    return {name: offered.get(name, message) for name in names}
+    return {name: offered.get(name, preface + message) for name in names}
 
 
 def reply_of(prediction: Any, scene: Scene) -> str:

@@ -1,5 +1,6 @@
 """A DSPy module in a seat: a fresh copy of it takes each turn."""
 
+import asyncio
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -7,13 +8,19 @@ import dspy
 import msgspec
 
 from sparring.models.settings import ModelSpec
-from sparring.programs.building import Builder, sandbox
-from sparring.programs.fields import input_names, inputs_of, reply_of, signature_for
-from sparring.programs.scope import scoped
+from sparring.programs.building import Builder
+from sparring.programs.fields import input_names, inputs_of, is_async_only, reply_of, signature_for
+from sparring.programs.scope import Scope, sandbox, scoped
 from sparring.programs.settings import ProgramSettings
-from sparring.programs.stage import Performed, Scene, Stage
+from sparring.programs.stage import Halt, Performed, Scene, Stage
 from sparring.programs.tools import schemas_of
+from sparring.records import SparringError
 from sparring.records.digest import digest
+
+_MADE_IN_A_THREAD = (
+    "A thread of the program calls a module that is no part of it. Make that module in its __init__, "
+    "or use dspy.Parallel."
+)
 
 
 class _Built(NamedTuple):
@@ -39,8 +46,15 @@ class Program:
     def perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
         """Blocks, and raises whatever the module raises."""
         built = self._built(scene.request.system, self._builder.explores and scene.context is not None)
-        with scoped(stage, scene, spec), dspy.context(interpreter_factory=lambda: sandbox()()):
-            prediction = built.module.deepcopy()(**inputs_of(scene, built.inputs))
+        module = built.module.deepcopy()
+        inputs = inputs_of(scene, built.inputs, scene.seed_system if self._builder.keeps_instructions else None)
+        with scoped(module, Scope(stage, scene, self.settings.max_tool_seconds), spec):
+            try:
+                prediction = asyncio.run(module.acall(**inputs)) if is_async_only(module) else module(**inputs)
+            except ValueError as error:
+                if str(error).startswith("No LM is loaded"):  # DSPy's own advice, to configure one, would not help
+                    raise Halt(SparringError(_MADE_IN_A_THREAD)) from None
+                raise
         return Performed(reply_of(prediction, scene), built.tools)
 
     def _build(self, instruction: str, with_context: bool) -> _Built:
@@ -50,7 +64,7 @@ class Program:
             if isinstance(part, dspy.ReAct):
                 schemas |= {schema["function"]["name"]: schema for schema in schemas_of(part.tools)}
             elif isinstance(part, dspy.RLM):
-                schemas["python"] = part._interpreter_factory.SCHEMA
+                schemas["python"] = sandbox().schema(part.tools)
         return _Built(
             module, input_names(module), msgspec.json.encode([*schemas.values()]).decode() if schemas else None
         )

@@ -13,16 +13,19 @@ from sparring.records import Step
 
 _CPU_SECONDS, _MEMORY_BYTES = 10, 512 << 20
 _LONGEST_RESULT = 10_000
+_PURPOSE = (
+    "Run Python in a session that keeps its variables. The task is in `message`, and its document, if it has one, in "
+    "`context`. Print what you want to see, and call SUBMIT(reply) when you have the answer. llm_query(prompt) and "
+    "llm_query_batched(prompts) ask a model."
+)
 
 
 class Sandbox(MontyInterpreter):  # type: ignore[misc]
-    SCHEMA = function_schema(
-        "python",
-        "Run Python in a session that keeps its variables. The task is in `message`, and its document, if it has one, "
-        "in `context`. Print what you want to see, and call SUBMIT(reply) when you have the answer.",
-        {"code": {"type": "string"}},
-        ["code"],
-    )
+    @staticmethod
+    def schema(tools: dict[str, Any]) -> dict[str, Any]:
+        """Names whatever the code may call, so that a row teaches no function that its prompt lacks."""
+        own = (f"{name}({', '.join(tool.args)}): {tool.desc}" for name, tool in tools.items())
+        return function_schema("python", " ".join([_PURPOSE, *own]), {"code": {"type": "string"}}, ["code"])
 
     def __init__(self) -> None:
         super().__init__(

@@ -1,13 +1,14 @@
-"""DSPy's settings for the length of one turn. They follow a program into the threads that it starts."""
+"""DSPy's settings for the length of one turn. They follow a program's modules into the threads that it starts."""
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import dspy
 from dspy import lm15
+from dspy.dsp.utils.settings import main_thread_config
 from dspy.predict import best_of_n, refine
 from dspy.utils.callback import BaseCallback
 
@@ -16,35 +17,59 @@ from sparring.models.interface import Reply, Request
 from sparring.models.settings import ModelSpec
 from sparring.programs.stage import Halt, Scene, Stage
 from sparring.records import SparringError, Stop
+from sparring.records.extras import require
 
 
 @dataclass(frozen=True)
 class Scope:
     stage: Stage
     scene: Scene
+    tool_seconds: float
 
 
 @contextmanager
-def scoped(stage: Stage, scene: Scene, spec: ModelSpec) -> Iterator[None]:
+def scoped(module: Any, scope: Scope, spec: ModelSpec) -> Iterator[None]:
+    """`module` is the turn's own copy."""
+
     def ask(request: Request) -> Reply:
-        reply = stage.ask(request)
+        reply = scope.stage.ask(request)
         if reply.stop is not Stop.END:  # DSPy would read an answer out of half a reply
             raise lm15.ProviderError(f"the reply stopped as {reply.stop}")
         return reply
 
     model = dspy_lm(spec, ask)
-    with dspy.context(
-        sparring=Scope(stage, scene),
-        lm=model,
+    settings = {
+        "sparring": scope,
+        "lm": model,
         # DSPy's default adapter is XML, in which <answer> and <finding> would be taken for fields.
-        adapter=dspy.ChatAdapter(),
-        callbacks=[_OnlyOurModel(model.engine)],
-        trace=[],
-        disable_history=True,
-        allow_tool_async_sync_conversion=True,
-        send_stream=None,
-    ):
+        "adapter": dspy.ChatAdapter(),
+        "callbacks": [_OnlyOurModel(model.engine)],
+        "interpreter_factory": lambda: sandbox()(),
+        "disable_history": True,
+        "allow_tool_async_sync_conversion": True,
+        "send_stream": None,
+    }
+    for _, part in module.named_sub_modules():
+        part.callbacks = [*getattr(part, "callbacks", ()), _IntoThreads(settings)]
+    with dspy.context(**settings, trace=[]):
         yield
+
+
+@contextmanager
+def default_model_kept() -> Iterator[None]:
+    """Undoes a file's `dspy.configure(lm=...)`, or a thread that its program starts could spend unseen on that."""
+    model = main_thread_config["lm"]
+    try:
+        yield
+    finally:
+        main_thread_config["lm"] = model
+
+
+def sandbox() -> Any:
+    require("dspy_monty_interpreter", "rlm")
+    from sparring.programs.sandbox import Sandbox
+
+    return Sandbox
 
 
 def current() -> Scope:
@@ -56,6 +81,25 @@ def latest_thought() -> str:
     """Why the program is about to use a tool."""
     prediction = dspy.settings.trace[-1][2] if dspy.settings.trace else {}
     return str(prediction.get("next_thought") or prediction.get("reasoning") or "")
+
+
+class _IntoThreads(BaseCallback):  # type: ignore[misc]
+    """A plain thread starts without the turn's settings, so a module that is called in one enters them itself."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self._entered: dict[str, ExitStack] = {}
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def on_module_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
+        if _is_outside_a_turn():
+            self._entered.setdefault(call_id, ExitStack()).enter_context(dspy.context(**self._settings, trace=[]))
+
+    def on_module_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
+        if entered := self._entered.pop(call_id, None):
+            entered.close()
 
 
 class _OnlyOurModel(BaseCallback):  # type: ignore[misc]

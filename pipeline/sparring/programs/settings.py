@@ -1,6 +1,6 @@
 """A seat's program as the config describes it."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -19,12 +19,13 @@ class ProgramSettings(Settings, frozen=True):
     max_calls: Count = 32
     max_tool_calls: Count = 16
     max_characters: Count = 200_000  # of one call
+    max_tool_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 120  # for one use
 
     def __post_init__(self) -> None:
         if self.inner and self.inner != msgspec.structs.replace(self.inner, **_usual_limits()):
             raise ValueError("the limits bound the whole turn, so give them outside `inner`")
 
 
-def _usual_limits() -> dict[str, int]:
+def _usual_limits() -> dict[str, float]:
     usual = ProgramSettings()
-    return {name: getattr(usual, name) for name in ("max_calls", "max_tool_calls", "max_characters")}
+    return {name: getattr(usual, name) for name in usual.__struct_fields__ if name.startswith("max_")}

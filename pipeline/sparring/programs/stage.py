@@ -11,6 +11,7 @@ class Scene(NamedTuple):
     """The turn that a program is to take."""
 
     request: Request  # as a plain seat would be asked
+    seed_system: str | None  # where the seat is bound by it
     task: str
     proposal: str | None  # what the turn concerns
     context: str | None

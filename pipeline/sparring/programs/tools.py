@@ -1,11 +1,14 @@
 """Makes a DSPy tool count against the turn's limit and go through the journal."""
 
+from concurrent.futures import wait
 from typing import Any
 
 import dspy
 import msgspec
 
+from sparring.models.interface import encodable
 from sparring.programs.scope import current, latest_thought
+from sparring.programs.threads import in_thread
 
 _LONGEST_RESULT = 20_000
 _SUBMIT = "submit"  # ReAct's own, with which it ends
@@ -17,26 +20,37 @@ class SeatTool(dspy.Tool):  # type: ignore[misc]
 
     def __call__(self, **arguments: Any) -> Any:
         if self.name == _SUBMIT:
-            return self._outcome(arguments)[0]
+            try:
+                return super().__call__(**arguments)
+            except Exception as error:
+                return _message_of(error)
         given = _encode(arguments).decode()
-        step = current().stage.use_tool(self.name, given, latest_thought(), lambda: self._encoded(arguments))
+        step = current().stage.use_tool(self.name, given, latest_thought(), lambda: self._in_time(arguments))
         return step.result if step.failed else msgspec.json.decode(step.result)
 
     async def acall(self, **arguments: Any) -> Any:
         return self(**arguments)
 
-    def _encoded(self, arguments: dict[str, Any]) -> tuple[str, bool]:
-        result, failed = self._outcome(arguments)
-        text = result if failed else _encode(result).decode()
+    def _in_time(self, arguments: dict[str, Any]) -> tuple[str, bool]:
+        outcome, seconds = in_thread(lambda: self._outcome(arguments)), current().tool_seconds
+        if not wait([outcome], seconds).done:
+            return f"Error: the tool gave no result within {seconds:g} s.", True
+        return outcome.result()
+
+    def _outcome(self, arguments: dict[str, Any]) -> tuple[str, bool]:
+        try:
+            text = _encode(super().__call__(**arguments)).decode()
+        except (Exception, SystemExit) as error:
+            return _message_of(error), True
         if len(text) > _LONGEST_RESULT:
             return f"Error: the result has {len(text):,} characters, and at most {_LONGEST_RESULT:,} fit.", True
-        return text, failed
+        return text, False
 
-    def _outcome(self, arguments: dict[str, Any]) -> tuple[Any, bool]:
-        try:
-            return super().__call__(**arguments), False
-        except (Exception, SystemExit) as error:
-            return f"Error: {type(error).__name__}: {error}", True
+
+def _message_of(error: BaseException) -> str:
+    """A file that could not be opened is left unnamed: the message goes to the provider and into the transcript."""
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+    return encodable(f"Error: {type(error).__name__}: {cause}"[:_LONGEST_RESULT])
 
 
 def seated(tools: dict[str, Any]) -> dict[str, SeatTool]:
