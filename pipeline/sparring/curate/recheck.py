@@ -1,6 +1,8 @@
 """Regrading stored debates with today's checker. The run's own files are not touched."""
 
+from sparring.checks import answer_form
 from sparring.curate.case import Case, Flip, Reply
+from sparring.engine.remarks import is_remark
 from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
 
 _FALSE_GRADES = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
@@ -12,7 +14,7 @@ def recheck(case: Case) -> Case:
         false_checks, false_reviews, flips_before = set(), set(), len(case.flips)
         for reply in replies:
             turn, was = reply.turn, _label_of(reply.turn)
-            if turn.act is Act.PROPOSAL and not _regrade_proposal(case, turn):
+            if turn.act is Act.PROPOSAL and not _regrade_proposal(case, reply):
                 false_checks.add(turn.index)
             elif turn.act is Act.REVIEW and not _regrade_review(case, reply):
                 false_reviews.add(turn.index)
@@ -37,17 +39,26 @@ def _carried_by(turn: Turn, debate: Transcript) -> list[int]:
     return summarised if turn.parent is None else [turn.parent, *summarised]
 
 
-def _regrade_proposal(case: Case, turn: Turn) -> bool:
+def _regrade_proposal(case: Case, reply: Reply) -> bool:
     """Returns whether what the old verdict said still stands."""
-    old = turn.verdict
+    turn, old = reply.turn, reply.turn.verdict
     if turn.stop is not Stop.END:
         return True
-    turn.answer, turn.verdict = case.grader.grade(case.seed, turn.text)
+    turn.answer, turn.verdict = case.grader.grade(case.seed, "" if _only_talks(case, reply) else turn.text)
     new = turn.verdict
     turn.passed = None if new is None or new.status is Status.ERROR else new.passed
     if old is None or new is None:
         return old is None
     return old.passed == new.passed and {*old.findings, *old.sense_findings} <= {*new.findings, *new.sense_findings}
+
+
+def _only_talks(case: Case, reply: Reply) -> bool:
+    """Whether the run took it for talk about its author's earlier answer, which no checker may pass."""
+    turn, debate = reply.turn, reply.debate
+    if turn.answer is not None or turn.about is None or (about := debate.turns[turn.about]).role != turn.role:
+        return False
+    standing = next((earlier for earlier in reversed(debate.lineage(turn)) if earlier.answer is not None), about)
+    return is_remark(turn, standing, whole_reply=answer_form(case.seed) == "whole")
 
 
 def _regrade_review(case: Case, reply: Reply) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sparring.curate.case import Draft
-from sparring.curate.filters import turns
+from sparring.curate.filters import sources, turns
 from sparring.curate.filters.duplicates import Duplicates
 from sparring.curate.filters.length import Length
 from sparring.curate.filters.near_duplicates import NearDuplicates
@@ -24,7 +24,8 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
     filters: dict[str, DraftFilter] = {
         "whole_reply": turns.whole_reply,
         "verified": turns.verified,
-        "context": turns.context,
+        "context": sources.context,
+        "own_tool": sources.own_tool,
         "sense": turns.sense,
         "marks": partial(turns.marks, settings.min_marks),
         "false_feedback": turns.false_feedback,
@@ -42,7 +43,7 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
 
 def row_filters(settings: FilterSettings, index: sqlite3.Connection) -> dict[str, RowFilter]:
     """Those that judge a worded row. What they must remember of earlier seeds goes to `index`, on disk."""
-    filters: dict[str, RowFilter] = {}
+    filters: dict[str, RowFilter] = {"tool_talk": sources.tool_talk}
     if settings.limits_length:
         filters["length"] = Length(settings)
     filters["duplicate"] = Duplicates(index)

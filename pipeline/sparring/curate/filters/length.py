@@ -1,3 +1,4 @@
+import json
 from functools import cache
 from typing import Any
 
@@ -6,7 +7,8 @@ import msgspec
 from sparring.curate.case import Draft
 from sparring.curate.rows import Row, said
 from sparring.curate.settings import FilterSettings
-from sparring.records import Message, SparringError
+from sparring.curate.views.tools import ToolsRow
+from sparring.records import SparringError
 from sparring.records.extras import require
 
 
@@ -26,17 +28,21 @@ class Length:
             tokens = self._count(replies[0])
             if not (settings.min_tokens or 0) <= tokens <= (settings.max_tokens or tokens):
                 return f"the target has {tokens} tokens"
-        if settings.max_length:
-            return self._misfit([prompt + said(reply) for reply in replies] or [prompt], settings.max_length)
-        return None
+        if not settings.max_length:
+            return None
+        if isinstance(row, ToolsRow):
+            return self._misfit(
+                [[*prompt, *map(json.loads, row.completion)]], settings.max_length, json.loads(row.tools)
+            )
+        return self._misfit([prompt + said(reply) for reply in replies] or [prompt], settings.max_length)
 
-    def _misfit(self, conversations: list[list[Message]], most: int) -> str | None:
+    def _misfit(self, conversations: list[list[Any]], most: int, tools: Any = None) -> str | None:
         from jinja2 import TemplateError
 
-        for messages in conversations:
+        for messages in msgspec.to_builtins(conversations):
             try:
                 text = self._tokenizer.apply_chat_template(
-                    msgspec.to_builtins(messages), tokenize=False, add_generation_prompt=messages[-1].role == "user"
+                    messages, tools, tokenize=False, add_generation_prompt=messages[-1]["role"] == "user"
                 )
             except TemplateError as error:
                 return f"the chat template refuses it: {error}"

@@ -30,14 +30,6 @@ def verified(draft: Draft) -> str | None:
     return "; ".join(turn.verdict.findings) or "it failed its checks"
 
 
-def context(draft: Draft) -> str | None:
-    """An answer that was found in a document cannot be learned from a prompt that lacks it."""
-    case = draft.case
-    if case.seed.context and draft.view != "tools" and any(turn.steps for each in case.debates for turn in each.turns):
-        return "a program read its context, which the row would not hold"
-    return None
-
-
 def sense(draft: Draft) -> str | None:
     verdict = draft.answer.turn.verdict if draft.answer else None
     return "; ".join(verdict.sense_findings) if verdict and verdict.sense_findings else None

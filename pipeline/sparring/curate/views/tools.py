@@ -10,7 +10,7 @@ import msgspec
 from sparring.curate.case import Case, Draft
 from sparring.curate.rows import Row, TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import prompt_and_targets
+from sparring.curate.targets import Unfit, prompt_and_targets
 from sparring.records import Message, Step, Turn
 from sparring.records.arrow import JsonTexts
 
@@ -41,18 +41,25 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
 def word(draft: Draft, settings: DatasetSettings) -> ToolsRow:
     assert draft.target is not None
     turn = draft.target.turn
+    # To keep a failure would teach it, and to cut it out would leave later steps that lean on nothing.
+    if any(step.failed for step in _last_try(turn)):
+        raise Unfit("one of its calls or tools failed")
     prompt, (text,) = prompt_and_targets(draft, settings)
     messages = [message for together in _uses(turn) for message in _exchange(together)]
     completion = [msgspec.json.encode(message).decode() for message in (*messages, Message("assistant", text))]
     return ToolsRow(prompt, completion, turn.tools or "[]", draft.kind, **trace_of(draft, draft.target))
 
 
+def _last_try(turn: Turn) -> tuple[Step, ...]:
+    starts = (place + 1 for place, step in enumerate(turn.steps) if step.kind == "check" and step.failed)
+    return turn.steps[max(starts, default=0) :]
+
+
 def _uses(turn: Turn) -> list[list[Step]]:
-    """The uses that each model call asked for together. Tries that failed, and calls that failed, teach nothing."""
+    """The uses that each model call asked for together."""
     offered = {tool["function"]["name"] for tool in msgspec.json.decode(turn.tools or "[]")}
-    tries = [place + 1 for place, step in enumerate(turn.steps) if step.kind == "check" and step.failed]
-    runs = groupby(turn.steps[max(tries, default=0) :], attrgetter("kind"))
-    uses = ([step for step in run if step.name in offered and not step.failed] for kind, run in runs if kind == "tool")
+    runs = groupby(_last_try(turn), attrgetter("kind"))
+    uses = ([step for step in run if step.name in offered] for kind, run in runs if kind == "tool")
     return [together for together in uses if together]
 
 

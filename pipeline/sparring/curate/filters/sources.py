@@ -1,0 +1,44 @@
+"""Filters for rows that lean on a document or a tool which they do not hold. A student would learn to make it up."""
+
+import re
+
+from sparring.curate.case import Draft
+from sparring.curate.rows import Row
+from sparring.programs.toolbox import TOOLS
+from sparring.records import Turn
+
+_SANDBOX = "python"
+_EXEMPT = ("tools", "dialogues")  # the one holds the calls, and the other is not for training
+_FROM_THE_PROMPT_ALONE = {*TOOLS, _SANDBOX}
+_TOOL_TALK = re.compile(rf"\b(?:tools?|calculator|count_letter|repl)\b|\b(?:{'|'.join(TOOLS)})[`(]", re.IGNORECASE)
+
+
+def context(draft: Draft) -> str | None:
+    case = draft.case
+    if not case.seed.context or (draft.view == "tools" and draft.target and _SANDBOX in _used_in(draft.target.turn)):
+        return None
+    if any(turn.steps for debate in case.debates for turn in debate.turns):
+        return "a program read its context, which the row would not hold"
+    return None
+
+
+def own_tool(draft: Draft) -> str | None:
+    """A user's tool may know what no prompt says, and the debate's later turns may repeat it."""
+    if draft.target is None or draft.view in _EXEMPT:
+        return None
+    for turn in draft.target.debate.turns[: draft.target.turn.index + 1]:
+        if turn.tools and (own := _used_in(turn) - _FROM_THE_PROMPT_ALONE):
+            return f"it may rest on what {min(own)} returned, which the row would not hold"
+    return None
+
+
+def tool_talk(draft: Draft, row: Row) -> str | None:
+    if not (draft.target and draft.target.turn.tools) or draft.view in _EXEMPT:
+        return None
+    task = draft.case.seed.prompt.lower()
+    talk = (found for reply in row.texts()[1] for found in _TOOL_TALK.findall(reply) if found.lower() not in task)
+    return next((f'it speaks of a tool that the row does not call: "{found}"' for found in talk), None)
+
+
+def _used_in(turn: Turn) -> set[str]:
+    return {step.name for step in turn.steps if step.kind == "tool"}
