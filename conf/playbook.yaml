@@ -11,6 +11,7 @@ mistakes: 24  # how many the teacher reads
 seed: 0  # another asks the teacher afresh
 budget:
   usd: 2
+  sweep_usd: 50  # over all the jobs of a sweep
 out: outputs/playbooks  # a folder
 request: |-
   A model in the seat of {seat} made these mistakes, which a program has confirmed.

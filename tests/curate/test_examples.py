@@ -3,6 +3,7 @@ import pytest
 from dspy.utils import DummyLM
 
 import sparring
+from sparring.curate.exclusions import set_excluded
 from sparring.records import Seed, SparringError
 from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended, tagged
 
@@ -81,3 +82,10 @@ def test_gepa_hears_the_checkers_findings(run):
     with dspy.context(lm=DummyLM({"five words": {"answer": WRONG}, "17 + 25": {"answer": "42"}})):
         optimiser.compile(dspy.Predict("prompt -> answer"), trainset=examples)
     assert "it has 7 words" in heard[0]
+
+
+def test_a_trainset_built_before_an_exclusion_is_refused(rig):
+    rig.debate("dataset.splits.validation=0", "dataset.splits.test=0")
+    set_excluded(rig.out, rig.transcripts()[0].debate_id, excluded=True)
+    with pytest.raises(SparringError, match="excluded after"):
+        sparring.load_trainset(rig.out)

@@ -42,5 +42,11 @@ def test_proposals_that_do_not_fit_are_refused_before_any_call(rig, earlier, ove
     assert not rig.calls
 
 
+def test_a_damaged_run_is_named(rig, tmp_path):
+    (tmp_path / "journal.sqlite").touch()
+    with pytest.raises(SparringError, match="damaged or empty"):
+        rig.run("proposals=.")
+
+
 def test_a_protocol_that_opens_otherwise_cannot_borrow(rig, earlier):
     assert "do not open with the request" in rig.run(earlier[0], "protocol=pro_con").stopped

@@ -115,6 +115,12 @@ def test_a_photo_is_turned_upright_and_loses_its_place(folder, kind, tag, value,
     assert (opened.format, opened.size, dict(opened.getexif())) == (kind, size, {})
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP"])
+def test_a_place_in_xmp_is_lost_too(folder, kind):
+    content = picture(kind=kind, xmp=b'<rdf:Description exif:GPSLatitude="51,30N"/>')
+    assert b"51,30N" in content and b"51,30N" not in only_image(folder, content).data
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

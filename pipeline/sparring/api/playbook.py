@@ -6,7 +6,6 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
-import yaml
 from msgspec.structs import replace
 
 from sparring.api.config import compose
@@ -26,6 +25,7 @@ from sparring.records import SparringError, Stop, Transcript, Turn
 from sparring.records.digest import digest
 from sparring.records.files import replacing
 from sparring.records.parquet import read_transcripts
+from sparring.records.stored_config import read_config
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,14 @@ class Playbook:
     lessons: tuple[str, ...]
     mistakes: int
     spent_usd: float
+
+
+class _Dataset(msgspec.Struct):
+    splits: SplitSettings
+
+
+class _Stored(msgspec.Struct):
+    dataset: _Dataset
 
 
 def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
@@ -63,11 +71,7 @@ def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
 
 def _train_split(run: Path) -> Iterator[Transcript]:
     """As the run's own dataset divides it, less what a reader has excluded."""
-    path = run / "config.yaml"
-    try:
-        splitter = Splitter(msgspec.convert(yaml.safe_load(path.read_bytes())["dataset"]["splits"], SplitSettings))
-    except (FileNotFoundError, yaml.YAMLError, LookupError, TypeError, msgspec.ValidationError) as error:
-        raise SparringError(f"{path} is missing or damaged. Give the folder of a run.") from error
+    splitter = Splitter(read_config(run, _Stored).dataset.splits)
     excluded = excluded_in(run)
     for transcript in read_transcripts(run):
         if transcript.debate_id not in excluded and splitter.split_of(transcript.read_seed()) == "train":

@@ -5,6 +5,7 @@ from omegaconf import DictConfig
 from sparring.api.config import typed
 from sparring.cli.terminal import say
 from sparring.learn.playbook import PlaybookSettings
+from sparring.records.wording import usd
 
 
 def main(config: DictConfig) -> int:
@@ -17,6 +18,6 @@ def main(config: DictConfig) -> int:
         playbook = distil(settings, display)
     for lesson in playbook.lessons:
         say(f"- {lesson}")
-    say(f"\nFrom {playbook.mistakes} checked mistakes, for ${playbook.spent_usd:,.4f}. Read and edit the file, then:")
+    say(f"\nFrom {playbook.mistakes} checked mistakes, for {usd(playbook.spent_usd)}. Read and edit the file, then:")
     say(shlex.join(["sparring", "run", f"playbooks.{playbook.seat}={playbook.path}"]))
     return 0

@@ -11,6 +11,7 @@ from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS
 from sparring.curate.summary import DatasetSummary
 from sparring.curate.views import VIEWS
+from sparring.records.wording import usd
 
 LONGEST_LINE = 2000  # of the example
 IMAGES = (
@@ -139,7 +140,7 @@ def _source(summary: DatasetSummary) -> str:
         *(f"Seat {_code(seat)}: {_listed(models)}" for seat, models in summary.models.items()),
         f"Protocol: {protocols or 'none'}",
         f"Checker version: {_listed(summary.checkers) or 'none'}",
-        f"Cost of the debates: ${summary.cost_usd:,.2f}",
+        f"Cost of the debates: {usd(summary.cost_usd)}",
     ]
     return "\n".join(f"- {fact}" for fact in facts)
 

@@ -9,11 +9,12 @@ import dspy
 import msgspec
 
 from sparring.checks import answer_form, marked_answer
+from sparring.curate.exclusions import current_dataset_in
 from sparring.curate.formats import read_rows
 from sparring.curate.images import COLUMN, data_uri, images_of
 from sparring.curate.rewards import SEED_COLUMNS, grade, seed_of
 from sparring.curate.rows import MODEL_LABELLED
-from sparring.curate.summary import dataset_in, read_summary
+from sparring.curate.summary import read_summary
 from sparring.records import SparringError, Status
 
 GRADING = "sparring"  # the field of an example that `metric` reads; never an input
@@ -44,7 +45,7 @@ def load_trainset(
     `checker` names your own checker, where the run had one. `model_labelled` adds the answers that only a judge
     vouches for, which need a metric of your own. Where the seeds had images, `images` is one more input.
     """
-    rows = _rows_of(dataset_in(Path(folder)), split)
+    rows = _rows_of(current_dataset_in(Path(folder)), split)
     rows = [row for row in rows if model_labelled or row.get("label_source") != MODEL_LABELLED]
     if not rows:
         raise SparringError(

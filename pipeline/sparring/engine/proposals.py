@@ -17,8 +17,12 @@ def identity_of_run(run: Path) -> str:
     journal = run / FILE_NAME
     if not journal.is_file():
         raise SparringError(f"proposals: {run} is not a run. Give the folder of one run, and not of a sweep.")
-    with closing(sqlite3.connect(f"{journal.resolve().as_uri()}?mode=ro", uri=True)) as db:
-        return digest(db.execute("SELECT identity FROM run").fetchone()[0])[:8]
+    try:
+        with closing(sqlite3.connect(f"{journal.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            (identity,) = db.execute("SELECT identity FROM run").fetchone()
+    except (sqlite3.DatabaseError, TypeError) as error:
+        raise SparringError(f"proposals: {journal} is damaged or empty. Give the folder of a finished run.") from error
+    return digest(identity)[:8]
 
 
 class Proposals:

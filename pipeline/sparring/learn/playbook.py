@@ -22,6 +22,7 @@ _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
 
 class _Budget(Settings, frozen=True):
     usd: Usd | None
+    sweep_usd: Usd | None
 
 
 class PlaybookSettings(Settings, frozen=True):

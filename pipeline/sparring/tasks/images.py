@@ -84,12 +84,13 @@ def _image(item: bytes | str, attachments: Attachments) -> Image:
 
 
 def _sendable(picture: "ImageFile", content: bytes) -> Image:
-    """The file as it is, unless its kind is rare or its EXIF turns it or tells where it was taken."""
+    """The file as it is, unless its kind is rare or its metadata turns it or tells where it was taken."""
     from PIL import ImageOps
 
     picture.load()
     exif, kind = picture.getexif(), _KEPT.get(picture.format or "", "PNG")
-    if picture.format not in _KEPT or exif.get(_ORIENTATION, 1) != 1 or _PLACE in exif:
+    has_place = _PLACE in exif or b"GPSLatitude" in picture.info.get("xmp", b"")
+    if picture.format not in _KEPT or exif.get(_ORIENTATION, 1) != 1 or has_place:
         # Providers ignore the turn and `datasets` applies it, so a student would not see what its teachers saw.
         upright, buffer = ImageOps.exif_transpose(picture), BytesIO()
         upright.info = {name: value for name, value in upright.info.items() if name in ("transparency", "icc_profile")}
