@@ -4,6 +4,8 @@ import hydra
 import pytest
 
 import sparring
+from sparring.api.ask.query import task_for
+from sparring.records.parquet import read_transcripts
 from tests.harness import CHECKS, RIGHT, right_at_once
 from tests.protocols.voices import voices
 from tests.standin import Fault
@@ -18,6 +20,14 @@ def test_one_call_runs_one_query_through_any_protocol_and_asking_again_is_free(r
     assert (transcript.prompt, transcript.outcome, transcript.verified) == (QUERY, sparring.Outcome.ACCEPTED, None)
     assert sparring.ask(QUERY, "protocol=dialectic", *PAIR) == transcript
     assert len(rig.calls) == 4
+
+
+@pytest.mark.parametrize(("samples", "new_calls"), [(1, 0), (3, 2)])
+def test_a_query_is_found_in_the_usual_folder_but_never_cuts_down_a_larger_run(rig, samples, new_calls):
+    rig.server.respond = right_at_once
+    earlier = sparring.run(*task_for("Task 0", checks=CHECKS), *PAIR, f"samples={samples}")
+    assert sparring.ask("Task 0", *PAIR, checks=CHECKS).verified
+    assert (len(list(read_transcripts(earlier.folder))), len(rig.calls)) == (samples, 2 * samples + new_calls)
 
 
 def test_queries_run_side_by_side_and_the_plain_call_works_inside_a_running_loop(rig):

@@ -9,15 +9,19 @@ import sys
 
 import pytest
 
+import sparring
 from sparring.api.ask.live import Live
 from sparring.api.ask.query import task_for
 from sparring.cli import main as command_line
 from sparring.cli.question import split_questions
 from sparring.cli.stream import _Printer
 from sparring.records import Status, Verdict
+from sparring.records.parquet import read_transcripts
 from tests.curate.debates import Debate
 from tests.harness import RIGHT, answer, is_critic, right_at_once, wait_until
+from tests.programs.fields import submits, uses
 from tests.standin import Answer, Fault
+from tests.ui.pages import HOSTILE, Tab, viewer_of
 
 PAIR = ("proposer=claude", "critic=gpt")
 QUESTIONS = [
@@ -51,7 +55,7 @@ def ask(rig, monkeypatch, capsys):
 
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_a_question_is_told_from_the_settings_around_it(question):
-    rest = ["--cfg", "job", "answer=New York", "+models.a.id=b/c", "checks=[{kind: word_count, max: 3}]", "~seed"]
+    rest = ["--cfg", "job", "answer='New York'", "+models.a.id=b/c", "checks=[{kind: word_count, max: 3}]", "~seed"]
     assert split_questions([question, *rest]) == split_questions([*rest, question]) == ([question], rest)
 
 
@@ -79,6 +83,40 @@ def test_the_users_own_config_folder_reaches_the_debate_and_the_command(ask, rig
     (tmp_path / "mine" / "protocol" / "once.yaml").write_text(rules)
     status, out, _ = ask("Why?", "--config-dir", "mine", "protocol=once", "answer=42")
     assert (status, len(rig.calls)) == (0, 1) and f"sparring run --config-dir={tmp_path / 'mine'} task=file" in out
+
+
+@pytest.mark.parametrize("gold", ["007", "1.10", "1,000", "true", "New York", r"\frac{1}{2}", "it's (3, 4)"])
+def test_a_gold_answer_is_kept_as_typed(ask, tmp_path, gold):
+    assert ask("What?", f"answer={gold}", "protocol=nudge", "protocol.revisions=0")[0] == 0
+    (debate,) = read_transcripts(next(tmp_path.glob("outputs/asked-*")))
+    assert debate.read_seed().answer == gold
+
+
+def test_asking_into_a_runs_folder_leaves_the_run_whole(ask, rig):
+    rig.seeds(2)
+    rig.run()
+    assert [ask(question, f"out={rig.out}")[0] for question in ("Why?", "How?")] == [0, 0]
+    assert len(rig.transcripts()) == len(list(rig.out.glob("asked-*/transcripts"))) == 2
+
+
+def test_an_open_question_is_paid_once_from_python_and_the_terminal_and_draws_no_remark(ask, rig):
+    sparring.ask("Why?", *PAIR)
+    calls = len(rig.calls)
+    _, out, errors = ask("Why?")
+    assert len(rig.calls) == calls and "paid earlier" in out and "checker" not in errors
+
+
+def test_a_critic_with_tools_is_followed_and_can_be_read_in_the_viewer(ask, rig):
+    def respond(call):
+        if call.model.startswith("claude"):
+            return answer(RIGHT)
+        return submits(reply="FINISHED") if len(rig.calls) > 2 else uses("measure", text=HOSTILE)
+
+    rig.server.respond = respond
+    status, out, _ = ask("Why?", f"answer={RIGHT}", "+experiment=tool_critic")
+    assert status == 0 and "measure(" in out and "true approval" in out and "\x1b" not in out
+    tab = Tab(viewer_of())
+    assert "tool: measure" in tab.text and "<script" not in tab.source
 
 
 def test_piped_text_is_one_question_unless_it_is_the_loops_answers(ask, rig):

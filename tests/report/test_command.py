@@ -1,5 +1,6 @@
 """The report as its user gets it: from a run, from the command, and in a browser."""
 
+import asyncio
 import re
 
 import pandas as pd
@@ -10,9 +11,10 @@ from sparring.api.config import compose
 from sparring.api.report import ReportSettings, report
 from sparring.cli import report as front
 from sparring.cli import terminal
+from sparring.curate.exclusions import set_excluded
 from sparring.records import SparringError
 from tests.browser import chromium
-from tests.harness import RIGHT, answer
+from tests.harness import RIGHT, WRONG, answer, seed_number
 from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
 from tests.protocols.voices import voices
 from tests.report.runs import Reported, debate, each, store
@@ -106,6 +108,37 @@ def test_a_run_that_stopped_short_says_so_in_later_reports_too(rig):
     rig.server.respond = lambda call: answer(RIGHT)
     rig.run("protocol=nudge")
     assert "stopped short" not in (rig.out / "report.html").read_text()
+
+
+def test_a_stopped_run_is_not_compared_on_the_debates_that_happened_to_finish_first(rig):
+    def easy_or_hard(call):
+        return answer(RIGHT if seed_number(call) < 4 or seed_number(call) % 2 else WRONG)
+
+    async def out_of_credit_for_second_tries(call):
+        if len(call.messages) == 1:
+            return easy_or_hard(call)
+        while sum(len(each.messages) == 1 for each in rig.answered) < 20:
+            await asyncio.sleep(0.01)
+        return Fault.out_of_credit()
+
+    rig.seeds(20)
+    rig.server.respond = out_of_credit_for_second_tries
+    stopped = rig.run("protocol=nudge")
+    assert stopped.statistics.debates == stopped.statistics.verified == 12
+    rig.server.respond = easy_or_hard
+    shown = Reported(rig.out, rig.run("protocol=best_of_n", f"out={rig.out}2").folder)
+    assert shown.one("lead_at_equal_spend").seeds == shown.one("on_frontier", run="A").seeds == 4
+    assert "8 debates overtook an unfinished one" in shown.page and "but it stopped short" in shown.page
+
+
+def test_an_exclusion_takes_only_its_own_rows_from_the_report(rig):
+    rig.seeds(3)
+    rig.run()
+    set_excluded(rig.out, rig.transcripts()[0].debate_id, excluded=True)
+    kept = rig.run().dataset.funnel["sft"].kept
+    shown = Reported(rig.out)
+    assert shown.one("verified_rows", of="sft").part == kept and shown.one("dropped", of="sft", against="excluded").part
+    assert shown.counts("verified", of="") == (3, 3) and "out of date" not in shown.page
 
 
 def test_text_stays_text_in_the_file_and_the_terminal(hostile, printed):

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from sparring.records import Outcome
@@ -36,6 +38,20 @@ def test_a_small_lead_is_called_noise(against):
     shown = against(each("P", range(21)) + each("F", range(21, 40)), each("F", FIRST) + each("P", SECOND))
     assert shown.one("lead_at_equal_spend").value == pytest.approx(0.025)
     assert "is noise." in shown.page
+
+
+def test_a_lead_that_chance_would_give_one_of_many_runs_is_noise(tmp_path):
+    first = store(tmp_path / "first", each("P", FIRST) + each("F", SECOND))
+    lucky = store(tmp_path / "lucky", each("P", range(26)) + each("F", range(26, 40)))
+    alike = [shutil.copytree(first, tmp_path / str(n)) for n in range(9)]
+    assert "B (critic_pair) beats A" in Reported(first, lucky).page
+    among_many = Reported(first, lucky, *alike).page
+    assert "In all 10 comparisons at equal spend, the difference is noise" in among_many
+    assert "but its lead may be noise" in among_many
+
+
+def test_a_leader_on_other_seeds_is_not_announced_outright(against):
+    assert "but the runs&#x27; seeds differ" in against(each("P", SEEDS), each("FFFP", FIRST)).page
 
 
 def test_the_review_of_a_passing_answer_is_spend_too(against):

@@ -29,6 +29,13 @@ def test_pass_rates_by_kind_turn_and_try(report):
     assert shown.counts("spend_after_the_answer") == pytest.approx((0.03, 0.15))
 
 
+def test_the_page_spells_out_characters_that_would_reorder_a_reply(report):
+    talk = debate(0, "Fy")
+    talk.turns[0].text = "right\u202egnorw"
+    page = report([talk]).page
+    assert r"right\u202egnorw" in page and "false approval</span>" in page
+
+
 def test_a_seed_is_solved_once_however_many_of_its_samples_pass(report):
     shown = report([debate(seed, "PF"[seed], sample=sample) for seed in (0, 1) for sample in range(5)])
     assert shown.counts("verified", of="") == (5, 10)

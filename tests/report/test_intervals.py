@@ -25,7 +25,9 @@ def resampling(chance, ease, tries):
     wins = np.zeros(lengths.sum(), bool)
     wins[np.cumsum(lengths) - 1] = needed <= tries
     seeds = np.arange(len(ease), dtype=np.uint64)
-    return Curve(Ledger(seeds, lengths, pd.DataFrame({"usd": 1.0, "wins": wins})), "usd", seeds)
+    return Curve(
+        Ledger(seeds, np.ones(len(ease), bool), lengths, pd.DataFrame({"usd": 1.0, "wins": wins})), "usd", seeds
+    )
 
 
 def test_one_sample_a_seed_gives_wilsons_interval():
@@ -39,9 +41,10 @@ def test_samples_that_only_repeat_their_seed_narrow_nothing():
     assert share_interval(tally([50], 50)) == pytest.approx(share_interval(tally([1], 1)))
 
 
-@pytest.mark.parametrize(("freedom", "known"), [(1, 12.706), (5, 2.571), (10, 2.228), (100, 1.984)])
+@pytest.mark.parametrize(("freedom", "known"), [(3, 3.182), (5, 2.571), (10, 2.228), (100, 1.984)])
 def test_students_t(freedom, known):
     assert student(freedom) == pytest.approx(known, rel=0.002)
+    assert student(10, 0.001) == pytest.approx(4.587, rel=0.002)
 
 
 @pytest.mark.parametrize("seeds", [8, 100])

@@ -73,19 +73,25 @@ def test_a_debate_shows_findings_false_approvals_cost_and_its_rows(viewer, run):
 
 def test_a_click_excludes_a_debate_and_another_undoes_that(viewer, run):
     tab, stale = Tab(viewer).click("open-1"), Tab(viewer).click("open-1")
-    tab.click("exclude-False")
-    stale.click("exclude-False")
+    tab.click("exclude-lake-0")
+    stale.click("exclude-lake-0")
     assert excluded_in(run) == {"lake-0"} and "Excluded since the dataset was built: 1" in tab.text
     assert tab.set(reason="excluded").listed == [FOOLED.prompt]
-    tab.click("exclude-True")
+    tab.click("undo-lake-0")
     assert excluded_in(run) == set() and tab.listed == []
 
 
-def test_a_tab_without_the_token_can_read_and_nothing_more(viewer, run):
-    tab = Tab(viewer, token="guéssed").click("open-1").click("exclude-False")
-    assert tab.listed and "can only read" in tab.text and excluded_in(run) == set()
-    trying = Tab(viewer, "Try", token="")
-    assert "can only read" in trying.text and not trying.app.button
+def test_a_double_click_on_undo_cannot_reach_the_next_debate(viewer, run):
+    tab = Tab(viewer).click("open-1").click("exclude-lake-0").click("open-0").click("exclude-river-0")
+    before = {button.id for button in tab.set(reason="excluded").app.button if button.label == "Undo exclusion"}
+    (after,) = (button for button in tab.click("undo-river-0").app.button if button.label == "Undo exclusion")
+    assert len(before) == 1 and after.id not in before and excluded_in(run) == {"lake-0"}
+
+
+@pytest.mark.parametrize(("page", "token"), [("Browse", "guéssed"), ("Try", "")])
+def test_a_tab_without_the_token_is_shown_nothing(viewer, run, page, token):
+    tab = Tab(viewer, page, token=token)
+    assert "lacks the viewer's token" in tab.text and not tab.listed and not tab.app.button and not tab.app.selectbox
 
 
 def test_pages_hold_every_debate_once_and_a_new_search_starts_at_the_first(viewer, rig):
@@ -105,7 +111,7 @@ def test_a_run_in_progress_grows_on_the_page_and_stays_chosen(viewer, rig):
         write_to(journal, PLAIN)
         journalled(rig.out.with_name("newer"), [OPEN])
         assert tab.reload().listed == [FOOLED.prompt, PLAIN.prompt]
-        tab.click("exclude-False")
+        tab.click("exclude-lake-0")
         assert journal.one("PRAGMA wal_checkpoint(TRUNCATE)") == 0  # no reader holds the log
 
 
@@ -147,7 +153,7 @@ def test_a_sweeps_jobs_are_listed_and_a_damaged_run_hides_no_other(viewer, rig):
 
 
 def test_an_image_that_is_no_plain_picture_is_only_named():
-    assert "<img" not in picture(Image('image/svg+xml" onerror="1', b"")).source
+    assert "<img" not in picture(Image('image/svg+xml" onerror="1', b""))
 
 
 def test_stored_text_is_text_wherever_it_stands_and_steps_and_images_are_shown(viewer, rig):

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from sparring.api import run as jobs
+from sparring.api.ask.folder import in_own_folder
 from sparring.api.ask.query import Checks, task_for
 from sparring.api.config import compose
 from sparring.api.run import RunResult
@@ -55,7 +56,9 @@ def _run(settings: Sequence[str], caller: _Caller) -> RunResult:
 
 
 def _ask(query: str, settings: Sequence[str], answer: str | None, checks: Checks, caller: _Caller) -> Transcript:
-    result = _run([*task_for(query, answer, checks), *settings], caller)
+    overrides = [*task_for(query, answer, checks), *settings]
+    asked = compose("run", overrides, RunSettings)
+    result = jobs.run(asked if asked.out else in_own_folder(asked), caller, jobs.public_command(overrides))
     if result.stopped:
         raise SparringError(result.stopped)
     return next(read_transcripts(result.folder))

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sparring.engine.journal import FILE_NAME
 from sparring.records import SparringError
 
 
 def runs_under(folder: Path, depth: int) -> Iterator[Path]:
     """The folder if it is a run, and otherwise the runs at most `depth` below it. They may be in progress."""
+    from sparring.engine.journal import FILE_NAME  # it loads Arrow
+
     with suppress(PermissionError):
         if (folder / FILE_NAME).is_file() or has_transcripts(folder):
             yield folder

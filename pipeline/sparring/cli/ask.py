@@ -54,8 +54,7 @@ def _status_of(asked: Asked, settings: AskSettings, overrides: Sequence[str]) ->
     try:
         if not question.strip():
             raise SparringError('There is no question. Give one, as in: sparring ask "Is it ever right to lie?"')
-        answer = None if settings.answer is None else str(settings.answer)
-        live = Live([*task_for(question, answer, settings.checks), *overrides])
+        live = Live([*task_for(question, settings.answer, settings.checks), *overrides])
     except SparringError as error:
         warn(str(error), style="red")
         return 1

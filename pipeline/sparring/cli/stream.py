@@ -42,7 +42,8 @@ def show_ending(live: Live) -> None:
     row("Outcome", ", ".join(filter(None, [debate.outcome, verdict_on(debate).label, debate.detail])))
     row("Answer", debate.answer or "none")
     show_statistics(live.result.statistics)
-    row("Cost", usd(debate.cost_usd) + (", paid earlier. Add seed=1 to ask afresh" if live.was_stored else ""))
+    earlier = f", paid earlier. Give seed={live.settings.seed + 1} to ask afresh" if live.was_stored else ""
+    row("Cost", usd(debate.cost_usd) + earlier)
     row("Saved", str(live.result.folder))
     row("At scale", live.command)
 

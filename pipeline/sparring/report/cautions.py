@@ -46,7 +46,12 @@ def _cautions_about(run: Run, contents: Contents) -> Iterator[str]:
     statistics, standing = run.counts.statistics, run.standing
     if standing and not standing.done:
         left = f" with {counted(standing.debates_left, 'debate')} unfinished" if standing.debates_left else ""
-        yield f"The run stopped short{left}. Short debates finish first, so its figures may flatter it."
+        yield f"The run stopped short{left}."
+    if run.out_of_turn:
+        yield (
+            f"{counted(run.out_of_turn, 'debate')} overtook an unfinished one. Short debates finish first, so the "
+            "run's own figures may flatter it. The paired comparisons and the frontier leave those out."
+        )
     paid = statistics.cost_usd
     if standing and standing.spent_usd - paid > max(0.005, paid / 100):
         extra = usd(standing.spent_usd - paid)

@@ -61,18 +61,19 @@ def pairings(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
         yield from ((run, rival) for rival in baselines if likeness[rival] == max(likeness.values()))
 
 
-def match(run: Run, rival: Run) -> Match | None:
-    """None where they share no checked seed, or no unit of spend."""
+def match(run: Run, rival: Run, among: int) -> Match | None:
+    """None where they share no checked seed, or no unit of spend. It is one of `among` in its report."""
     seeds = _shared([run, rival])
     for unit in UNITS if len(seeds) else ():
         ours, theirs = _curve(run, unit, seeds), _curve(rival, unit, seeds)
         if ours.full_spend and theirs.full_spend:
             spends = ours.full_spend, theirs.full_spend
-            return Match(run, rival, unit, len(seeds), spends, gap_at_equal_spend(ours, theirs), _final(ours, theirs))
+            gaps = gap_at_equal_spend(ours, theirs, among), _final(ours, theirs, among)
+            return Match(run, rival, unit, len(seeds), spends, *gaps)
     return None
 
 
-def gap_at_equal_spend(ours: Curve, theirs: Curve) -> Gap:
+def gap_at_equal_spend(ours: Curve, theirs: Curve, among: int = 1) -> Gap:
     """The dearer run is capped until it spends what the cheaper one did."""
     spend = min(ours.full_spend, theirs.full_spend)
     (our_wins, our_spend), (their_wins, their_spend) = ours.by_seed(spend), theirs.by_seed(spend)
@@ -81,7 +82,7 @@ def gap_at_equal_spend(ours: Curve, theirs: Curve) -> Gap:
     reach = max(Z * overspend.std() / math.sqrt(len(overspend)), spend / 20)
     low, high = max(0.0, spend - reach), min(dearer.full_spend, spend + reach)
     slope = (dearer.verified_at(high) - dearer.verified_at(low)) / (high - low)
-    interval = paired_interval(our_wins - their_wins - slope * overspend)
+    interval = paired_interval(our_wins - their_wins - slope * overspend, among)
     return Gap(float(our_wins.mean()), float(their_wins.mean()), interval)
 
 
@@ -93,9 +94,9 @@ def frontiers(runs: Sequence[Run]) -> Iterator[Frontier]:
             yield Frontier(unit, len(seeds), {run: _outline(_curve(run, unit, seeds)) for run in alike})
 
 
-def _final(ours: Curve, theirs: Curve) -> Gap:
+def _final(ours: Curve, theirs: Curve, among: int) -> Gap:
     (our_wins, _), (their_wins, _) = ours.by_seed(math.inf), theirs.by_seed(math.inf)
-    return Gap(float(our_wins.mean()), float(their_wins.mean()), paired_interval(our_wins - their_wins))
+    return Gap(float(our_wins.mean()), float(their_wins.mean()), paired_interval(our_wins - their_wins, among))
 
 
 def _outline(curve: Curve) -> list[tuple[float, float]]:

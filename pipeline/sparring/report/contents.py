@@ -23,8 +23,9 @@ class Contents:
         self.runs = {run.letter: run for run in runs}
         self.unmatched: list[tuple[Run, Run]] = []
         figures = [figure for run in runs for figure in figures_of_run(run)]
-        for pair in pairings(runs):
-            if found := match(*pair):
+        pairs = list(pairings(runs))
+        for pair in pairs:
+            if found := match(*pair, among=len(pairs)):
                 figures += figures_of_match(found)
             else:
                 self.unmatched.append(pair)

@@ -34,7 +34,7 @@ def findings(contents: Contents) -> list[Finding]:
         claim = f"In all {len(leads)} comparisons at equal spend, the difference is noise."
         return [Finding("noise", claim, "More seeds would narrow the ranges."), *_leaders(contents)]
     claim = f"Of {len(leads)} comparisons at equal spend, {who} wins {results['wins']} and loses {results['loses']}."
-    evidence = "Between equally good runs, chance would name a winner about one time in twenty."
+    evidence = "The ranges are widened for the number of comparisons."
     if results["noise"]:
         evidence = f"In the other {results['noise']} the difference is noise. {evidence}"
     tone: Result = "noise"
@@ -81,9 +81,19 @@ def _leaders(contents: Contents) -> Iterator[Finding]:
         if len(solved) < 2 or not solved[0].value:
             continue
         first, second = solved[:2]
-        is_clear = (first.low or 0) > (second.high or 0)
         claim = f"{first.run} ({first.label}) solves the most seeds per {per}"
         evidence = f"It solves {in_full(first)}, and {second.run} {in_full(second)}."
         if len(rows) > 1 and rows[0].value:
             evidence += f" {rows[0].run} gives the most verified sft rows, {value_of(rows[0])}."
-        yield Finding("fact", claim + ("." if is_clear else ", but its lead may be noise."), evidence)
+        yield Finding("fact", f"{claim}{_doubt(contents, solved)}.", evidence)
+
+
+def _doubt(contents: Contents, solved: list[Figure]) -> str:
+    first, *others = solved
+    if contents.runs[first.run].out_of_turn:
+        return ", but it stopped short, which may flatter it"
+    if any((other.high or 0) >= (first.low or 0) for other in others):
+        return ", but its lead may be noise"
+    if any(each.seeds != contents.beside(each, "on_frontier").seeds for each in solved):
+        return ", but the runs' seeds differ"
+    return ""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
-Z = 1.959964
-_T_OF_FEW = (12.706, 4.303, 3.182, 2.776)
+_RISK = 0.05
+Z = NormalDist().inv_cdf(1 - _RISK / 2)
 
 
 class Tally(NamedTuple):
@@ -58,12 +59,16 @@ def yield_interval(tally: Tally) -> Interval:
     return min(low, tally.ratio / factor), max(high, tally.ratio * factor)
 
 
-def paired_interval(differences: Floats) -> Interval:
-    """For the mean of each seed's difference. One made-up win and one loss keep a few seeds from looking certain."""
+def paired_interval(differences: Floats, among: int = 1) -> Interval:
+    """For the mean of each seed's difference. One made-up win and one loss keep a few seeds from looking certain.
+
+    It is one of `among` intervals, which all hold together 95 times in 100 (Bonferroni).
+    """
     if len(differences) < 2:
         return -1.0, 1.0
     padded = np.append(differences, (1.0, -1.0))
-    centre, margin = padded.mean(), student(len(differences) - 1) * padded.std(ddof=1) / math.sqrt(len(padded))
+    centre = padded.mean()
+    margin = student(len(differences) - 1, _RISK / among) * padded.std(ddof=1) / math.sqrt(len(padded))
     return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
 
 
@@ -74,8 +79,13 @@ def wilson(share: float, trials: float) -> Interval:
     return max(0.0, min(share, (centre - margin) / scale)), min(1.0, max(share, (centre + margin) / scale))
 
 
-def student(freedom: float) -> float:
-    """Student's t at 97.5%: from a table, and then by the Cornish-Fisher expansion."""
-    if freedom <= len(_T_OF_FEW):
-        return _T_OF_FEW[int(freedom) - 1]
-    return Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3
+def student(freedom: float, risk: float = _RISK) -> float:
+    """Student's two-sided t, by the Cornish-Fisher expansion. It is a tenth too small at one degree of freedom."""
+    z = NormalDist().inv_cdf(1 - risk / 2)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, start=1))

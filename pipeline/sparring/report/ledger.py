@@ -16,9 +16,8 @@ _DIGITS = 12  # sums that differ only by rounding are one cap
 
 @dataclass(frozen=True)
 class Ledger:
-    """Of the checked debates only."""
-
     seeds: Seeds  # of each debate
+    checked: NDArray[np.bool_]
     lengths: NDArray[np.int32]  # of each debate, in tries
     tries: pd.DataFrame  # usd, tokens, wins
 
@@ -30,21 +29,24 @@ def ledger_of(batch: Batch, *, can_stop: bool) -> Ledger:
     cannot stop early, is one try.
     """
     debates, turns = batch.debates, batch.turns
-    debate, checked = turns["debate"].to_numpy(), debates["checked"].to_numpy()
+    debate = turns["debate"].to_numpy()
     follows_a_failure = np.roll(turns["act"] == Act.PROPOSAL, 1) & ~turns["after_the_win"].to_numpy()
     opens = (np.diff(debate, prepend=-1) != 0) | (can_stop & follows_a_failure)
     wins = debates["won"].to_numpy()[debate] == np.arange(len(turns))
     tries = turns[["usd", "tokens"]].assign(wins=wins).groupby(np.cumsum(opens)).sum().astype({"wins": bool})
     lengths = np.bincount(debate[opens], minlength=len(debates)).astype(np.int32)
-    return Ledger(debates["seed"].to_numpy()[checked], lengths[checked], tries[checked[debate[opens]]])
+    return Ledger(debates["seed"].to_numpy(), debates["checked"].to_numpy(), lengths, tries)
 
 
-def joined(ledgers: list[Ledger]) -> Ledger:
-    return Ledger(
-        np.concatenate([ledger.seeds for ledger in ledgers]),
-        np.concatenate([ledger.lengths for ledger in ledgers]),
-        pd.concat([ledger.tries for ledger in ledgers], ignore_index=True),
-    )
+def joined(ledgers: list[Ledger], first: int | None) -> Ledger:
+    """Of the checked debates among the first so many, or among all."""
+    seeds = np.concatenate([ledger.seeds for ledger in ledgers])
+    lengths = np.concatenate([ledger.lengths for ledger in ledgers])
+    kept = np.concatenate([ledger.checked for ledger in ledgers])
+    if first is not None:
+        kept[first:] = False
+    tries = pd.concat([ledger.tries for ledger in ledgers], ignore_index=True)
+    return Ledger(seeds[kept], np.ones(kept.sum(), bool), lengths[kept], tries[np.repeat(kept, lengths)])
 
 
 class Curve:

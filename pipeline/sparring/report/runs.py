@@ -46,6 +46,12 @@ class Run:
         return statistics.checked > statistics.outcomes[Outcome.CHECK_ERROR]
 
     @property
+    def out_of_turn(self) -> int:
+        """Debates that finished while an earlier one did not. They tend to be the short ones, which were solved."""
+        unbroken = self.standing.unbroken if self.standing else None
+        return 0 if unbroken is None else self.counts.statistics.debates - unbroken
+
+    @property
     def protocol(self) -> str:
         return str(self.setting("protocol", "name") or "run")
 
@@ -74,7 +80,8 @@ def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
     dataset, standing = _dataset_of(folder, counts), _standing_of(folder)
     if dataset is None:  # a later sitting was killed, so the standing is out of date too
         standing = None
-    return Run(folder, config, counts, joined(ledgers) if to_compare else None, dataset, standing, shown)
+    ledger = joined(ledgers, standing.unbroken if standing else None) if to_compare else None
+    return Run(folder, config, counts, ledger, dataset, standing, shown)
 
 
 @contextmanager
@@ -122,7 +129,7 @@ def _dataset_of(folder: Path, counts: Counts) -> DatasetSummary | None:
         summary = read_summary(folder / "dataset")
     except SparringError:
         return None
-    return summary if summary.debates == counts.statistics.debates else None
+    return summary if summary.debates + summary.excluded == counts.statistics.debates else None
 
 
 def _standing_of(folder: Path) -> Standing | None:

@@ -108,7 +108,11 @@ def frontier(contents: Contents) -> Table:
     """The page plots this one."""
     rows = [
         (
-            Name("on the frontier" if flag.value else "beaten", (flag.run,), counted(flag.seeds or 0, "shared seed")),
+            Name(
+                "on the frontier" if flag.value else "off the frontier",
+                (flag.run,),
+                counted(flag.seeds or 0, "shared seed"),
+            ),
             [_cell(contents.every(name, run=flag.run)[-1]) for name in ("curve_verified", "curve_spend")],
         )
         for flag in contents.every("on_frontier")

@@ -1,4 +1,4 @@
-"""Every user of a machine can reach its loopback address. Only whoever started the viewer may spend or change."""
+"""Every user of a machine can reach its loopback address. Only whoever started the viewer may read or spend."""
 
 import secrets
 
@@ -15,4 +15,4 @@ def address_with_token(address: str) -> str:
 
 def require_token() -> None:
     if not secrets.compare_digest(st.query_params.get("token", "").encode(), _TOKEN.encode()):
-        raise SparringError("This tab can only read. Open the address that `sparring view` printed, with its token.")
+        raise SparringError("This tab lacks the viewer's token. Open the address that `sparring view` printed.")

@@ -13,9 +13,9 @@ from sparring.records import Transcript
 from sparring.records.digest import digest
 from sparring.records.wording import spaced, usd
 from sparring.report.notes import Note
-from sparring.ui.access import require_token
+from sparring.report.page.markup import tag
 from sparring.ui.chat import badges_of, chat_of
-from sparring.ui.markup import badge, notice, problems_shown, put, tag, tiles
+from sparring.ui.markup import badge, notice, problems_shown, put, tiles
 from sparring.ui.rows import rows_of
 
 PAGE_SIZE = 8
@@ -119,10 +119,10 @@ def _debate(reader: Reader, debate: Transcript, is_excluded: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         facts = f"{spaced(debate.protocol)} · {len(debate.turns)} turns · {usd(debate.cost_usd)} · {debate.debate_id}"
         put(tag("div.badges", *badges_of(debate), tag("span.faint", facts)))
-        # The key holds the state, so that a click in a stale tab cannot undo the choice.
+        # The key holds the debate and its state, so that a late or double click cannot land on another choice.
         st.button(
             "Undo exclusion" if is_excluded else "Exclude",
-            key=f"exclude-{is_excluded}",
+            key=f"{'undo' if is_excluded else 'exclude'}-{debate.debate_id}",
             icon=":material/undo:" if is_excluded else ":material/block:",
             on_click=_exclude,
             args=(reader.run, debate.debate_id, not is_excluded),
@@ -137,7 +137,6 @@ def _debate(reader: Reader, debate: Transcript, is_excluded: bool) -> None:
 
 def _exclude(run: Path, debate_id: str, excluded: bool) -> None:
     with problems_shown():
-        require_token()
         set_excluded(run, debate_id, excluded=excluded)
 
 

@@ -6,7 +6,8 @@ from sparring.api.ask.live import Speech
 from sparring.records import Grade, Seed, Step, Transcript, Turn
 from sparring.records.wording import spaced, usd
 from sparring.report.notes import Note, has_false_approval, notes_on, verdict_on
-from sparring.ui.markup import Html, Part, badge, folded, picture, tag
+from sparring.report.page.markup import Content, Html, tag
+from sparring.ui.markup import badge, folded, picture
 
 _SEAT_COLOURS = 6
 _LONGEST_TEXT = 20_000  # the rest of a longer one is folded
@@ -81,7 +82,7 @@ def _unfinished(speech: Speech, roles: list[str], is_over: bool) -> Html:
     return _bubble(speech, roles, [Note("warn", "broken off")] * (is_open and is_over), text)
 
 
-def _bubble(said: Turn | Speech, roles: list[str], notes: list[Note], *body: Part) -> Html:
+def _bubble(said: Turn | Speech, roles: list[str], notes: list[Note], *body: Content) -> Html:
     colour = list(dict.fromkeys(roles)).index(said.role) % _SEAT_COLOURS
     return tag(
         f"div.turn.seat{colour}",

@@ -13,8 +13,9 @@ from sparring.api.view.viewer import Viewer, question_of, rules_of
 from sparring.models.providers import PROVIDERS
 from sparring.protocols import Rules
 from sparring.records import Seed
+from sparring.report.page.markup import tag
 from sparring.ui.chat import task_of
-from sparring.ui.markup import notice, problems_shown, put, tag
+from sparring.ui.markup import notice, problems_shown, put
 
 _SOURCES: dict[Source, str] = {
     "typed": "Type a question",

@@ -5,8 +5,10 @@ from pathlib import Path
 import streamlit as st
 
 from sparring.api.view.viewer import Viewer
+from sparring.report.page.markup import tag
 from sparring.ui import browse, trying
-from sparring.ui.markup import problems_shown, put, tag
+from sparring.ui.access import require_token
+from sparring.ui.markup import problems_shown, put
 
 _PAGES = {"Browse": browse.show, "Try": trying.show}
 
@@ -27,4 +29,5 @@ def show(viewer: Viewer) -> None:
             width="stretch",
         )
     with problems_shown():
+        require_token()
         _PAGES[page](viewer)

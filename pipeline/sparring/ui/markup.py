@@ -1,42 +1,26 @@
-"""HTML in which every plain string is text. Only `tag` and `picture` make markup."""
+"""The viewer's pieces of HTML, made with the report's `tag`, in which every plain string is text."""
 
 import base64
-import html
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import streamlit as st
 
 from sparring.records import Image, SparringError
-from sparring.records.wording import visible
 from sparring.report.notes import Note, Tone
+from sparring.report.page.markup import Content, Html, tag
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-
-
-class Html(NamedTuple):
-    source: str
-
-
-Part = Html | str | None
-
-
-def tag(name: str, *parts: Part) -> Html:
-    """`name` is a literal such as "div.turn.bad": an element and its classes."""
-    element, *classes = name.split(".")
-    inside = "".join(part.source if isinstance(part, Html) else _escaped(part) for part in parts if part)
-    return Html(f'<{element} class="{" ".join(classes)}">{inside}</{element}>')
 
 
 def picture(image: Image) -> Html:
     if image.media_type not in _PICTURES:
         return tag("span.faint", f"An image of type {image.media_type}")
     source = f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
-    return Html(f'<img alt="An image that came with the seed" src="{source}">')
+    return tag("img", alt="An image that came with the seed", src=source)
 
 
-def folded(title: Part, *parts: Part) -> Html:
+def folded(title: Content, *parts: Content) -> Html:
     return tag("details", tag("summary", title), *parts)
 
 
@@ -48,8 +32,9 @@ def tiles(figures: dict[str, str]) -> Html:
     return tag("div.tiles", *(tag("div.tile", tag("b", value), tag("span", name)) for name, value in figures.items()))
 
 
-def put(*parts: Part) -> None:
-    st.html(tag("div.sparring", *parts).source)
+def put(*parts: Content) -> None:
+    # Streamlit dedents what it is given, which would change the text's own lines.
+    st.html(tag("div.sparring", *parts).replace("\n", "&#10;"))
 
 
 def notice(text: str, tone: Tone = "plain") -> None:
@@ -62,8 +47,3 @@ def problems_shown() -> Iterator[None]:
         yield
     except (SparringError, OSError) as error:
         notice(str(error), "bad")
-
-
-def _escaped(text: str) -> str:
-    # Streamlit dedents what it is given, which would change the text's own lines.
-    return html.escape(visible(text.replace("\r\n", "\n"))).replace("\n", "&#10;")

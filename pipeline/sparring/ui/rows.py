@@ -6,7 +6,8 @@ from sparring.curate.images import images_of
 from sparring.curate.trace import Cells, Trace
 from sparring.records import Transcript
 from sparring.report.notes import Note
-from sparring.ui.markup import Html, Part, badge, folded, picture, tag
+from sparring.report.page.markup import Content, Html, tag
+from sparring.ui.markup import badge, folded, picture
 
 _TEXTS = ("messages", "prompt", "proposal", "completion", "reply", "chosen", "rejected")
 _LABELS = {True: Note("good", "label true"), False: Note("bad", "label false")}
@@ -42,7 +43,7 @@ def _kept(debate: Transcript, view: str, split: str, row: Cells) -> Html:
     return folded(title, *images, *(part for name in _TEXTS if row.get(name) for part in _cell(name, row[name])))
 
 
-def _cell(name: str, value: str | list[dict[str, str]]) -> list[Part]:
+def _cell(name: str, value: str | list[dict[str, str]]) -> list[Content]:
     texts = [(name, value)] if isinstance(value, str) else [(f"{name} · {m['role']}", m["content"]) for m in value]
     return [tag("div.cell", tag("div.label", title), tag("div.text", text)) for title, text in texts]
 

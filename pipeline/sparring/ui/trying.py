@@ -11,11 +11,11 @@ from sparring.api.view.trial import Trial
 from sparring.api.view.viewer import Viewer
 from sparring.records import Transcript
 from sparring.records.wording import usd
-from sparring.ui.access import require_token
+from sparring.report.page.markup import tag
 from sparring.ui.browse import open_run
 from sparring.ui.chat import badges_of, chat_of, chat_so_far
 from sparring.ui.choices import chosen_trial
-from sparring.ui.markup import notice, problems_shown, put, tag, tiles
+from sparring.ui.markup import notice, problems_shown, put, tiles
 
 _LOOK_EVERY_S = 0.2
 _STAGE_PIXELS = 540
@@ -24,7 +24,6 @@ _ATTEMPTS = 100_000
 
 def show(viewer: Viewer) -> None:
     put(tag("h2", "Try a debate"))
-    require_token()
     trial = None
     with st.container(), problems_shown():  # a mistake in the form must not hide a live debate, or its Stop
         trial = chosen_trial(viewer)

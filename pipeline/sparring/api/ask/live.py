@@ -6,12 +6,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
+from sparring.api.ask.folder import in_own_folder
 from sparring.api.config import compose
 from sparring.api.run import RunResult, public_command, run
 from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, folder_of, job_of
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
 from sparring.models.interface import Hear
@@ -96,7 +94,7 @@ class Live:
         self.trouble = "The debate broke unexpectedly. The terminal shows where."
         try:
             command = public_command([*self._overrides, "task.count=1"])
-            result = self.result = run(_in_own_folder(self.settings), self, command, audience=self)
+            result = self.result = run(in_own_folder(self.settings), self, command, audience=self)
             self.progress = result.progress
             if result.progress.finished:  # a stop can come too late to matter
                 self.transcript, self.trouble = next(read_transcripts(result.folder)), None
@@ -106,15 +104,6 @@ class Live:
             self.trouble = str(error)
         finally:
             self._over.set()
-
-
-def _in_own_folder(settings: RunSettings) -> RunSettings:
-    """In the usual one it would cut a large run with the same settings down to this one debate."""
-    if settings.out is not None:
-        return settings
-    whole = completed(settings)
-    usual = folder_of(whole, job_of(whole, lambda news: None))
-    return replace(settings, out=str(usual.with_name(f"asked-{usual.name}")))
 
 
 def _command_at_scale(overrides: Sequence[str]) -> str:

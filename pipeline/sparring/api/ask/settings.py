@@ -8,7 +8,7 @@ from sparring.api.settings import RunSettings
 
 
 class AskSettings(RunSettings, frozen=True):
-    answer: str | int | float | None
+    answer: str | None
     checks: list[dict[str, Any]]
 
 

@@ -21,7 +21,7 @@ def tag(name: str, /, *children: Content, **attributes: object) -> Html:
     element, *classes = name.split(".")
     given = {"class": " ".join(classes), **{key.replace("_", "-"): value for key, value in attributes.items()}}
     opening = "".join(f' {key}="{escape(str(value))}"' for key, value in given.items() if value not in ("", None))
-    return Html(f"<{element}{opening}>" + ("" if element == "meta" else f"{_markup(children)}</{element}>"))
+    return Html(f"<{element}{opening}>" + ("" if element in ("meta", "img") else f"{_markup(children)}</{element}>"))
 
 
 def colour_of(letter: str) -> str:
