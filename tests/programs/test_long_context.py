@@ -2,7 +2,9 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from sparring.records import Outcome
+import pytest
+
+from sparring.records import Outcome, SparringError
 from sparring.tasks.long_context import ledger_seeds
 from tests.harness import RIGHT, answer, turn_number
 from tests.programs.fields import kinds, runs
@@ -48,6 +50,11 @@ def test_an_rlm_answers_from_a_ledger_that_it_is_never_sent(rig):
     assert kinds(transcripts[0].turns[0]) == ["call", "tool:python"] * 2
     assert transcripts[0].turns[0].steps[1].result == transcripts[0].answer
     assert list(result.dataset.rows) == ["tools"]  # any other row would teach an answer that its prompt cannot give
+
+
+def test_a_ledger_that_no_seat_reads_is_refused(rig):
+    with pytest.raises(SparringError, match="No seat reads the ledger"):
+        rig.run_as_given("+experiment=long_context", "programs.proposer.module=null")
 
 
 def test_code_reaches_no_file_or_variable_of_the_host(rig):

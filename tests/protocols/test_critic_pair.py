@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from sparring.records import Act, Grade, Outcome, Stop
@@ -243,3 +245,10 @@ def test_talk_is_still_not_an_answer_the_second_time(rig, seed, first):
     rig.seeds(**seed)
     rig.script(first, *["That is wrong.\nREVISE", "It needs no change."] * 2)
     assert rig.debate("protocol.max_turns=5").verified is False
+
+
+def test_a_small_critic_behind_a_server_is_held_to_its_two_replies(rig):
+    rig.script(answer(RIGHT), '{"reply": "Yes. FINISHED"}')
+    _, review = rig.debate("models.gpt.short_prompts=true").turns
+    assert (review.text, review.review.grade) == ("Yes. FINISHED", Grade.TRUE_APPROVAL)
+    assert '"enum": ["Yes. FINISHED", "No. REVISE"]' in json.dumps(rig.calls[1].body)

@@ -74,12 +74,14 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
     name = key.lstrip("+")
     if name == "experiment":
         return override.lstrip("+")
-    if not equals or value == "null":
+    if not equals:
         return override
-    if name == "protocol.wrap":
-        return f"+protocol@protocol.inner={value}"
     if name.startswith(("models.", "seats.", "programs.", "playbooks.")):
         key = f"++{name}"
+    if value == "null":
+        return f"{key}=null"
+    if name == "protocol.wrap":
+        return f"+protocol@protocol.inner={value}"
     if name == "runs":
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"

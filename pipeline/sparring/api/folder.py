@@ -25,10 +25,12 @@ from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
 from sparring.records.parquet import write_transcripts
+from sparring.records.stored_config import CONFIG_FILE
+from sparring.records.wording import counted
 from sparring.report.files import PROGRESS_FILE, require_room
 from sparring.tasks import read_seeds
 
-_WRITTEN_BY_A_RUN = ("config.yaml", "command.txt", "transcripts", "dataset")
+_WRITTEN_BY_A_RUN = (CONFIG_FILE, "command.txt", "transcripts", "dataset")
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def opened(
             seeds = suited_by(settings.prompts_file, seeds, grader)
         agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
         journal.commit()
-        for name, content in (("config.yaml", msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
+        for name, content in ((CONFIG_FILE, msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
         sitting = Sitting(job, journal, grader, latch)
@@ -112,20 +114,21 @@ def explained(folder: Path, latch: Latch) -> Iterator[None]:
 
 
 def _with_remarks(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:
-    unchecked = with_context = 0
+    total = unchecked = with_context = 0
     for seed in seeds:
+        total += 1
         unchecked += not grader.covers(seed)
         with_context += seed.context is not None
         if unchecked and job.target is not None:
             raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
         yield seed
-    if unchecked and "quality" not in job.marks:
-        watcher.tell(f"{unchecked:,} seeds have no checker. They give training rows only with judge_marks=[quality].")
-    if with_context and not any(casting.program and casting.program.reads_context for casting in job.cast.values()):
+    if unchecked and total > 1 and "quality" not in job.marks:  # a lone question is asked to be read
         watcher.tell(
-            f"{with_context:,} seeds have a context, which no seat reads. "
-            "`programs.proposer.module=RLM` gives it to one."
+            f"No checker covers {counted(unchecked, 'seed')}. "
+            "Such seeds give training rows only with judge_marks=[quality]."
         )
+    if with_context and not job.reads_context:
+        watcher.tell(f"No seat reads the context of {counted(with_context, 'seed')}. See programs.proposer.module=RLM.")
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

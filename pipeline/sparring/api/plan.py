@@ -105,6 +105,7 @@ def _cost_in_run(transcript: Transcript, job: Job) -> float:
     return sum(
         casting.batch_tariff.cost(turn.usage) if (casting := job.cast[turn.role]).spec.settings.batch else turn.cost_usd
         for turn in transcript.turns
+        if not turn.borrowed
     )
 
 

@@ -26,6 +26,7 @@ from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
 from sparring.records.parquet import write_transcripts
+from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def run(
         if any_finished:
             transcripts = map(decode_transcript, agenda.transcripts())
             dataset = build_dataset(transcripts, folder / "dataset", settings.dataset, sitting.grader, command)
-            statistics = report_run(folder, sitting.progress).statistics
+            statistics = report_run(folder, sitting.progress, agenda.unbroken() if stopped else None).statistics
         return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
 
 
@@ -96,7 +97,7 @@ def announce(sitting: Sitting, agenda: Agenda, folder: Path, watcher: Watcher) -
     players = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
     debates = "1 debate" if agenda.size == 1 else f"{agenda.size:,} debates"
     size = debates if job.target is None else f"Debates until {job.target:,} are verified"
-    cap = f", at most ${job.cap_usd:,.2f}" if not is_free(job) and job.cap_usd is not None else ""
+    cap = f", at most {usd(job.cap_usd)}" if not is_free(job) and job.cap_usd is not None else ""
     watcher.tell(f"{size}{cap}: {players}\nFolder: {folder}")
     if agenda.repeats:
         watcher.tell(f"{agenda.repeats:,} rows repeat an earlier one and are skipped. `samples` repeats a seed.")

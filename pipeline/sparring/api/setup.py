@@ -21,7 +21,7 @@ from sparring.protocols import MARKER, Role
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
-from sparring.tasks import OpenQuestions, ReasoningGym, Sentences
+from sparring.tasks import LongContext, OpenQuestions, ReasoningGym, Sentences
 
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
@@ -36,7 +36,7 @@ def completed(settings: RunSettings, *, hosted_sweep: bool | None = None) -> Run
     task, target = settings.task, settings.target.verified
     if isinstance(task, Sentences) and task.difficulty is None:
         task = replace(task, difficulty="hard" if hosted else "easy")
-    if isinstance(task, Sentences | ReasoningGym | OpenQuestions) and task.count is None:
+    if isinstance(task, Sentences | ReasoningGym | OpenQuestions | LongContext) and task.count is None:
         usual = _HOSTED_COUNT if hosted else _LOCAL_COUNT
         task = replace(task, count=max(usual, _SEEDS_A_TARGET * (target or 0)))
     marks = settings.judge_marks
@@ -64,7 +64,7 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
     concurrency = connections_allowed(settings.concurrency, len({casting.spec.alias for casting in cast.values()}))
     if concurrency < settings.concurrency:
         tell(f"The limit on open files allows {concurrency} calls in flight. `ulimit -Hn` shows that limit.")
-    return Job(
+    job = Job(
         cast=cast,
         rules=settings.protocol,
         marks=settings.judge_marks or (),
@@ -74,6 +74,9 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
         target=settings.target.verified,
         proposals=Path(settings.proposals).expanduser().resolve() if settings.proposals else None,
     )
+    if isinstance(settings.task, LongContext) and not job.reads_context:
+        raise SparringError("No seat reads the ledger. Give programs.proposer.module=RLM.")
+    return job
 
 
 def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from rich.progress_bar import ProgressBar
 
 from sparring.cli.terminal import plain, stderr, warn
 from sparring.engine.progress import Progress
+from sparring.records.wording import usd
 
 _LINE_EVERY_S = 10
 
@@ -44,17 +45,13 @@ class Display:
             self.tell(" | ".join(_lines(progress)))
 
 
-def usd(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.4f}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
-def counted(counts: dict[str, int]) -> str:
+def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)
 
 
@@ -70,5 +67,5 @@ def _lines(progress: Progress) -> list[str]:
         projected = progress.projected_usd
         lines.append(f"{usd(progress.spent_usd)} spent" + (f", {usd(projected)} projected" if projected else ""))
     if progress.errors:
-        lines.append(f"errors: {counted(progress.errors)}")
+        lines.append(f"errors: {tally(progress.errors)}")
     return lines

@@ -4,11 +4,12 @@ import shlex
 import time
 
 from sparring.api.optimize import OptimizeResult, Tuned
-from sparring.cli.display import counted, usd
+from sparring.cli.display import tally
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
 from sparring.learn.tuning.comparison import Comparison
+from sparring.records.wording import usd
 
 _LINE_EVERY_S = 10
 _FINDINGS = {
@@ -35,7 +36,7 @@ class Ticker:
         if time.monotonic() >= self._next_line_at:
             self._next_line_at = time.monotonic() + _LINE_EVERY_S
             spent = f" | {usd(progress.spent_usd)} spent" if progress.spent_usd else ""
-            errors = f" | errors: {counted(progress.errors)}" if any(progress.errors.values()) else ""
+            errors = f" | errors: {tally(progress.errors)}" if any(progress.errors.values()) else ""
             self.tell(f"{progress.finished:,} debates, {progress.calls:,} new calls{spent}{errors}")
 
 

@@ -2,10 +2,11 @@
 
 from sparring.api.plan import Plan
 from sparring.cli.dataset_summary import brief
-from sparring.cli.display import counted, duration, usd
+from sparring.cli.display import duration, tally
 from sparring.cli.run_summary import row, show_statistics
 from sparring.cli.terminal import say, warn
 from sparring.records import Transcript, Turn
+from sparring.records.wording import usd
 
 _DEBATES_SHOWN = 3
 
@@ -21,7 +22,7 @@ def show_plan(plan: Plan) -> None:
     row("Cost", f"{usd(plan.usd)} ± {usd(plan.usd_margin)}" if plan.usd else "nothing")
     if plan.seconds is not None:
         row("Time", f"about {duration(plan.seconds)}, if the providers' own rate limits allow")
-    row("Rows", counted(plan.rows) or "none")
+    row("Rows", tally(plan.rows) or "none")
     for advice in plan.advice:
         warn(advice)
 

@@ -2,10 +2,11 @@
 
 from sparring.api.run import RunResult
 from sparring.cli.dataset_summary import show_dataset
-from sparring.cli.display import counted, usd
+from sparring.cli.display import tally
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.records import Stop
+from sparring.records.wording import usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 
@@ -17,7 +18,7 @@ def show_run(result: RunResult) -> int:
         say()
         show_statistics(result.statistics)
         if progress.errors:
-            row("Errors", f"{counted(progress.errors)} (this sitting, retries included)")
+            row("Errors", f"{tally(progress.errors)} (this sitting, retries included)")
         if progress.spent_usd:
             unanswered = f", of which {usd(result.unanswered_usd)} is the worst case of calls never answered"
             row("Spent", usd(progress.spent_usd) + (unanswered if result.unanswered_usd else ""))
@@ -33,17 +34,17 @@ def show_run(result: RunResult) -> int:
 
 
 def show_statistics(statistics: Statistics) -> None:
-    row("Debates", f"{statistics.debates:,}: {counted(statistics.outcomes)}")
+    row("Debates", f"{statistics.debates:,}: {tally(statistics.outcomes)}")
     if checked := statistics.checked:
         at_once = share(statistics.passed_at_once, checked)
         row("Verified", f"{share(statistics.verified, checked)}; at the first try, {at_once}")
     if unchecked := statistics.debates - checked:
-        row("Unchecked", f"{unchecked:,} have no checker, so they are never called verified")
+        row("Unchecked", f"{unchecked:,} with no checker, and so never called verified")
     if statistics.grades:
         right = f"right in {share(statistics.right_verdicts, statistics.decided_verdicts)} of its verdicts"
         row("Critic", right if statistics.decided_verdicts else "gave no verdict that could be graded")
-        row("", counted({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
-    broken = counted(
+        row("", tally({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
+    broken = tally(
         {stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END}
     )
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))

@@ -12,13 +12,13 @@ from sparring.api.report import write_report
 from sparring.api.sweep.grid import Cell, cells_of
 from sparring.api.sweep.members import Member, Sweep, possible_usd, sweep_of
 from sparring.api.sweep.shares import Treasury
-from sparring.cli.display import usd
 from sparring.cli.report import show_report
 from sparring.cli.sweep_job import Ending, any_command, run_or_plan
 from sparring.cli.sweep_launch import Launchpad, launchpad
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
 from sparring.records.files import locked
+from sparring.records.wording import usd
 from sparring.report.files import require_room
 
 
@@ -67,11 +67,9 @@ def _announce(jobs: Sweep, treasury: Treasury) -> None:
         cost = _at_most(possible)
     else:
         own = (
-            "The jobs have no budget of their own"
-            if possible == math.inf
-            else f"Their budgets come to ${possible:,.2f}"
+            "The jobs have no budget of their own" if possible == math.inf else f"Their budgets come to {usd(possible)}"
         )
-        cost = f"{own}, and budget.sweep_usd holds the whole to at most ${jobs.cap_usd:,.2f}."
+        cost = f"{own}, and budget.sweep_usd holds the whole to at most {usd(jobs.cap_usd)}."
     warn(
         f"A sweep of {len(jobs.members):,} jobs. {cost}" + (f" Spent so far: {usd(spent)}." if spent else ""), style=""
     )
@@ -85,8 +83,8 @@ def _announce(jobs: Sweep, treasury: Treasury) -> None:
         warn("Each job pays for its own debates. `sparring export` tries other dataset settings for free.")
 
 
-def _at_most(usd: float) -> str:
-    return "No budget limits it." if usd == math.inf else f"It can spend at most ${usd:,.2f} in all."
+def _at_most(possible: float) -> str:
+    return "No budget limits it." if possible == math.inf else f"It can spend at most {usd(possible)} in all."
 
 
 def _report(jobs: Sweep) -> bool:

@@ -56,6 +56,10 @@ class Job:
     proposals: Path | None = None  # an earlier run, whose first proposals open these debates
 
     @property
+    def reads_context(self) -> bool:
+        return any(casting.program and casting.program.reads_context for casting in self.cast.values())
+
+    @property
     def limits(self) -> str:
         """A debate that ran into these is tried again when they change."""
         return ",".join(f"{seat.spec.max_tokens}/{seat.spec.settings.context}" for seat in self.cast.values())

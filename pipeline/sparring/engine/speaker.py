@@ -10,6 +10,7 @@ from sparring.engine.cues import Cue, render
 from sparring.engine.job import Casting
 from sparring.engine.journal import Purchase
 from sparring.engine.performance import Performance
+from sparring.models.choices import as_chosen, schema_for
 from sparring.models.interface import Reply, Request
 from sparring.programs.stage import Scene
 from sparring.protocols import forms
@@ -89,7 +90,9 @@ class Speaker:
         if form and spec.json_mode:
             return msgspec.structs.replace(request, schema=msgspec.json.encode(forms.schema_of(form)).decode())
         choices = forms.choices_of(form) if form and spec.short_prompts else self.casting.prompt.choices
-        return msgspec.structs.replace(request, choices=choices) if choices else request
+        if not choices:
+            return request
+        return msgspec.structs.replace(request, choices=choices, schema=schema_for(choices) if spec.json_mode else "")
 
     async def _take_turn(self, act: Act, cue: Cue, about: Turn | None, request: Request) -> Turn:
         branch = self.debate
@@ -106,7 +109,7 @@ class Speaker:
             purchase = await performance.play(self._scene(act, about, request))
         else:
             purchase = await branch.live.reply(call, self.role, request)
-        reply = purchase.reply
+        reply = as_chosen(purchase.reply, request.choices) if request.choices else purchase.reply
         turn = Turn(
             index=next(branch.live.turn_numbers),
             role=self.role,

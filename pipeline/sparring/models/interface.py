@@ -31,7 +31,7 @@ class Request(msgspec.Struct, frozen=True):
     max_tokens: int
     temperature: float | None = None
     schema: str = ""  # a JSON Schema that the server is to hold the reply to
-    choices: tuple[str, ...] = ()  # a model in this process picks one of these; others must be asked in words
+    choices: tuple[str, ...] = ()  # a model in this process picks one of these; a server needs the schema
     images: tuple[Image, ...] = ()
     images_at: int = 0  # the message that they belong to
 

@@ -18,7 +18,7 @@ class Prompt(Settings, frozen=True):
     system_for_whole_replies: str = ""  # for tasks that check the whole reply, and so leave no room to work
     opening: str = ""  # put before the first cue of a history
     onlooker: bool = False  # it does not do the task, so a seed's own system prompt is shown to it and not obeyed
-    choices: tuple[str, ...] = ()  # the only replies that a local model may give
+    choices: tuple[str, ...] = ()  # the only replies that the model may give
 
 
 class SeatPrompts(Settings, frozen=True):

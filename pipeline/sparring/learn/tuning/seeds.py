@@ -11,12 +11,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sparring.checks import Grader
+from sparring.curate.exclusions import current_dataset_in
 from sparring.curate.formats import read_rows
 from sparring.curate.images import images_of
 from sparring.curate.rewards import seed_of
 from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import SPLITS, Splitter
-from sparring.curate.summary import dataset_in, read_summary
+from sparring.curate.summary import read_summary
 from sparring.learn.prompts_file import Answers, answers_of
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
@@ -55,7 +56,7 @@ def seeds_of_task(task: Task, seed: int, counts: Counts, splits: SplitSettings, 
 
 
 def seeds_of_trainset(folder: Path, counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
-    dataset = dataset_in(folder)
+    dataset = current_dataset_in(folder)
     if not read_summary(dataset).rows.get("trainset"):
         raise SparringError(f"trainset: {dataset} has no trainset rows. Its card says why. Give a task instead.")
     return _divided(_shuffled(_trainset_rows(dataset, grader), counts), counts, splits, grader)
