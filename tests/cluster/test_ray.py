@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from sparring.api.folder import recover
+from sparring.api.results import recover
 from tests.harness import RIGHT, WRONG, answer, honest_critic, is_critic, mend_on_third_try, seed_number, wait_until
 from tests.standin import Fault
 

@@ -14,7 +14,7 @@ from sparring.cli import terminal
 from sparring.curate.exclusions import set_excluded
 from sparring.records import SparringError
 from tests.browser import chromium
-from tests.harness import RIGHT, WRONG, answer, seed_number
+from tests.harness import RIGHT, WRONG, answer, seed_number, wait_until
 from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
 from tests.protocols.voices import voices
 from tests.report.runs import Reported, debate, each, store
@@ -129,6 +129,16 @@ def test_a_stopped_run_is_not_compared_on_the_debates_that_happened_to_finish_fi
     shown = Reported(rig.out, rig.run("protocol=best_of_n", f"out={rig.out}2").folder)
     assert shown.one("lead_at_equal_spend").seeds == shown.one("on_frontier", run="A").seeds == 4
     assert "8 debates overtook an unfinished one" in shown.page and "but it stopped short" in shown.page
+
+
+def test_nor_is_a_killed_one(rig):
+    rig.seeds(6)
+    rig.server.respond = lambda call: Fault.hang() if seed_number(call) == 2 else answer(RIGHT)
+    process = rig.start("run", "protocol=nudge")
+    wait_until(lambda: len(rig.calls) == 6 and rig.stored("count(*) FROM debates") == 5)
+    process.kill()
+    process.communicate()
+    assert "3 debates overtook an unfinished one" in Reported(rig.out).page
 
 
 def test_an_exclusion_takes_only_its_own_rows_from_the_report(rig):

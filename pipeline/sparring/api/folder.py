@@ -1,6 +1,5 @@
 """Opens a run's folder for one sitting."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -24,10 +23,9 @@ from sparring.models.vision import refusing_blind_seats
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
-from sparring.records.parquet import write_transcripts
 from sparring.records.stored_config import CONFIG_FILE
 from sparring.records.wording import counted
-from sparring.report.files import PROGRESS_FILE, require_room
+from sparring.report.files import require_room
 from sparring.tasks import read_seeds
 
 _WRITTEN_BY_A_RUN = (CONFIG_FILE, "command.txt", "transcripts", "dataset")
@@ -71,32 +69,12 @@ def committed_usd(folder: Path) -> float:
 def settle(folder: Path) -> None:
     """With the folder locked, make sure that no worker of an earlier sitting is still spending."""
     if shards_in(folder):
-        with _journal_of(folder) as journal:
+        with journal_of(folder) as journal:
             take_back(journal)
-
-
-def recover(folder: Path) -> None:
-    """Write the transcripts of a run that was killed before it could. Any other folder is left alone."""
-    if not (folder / FILE_NAME).is_file() or not os.access(folder, os.W_OK):
-        return
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(folder))
-        except SparringError:  # the run is at work, and will write them itself
-            return
-        journal = stack.enter_context(_journal_of(folder))
-        if journal.one("SELECT count(*) FROM sqlite_schema WHERE name = 'unwritten'"):
-            take_back(journal)
-            finished = "FROM unwritten CROSS JOIN debates USING (debate)"
-            if journal.one(f"SELECT EXISTS (SELECT 1 {finished})"):
-                rows = journal.db.execute(f"SELECT transcript {finished} ORDER BY unwritten.rowid")
-                write_transcripts(folder, (row[0] for row in rows))
-                (folder / PROGRESS_FILE).unlink(missing_ok=True)  # it tells of an earlier sitting
-            journal.db.execute("DROP TABLE unwritten")
 
 
 @contextmanager
-def _journal_of(folder: Path) -> Iterator[Journal]:
+def journal_of(folder: Path) -> Iterator[Journal]:
     latch = Latch()
     with explained(folder, latch), closing(Journal(folder, latch)) as journal:
         yield journal

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from sparring.api.stored import has_transcripts, runs_in
-from sparring.engine.progress import Progress
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
-from sparring.records.files import locked, replacing
-from sparring.report.files import FIGURES_FILE, PAGE_FILE, PROGRESS_FILE, Standing, require_room
+from sparring.records.files import locked
+from sparring.report.files import FIGURES_FILE, PAGE_FILE, require_room
 from sparring.report.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -56,14 +53,3 @@ def write_report(runs: Sequence[Path], folder: Path) -> Report:
     contents = Contents(list({run.resolve(): run for run in runs}.values()))
     write(contents, folder)
     return Report(folder / PAGE_FILE, contents)
-
-
-def report_run(folder: Path, progress: Progress, unbroken: int | None = None) -> Report:
-    """A run's own report, at the end of a sitting. What its transcripts do not tell is kept for later reports."""
-    require_room(folder)
-    left = progress.debates - progress.finished if progress.target is None else 0
-    errors = {str(cause): count for cause, count in progress.errors.most_common() if count}
-    standing = Standing(progress.is_done, left, progress.spent_usd, errors, unbroken)
-    with replacing(folder / PROGRESS_FILE) as draft:
-        draft.write_bytes(msgspec.json.encode(standing))
-    return write_report([folder], folder)

@@ -13,7 +13,8 @@ import msgspec
 
 from sparring.api.cluster.entry import check_executor, coordinating
 from sparring.api.folder import opened
-from sparring.api.report import report_run
+from sparring.api.report import write_report
+from sparring.api.results import write_results
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
 from sparring.api.sweep.record import read_record
@@ -25,7 +26,6 @@ from sparring.engine.process import Watcher, drive, fewer_collections
 from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
-from sparring.records.parquet import write_transcripts
 from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
 
@@ -69,13 +69,12 @@ def run(
         with agenda.on_record():
             with coordinating(settings, sitting, agenda, watcher) as coordinator:
                 stopped = debate(sitting, agenda, watcher, coordinator)
-            if any_finished := any(agenda.transcripts()):
-                write_transcripts(folder, agenda.transcripts())
+            any_finished = write_results(folder, sitting.journal, sitting.progress)
         statistics, dataset = Statistics(), None
         if any_finished:
             transcripts = map(decode_transcript, agenda.transcripts())
             dataset = build_dataset(transcripts, folder / "dataset", settings.dataset, sitting.grader, command)
-            statistics = report_run(folder, sitting.progress, agenda.unbroken() if stopped else None).statistics
+            statistics = write_report([folder], folder).statistics
         return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
 
 

@@ -23,7 +23,7 @@ def runs_in(names: Sequence[str]) -> list[Path]:
     """The runs named, each once and with its transcripts written. A sweep's folder stands for the runs inside it."""
     if not names:
         raise SparringError("Name the runs, as in runs=[outputs/NAME].")
-    from sparring.api.folder import recover
+    from sparring.api.results import recover
 
     runs: dict[Path, Path] = {}
     for folder in (Path(name).expanduser() for name in names):

@@ -56,13 +56,6 @@ class Agenda:
         count, verified = self._db.execute(query, (self.limits, self.sitting_id)).fetchone()
         return count, int(verified)
 
-    def unbroken(self) -> int:
-        """How many finished debates come before the first that was left unfinished by a stop."""
-        query = """SELECT count(*) FROM agenda JOIN debates USING (debate) WHERE position < coalesce(
-                   (SELECT min(position) FROM agenda WHERE debate NOT IN (SELECT debate FROM debates)
-                    AND debate NOT IN troubled), 1 << 62)"""
-        return int(self._db.execute(query).fetchone()[0])
-
     def unfinished(self) -> Iterator[Entry]:
         """In order, but with those last that a provider would not answer."""
         query = f"""SELECT agenda.* FROM agenda LEFT JOIN debates USING (debate)

@@ -162,6 +162,11 @@ class Journal:
             self.commit()
         self._writes.clear()
 
+    def commit_stragglers(self) -> None:
+        """A finished debate goes to disk with the next call, and behind a slow model that may be long."""
+        if self._writes and not self._waiting and self._latch.reason is None:
+            self._commit_group()
+
     def set_room_aside(self, calls: int) -> None:
         """Hold some of the disk, to be given up when it fills, so that the replies in flight can still be stored."""
         try:

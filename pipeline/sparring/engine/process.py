@@ -73,6 +73,7 @@ async def _supervise(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -
         loop.add_signal_handler(number, on_signal)
     while not work.done():
         await asyncio.wait([work], timeout=_WATCH_EVERY_S)
+        sitting.journal.commit_stragglers()
         sitting.progress.spent_usd = sitting.journal.spent_usd
         watcher.watch(sitting.progress)
         if watcher.wants_to_stop and sitting.latch.reason is None:

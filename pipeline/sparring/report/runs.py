@@ -78,8 +78,6 @@ def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
             raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
         shown = _transcripts_at(shards, dict(list(counts.examples.items())[:examples]))
     dataset, standing = _dataset_of(folder, counts), _standing_of(folder)
-    if dataset is None:  # a later sitting was killed, so the standing is out of date too
-        standing = None
     ledger = joined(ledgers, standing.unbroken if standing else None) if to_compare else None
     return Run(folder, config, counts, ledger, dataset, standing, shown)
 
