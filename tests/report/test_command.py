@@ -9,6 +9,7 @@ from rich.console import Console
 
 from sparring.api.config import compose
 from sparring.api.report import ReportSettings, report
+from sparring.api.stored import runs_in
 from sparring.cli import report as front
 from sparring.cli import terminal
 from sparring.curate.exclusions import set_excluded
@@ -138,7 +139,7 @@ def test_nor_is_a_killed_one(rig):
     wait_until(lambda: len(rig.calls) == 6 and rig.stored("count(*) FROM debates") == 5)
     process.kill()
     process.communicate()
-    assert "3 debates overtook an unfinished one" in Reported(rig.out).page
+    assert "3 debates overtook an unfinished one" in Reported(*runs_in([str(rig.out)])).page
 
 
 def test_an_exclusion_takes_only_its_own_rows_from_the_report(rig):
