@@ -174,3 +174,9 @@ def test_the_roster_has_twenty_philosophers():
 def test_a_table_that_cannot_sit_is_refused(table, setting, message):
     with pytest.raises(SparringError, match=message):
         table.run("protocol=roundtable", setting)
+
+
+def test_a_thinking_persona_gets_room_to_think_beside_its_512_tokens(table):
+    table.server.respond = voices(consensus=["yes"])
+    table.debate("protocol=roundtable", "proposer=claude")
+    assert table.calls[0].token_limit == 512 + 2048

@@ -26,6 +26,7 @@ from sparring.tasks import LongContext, OpenQuestions, ReasoningGym, Sentences
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
 _SEEDS_A_TARGET = 20
+_TOKENS_TO_THINK = 2048  # a protocol limits what is said, and a provider counts the thinking too
 _LONGEST_DUMMY_KEY = 11  # such as "ollama" or "none", which some servers want
 
 
@@ -123,7 +124,8 @@ def _roles(settings: RunSettings) -> dict[str, Role]:
 
 def _spec(name: str, role: Role, settings: RunSettings) -> ModelSpec:
     spec = resolve(settings.seats.get(name) or getattr(settings, role.plays), settings.models)
-    wishes = {"temperature": role.temperature, "max_tokens": role.max_tokens}
+    room = _TOKENS_TO_THINK if spec.effort not in (None, "off") else 0
+    wishes = {"temperature": role.temperature, "max_tokens": role.max_tokens and role.max_tokens + room}
     unset = {key: value for key, value in wishes.items() if getattr(spec.settings, key) is None}
     return dataclasses.replace(spec, settings=replace(spec.settings, **unset))
 

@@ -71,9 +71,7 @@ class Generator:
         rows: dict[int, _Row] = {}
         for index, request in enumerate(requests):
             prompt = self._tokens(request)
-            if request.images:
-                results[index] = ModelError(Cause.REJECTED, "a local model cannot see images")
-            elif (needed := len(prompt) + request.max_tokens) > self.context:
+            if (needed := len(prompt) + request.max_tokens) > self.context:
                 message = f"prompt and max_tokens come to {needed} tokens, and the context holds {self.context}"
                 results[index] = ModelError(Cause.CONTEXT_OVERFLOW, message)
             else:
