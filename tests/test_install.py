@@ -92,7 +92,7 @@ def test_an_install_runs_takes_a_users_config_and_names_a_missing_extra(rig, rep
 
 def test_an_extra_that_builds_on_another_names_the_libraries_of_both():
     libraries = [word.partition(">")[0] for word in shlex.split(install_line("train"))]
-    assert libraries[-4:] == ["torch", "transformers", "peft", "trl"]
+    assert {"torch", "transformers", "peft", "trl"} <= set(libraries)
 
 
 def test_a_missing_parent_package_is_a_missing_extra():

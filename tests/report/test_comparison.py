@@ -37,7 +37,7 @@ def test_a_dearer_baseline_is_the_one_cut_short(against):
 def test_a_small_lead_is_called_noise(against):
     shown = against(each("P", range(21)) + each("F", range(21, 40)), each("F", FIRST) + each("P", SECOND))
     assert shown.one("lead_at_equal_spend").value == pytest.approx(0.025)
-    assert "is noise." in shown.page
+    assert "is within noise." in shown.page
 
 
 def test_a_lead_that_chance_would_give_one_of_many_runs_is_noise(tmp_path):
@@ -46,7 +46,7 @@ def test_a_lead_that_chance_would_give_one_of_many_runs_is_noise(tmp_path):
     alike = [shutil.copytree(first, tmp_path / str(n)) for n in range(9)]
     assert "B (critic_pair) beats A" in Reported(first, lucky).page
     among_many = Reported(first, lucky, *alike).page
-    assert "In all 10 comparisons at equal spend, the difference is noise" in among_many
+    assert "In all 10 comparisons at equal spend, the difference is within noise" in among_many
     assert "but its lead may be noise" in among_many
 
 

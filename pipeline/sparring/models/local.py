@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from sparring.models.generation import Generator, Line
+from sparring.models.hearing import Hearing
 from sparring.models.interface import Cause, Hear, ModelError, Reply, Request
 from sparring.models.settings import ModelSpec
 
@@ -25,10 +26,11 @@ class LocalModel:
     async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
         loop, line = asyncio.get_running_loop(), Line()
         answer: asyncio.Future[Reply] = loop.create_future()
+        hearing = Hearing(hear) if hear else None
 
         def deliver(piece: str) -> None:
-            if hear and not line.hung_up:
-                hear(piece)
+            if hearing and not line.hung_up:
+                hearing.add(piece)
 
         def send(piece: str) -> None:
             if not line.hung_up:  # the loop may be closed by now
@@ -39,9 +41,12 @@ class LocalModel:
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
         try:
-            return await answer
+            reply = await answer
         finally:
             line.hung_up = True
+        if hearing:
+            hearing.finish(reply.text)
+        return reply
 
     async def close(self) -> None:
         self._closed.set()

@@ -31,12 +31,12 @@ def findings(contents: Contents) -> list[Finding]:
     results = Counter(map(result_of, leads))
     who = "debate" if _tests_debate(contents, leads[0]) else "the later run"
     if results["noise"] == len(leads):
-        claim = f"In all {len(leads)} comparisons at equal spend, the difference is noise."
+        claim = f"In all {len(leads)} comparisons at equal spend, the difference is within noise."
         return [Finding("noise", claim, "More seeds would narrow the ranges."), *_leaders(contents)]
     claim = f"Of {len(leads)} comparisons at equal spend, {who} wins {results['wins']} and loses {results['loses']}."
     evidence = "The ranges are widened for the number of comparisons."
     if results["noise"]:
-        evidence = f"In the other {results['noise']} the difference is noise. {evidence}"
+        evidence = f"In the other {results['noise']} the difference is within noise. {evidence}"
     tone: Result = "noise"
     if results["wins"] != results["loses"]:
         tone = "wins" if results["wins"] > results["loses"] else "loses"
@@ -58,7 +58,7 @@ def _match(contents: Contents, lead: Figure) -> Finding:
     claim = {
         "wins": f"At equal spend, {run} beats {rival}.",
         "loses": f"At equal spend, {run} loses to {rival}.",
-        "noise": f"At equal spend, the difference between {run} and {rival} is noise.",
+        "noise": f"At equal spend, the difference between {run} and {rival} is within noise.",
     }[result]
     evidence = (
         f"At {said('equal_spend')} a debate on {counted(lead.seeds or 0, 'shared seed')}, it verifies "

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sparring.checks.text import Text
 from sparring.checks.wording import quoted, word_set
 
-_SMALL_WORDS = word_set(
+SMALL_WORDS = word_set(
     "a an the and or but of to in on at for with as by from is are was were be it its i you he she we they "
     "my your his her our their that this not no so"
 )
@@ -24,7 +24,7 @@ def repetition(text: Text, asked: set[str]) -> str | None:
     if doubled := _doubled(text):
         return f"it says {quoted(doubled)} twice in a row"
     free = [key for key in keys if key not in asked]
-    content = [key for key in free if key not in _SMALL_WORDS]
+    content = [key for key in free if key not in SMALL_WORDS]
     for key, times in Counter(content).most_common(1):
         if (times >= 3 and 3 * times >= len(content)) or times == len(content) == 2:
             return f"it leans on repeating {quoted(key)}"

@@ -21,7 +21,7 @@ _ABOUT: dict[tables.Maker, str] = {
     tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat. Rows include critiques.",
     tables.matches: "The share verified, less the rival's, on the seeds that both played. The dearer of the two is cut "
     "short until it spends what the cheaper did. Ranges widen with the number of rows. "
-    "One that holds 0 is noise.",
+    "One that holds 0 is within noise.",
     tables.critics: "False approvals are out of the verdicts on wrong answers, and false objections out of those on "
     "right ones. Mends are out of the returns to a wrong answer, and a referee's mend followed the checker's findings. "
     "Right talked into wrong is out of the right answers that were challenged.",
