@@ -26,7 +26,10 @@ def time_all(only, console):
         # Apart, because a child's peak memory starts from its parent's.
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             pool.apply(_write_seed_files, (folders,))
-        console.print(f"{'':28}{'size':>22}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'x10: wall s':>13}{'CPU s':>8}{'MB':>6}")
+        console.print(
+            f"{'':28}{'size':>22}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'x10: wall s':>13}{'CPU s':>8}{'MB':>6}",
+            soft_wrap=True,
+        )
         trials = []
         for case in (case for case in CASES if re.search(only, case.name)):
             pair = [
@@ -60,7 +63,7 @@ def _trial(case, scale, folder, env):
     for written in ("out", "outputs"):
         shutil.rmtree(folder / written, ignore_errors=True)
     (folder / "out.jsonl").unlink(missing_ok=True)
-    failed = usage["exit_status"] != case.exit_status or "Traceback" in log.read_text()
+    failed = usage["exit_status"] != case.exit_status or "Traceback (most" in log.read_text()
     return {"case": case.name, "size": case.small * scale, **usage, "problems": [log.read_text()[-600:]] * failed}
 
 

@@ -252,3 +252,9 @@ def test_ctrl_c_lets_the_calls_of_parallel_jobs_land(rig):
 def test_jobs_that_cannot_share_a_budget_must_fit_within_the_sweeps(rig, sparring):
     status, output = sparring("-m", "seed=0,1,2", "budget.usd=20", name="optimize")
     assert status == 1 and "budget.usd=16.66" in output and not rig.calls
+
+
+def test_a_sweep_with_its_cap_lifted_runs_each_job_once(rig, sparring):
+    rig.server.respond = right_at_once
+    assert sparring(*PAIRS, "budget.sweep_usd=null", "budget.usd=null")[0] == 0
+    assert len(rig.calls) == 4

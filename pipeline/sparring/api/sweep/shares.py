@@ -56,7 +56,7 @@ class Treasury:
     def _next(self, short: Mapping[Path, float], *, together: bool) -> list[Member]:
         """When no job has handed money back, only remainders are left, and one job can use them all."""
         left = self._sweep.cap_usd - self.spent_usd()
-        hopeful = [job for job in self._sweep.members if short.get(job.folder, math.inf) <= left]
+        hopeful = [job for job in self._sweep.members if job.folder in short and short[job.folder] <= left]
         hopeful.sort(key=lambda job: committed_usd(job.folder))
         while together and len(hopeful) > 1:
             spent = {job.folder: committed_usd(job.folder) for job in hopeful}
