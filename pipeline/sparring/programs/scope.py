@@ -15,6 +15,7 @@ from dspy.utils.callback import BaseCallback
 from sparring.models.dspy_lm import dspy_lm
 from sparring.models.interface import Reply, Request
 from sparring.models.settings import ModelSpec
+from sparring.programs.adapter import SeatAdapter
 from sparring.programs.stage import Halt, Scene, Stage
 from sparring.records import SparringError, Stop
 from sparring.records.extras import require
@@ -41,8 +42,7 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec) -> Iterator[None]:
     settings = {
         "sparring": scope,
         "lm": model,
-        # DSPy's default adapter is XML, in which <answer> and <finding> would be taken for fields.
-        "adapter": dspy.ChatAdapter(),
+        "adapter": SeatAdapter(),
         "callbacks": [_OnlyOurModel(model.engine)],
         "interpreter_factory": lambda: sandbox()(),
         "disable_history": True,
