@@ -20,8 +20,8 @@ sft:
 
 preference:  # a second stage, which also learns from the failures
   method: null  # dpo or kto
-  epochs: 1
-  learning_rate: 2e-4
+  epochs: 2
+  learning_rate: 5e-4
   beta: 0.1
   sft_weight: 0.5  # with dpo, the weight of plain likelihood on the passing reply
 

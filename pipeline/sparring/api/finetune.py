@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.checks import Grader
-from sparring.curate.summary import dataset_in
+from sparring.curate.exclusions import current_dataset_in
 from sparring.learn.student.exam import Answered, sit
 from sparring.learn.student.folder import recipe_of, taught, trained
 from sparring.learn.student.lessons import Lessons
@@ -76,7 +76,7 @@ def lessons_of(settings: FinetuneSettings) -> Lessons:
         raise SparringError("Name one run or export, as in runs=[outputs/NAME]. `sparring export` merges several.")
     if settings.preference.method == "kto" and settings.batch_size < 2:
         raise SparringError("kto compares the rows of a batch with each other. Give batch_size=2 or more.")
-    return Lessons(dataset_in(Path(settings.runs[0])), settings)
+    return Lessons(current_dataset_in(Path(settings.runs[0])), settings)
 
 
 def _folder_of(settings: FinetuneSettings, lessons: Lessons) -> Path:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 import xxhash
-from msgspec.structs import replace
 
 from sparring.learn.student.lessons import Lessons
 from sparring.learn.student.settings import Training
@@ -22,8 +21,13 @@ _CHUNK = 1 << 24
 
 def recipe_of(settings: Training, lessons: Lessons) -> str:
     """Everything that decides the weights."""
-    named = replace(settings, student=fingerprint(settings.student))
-    return digest([lessons.summary.fingerprint, {name: getattr(named, name) for name in Training.__struct_fields__}])
+    chosen = {name: getattr(settings, name) for name in Training.__struct_fields__}
+    chosen["student"] = fingerprint(settings.student)
+    if not settings.sft.epochs:
+        del chosen["sft"]
+    if not settings.preference.method:
+        del chosen["preference"]
+    return digest([lessons.summary.fingerprint, chosen])
 
 
 def fingerprint(model: str | Path) -> str:

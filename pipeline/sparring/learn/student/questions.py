@@ -45,6 +45,8 @@ def from_test_split(lessons: Lessons, grader: Grader) -> Iterator[Question]:
     for row in lessons.rows("prompts", "test"):
         if row["custom_checker"] and grader.checker is None:
             raise SparringError("The run had a checker of your own. Name it, as score.checker=FILE.py:FUNCTION.")
+        if row.get("images"):
+            raise SparringError("The test split has images, which a student cannot see. Give task=... to score on.")
         seed = seed_of(row, row["prompt"][-1]["content"], grader.checker)
         grader.validate(seed)
         yield Question(seed, system_in(row))

@@ -140,7 +140,7 @@ def _checkpoint(folder: Path) -> str | None:
     return str(max(whole, key=lambda path: int(path.name.rpartition("-")[2]))) if whole else None
 
 
-class _Progress(transformers.TrainerCallback):
+class _Progress(transformers.TrainerCallback):  # type: ignore[misc]
     def __init__(self, method: str, tell: Tell) -> None:
         self._method, self._tell = method, tell
         self._told = self._saved = time.monotonic()

@@ -1,0 +1,15 @@
+# @package _global_
+# A student tries until it passes, so that its own failures become preference pairs. See docs/lift.md.
+defaults:
+  - teach
+
+proposer: student
+
+protocol:
+  tries: 3
+
+models:
+  student:
+    id: local/outputs/student  # the folder that `sparring finetune` wrote
+    temperature: 0.8
+    max_tokens: 32

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from scripts.lift import prompts, steps
+from scripts.lift.summary import Sitting, report
+from sparring.learn.student.exam import Answered
+from sparring.records import SparringError
+from tests.harness import right_at_once
+
+
+def sitting(arm, passes, tokens=0):
+    return Sitting(arm, tokens, [Answered("", "two words", number < passes, ()) for number in range(100)])
+
+
+def test_the_figures(tmp_path):
+    sittings = [sitting("base", 10), sitting("best_of_n", 30, 9), sitting("sparring", 35, 9), sitting("sparring", 45)]
+    summary = report(sittings, tmp_path / "lift.json")
+    rates = {"base": [0.1], "best_of_n": [0.3], "sparring": [0.35, 0.45]}
+    assert json.loads((tmp_path / "lift.json").read_text()) == rates
+    assert "best_of_n: +10.0%" in summary and "best_of_n's: 1.50" in summary
+
+
+def test_arms_are_not_compared_if_ours_spent_more(tmp_path):
+    with pytest.raises(SparringError, match="more tokens"):
+        report([sitting("base", 1), sitting("best_of_n", 2, 9), sitting("sparring", 3, 10)], tmp_path / "lift.json")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def files(rig, monkeypatch):
+    monkeypatch.setattr(prompts, "SIZES", {"test": 400, "train-0": 400})
+    prompts._files.cache_clear()
+    yield prompts._files()
+    prompts._files.cache_clear()
+
+
+def test_no_test_prompt_is_among_the_training_prompts(files):
+    test, train = ({json.loads(line)["prompt"] for line in path.read_text().splitlines()} for path in files.values())
+    assert len(test | train) == 800
+
+
+def test_a_run_stops_just_under_its_tokens_and_is_made_once(rig, files):
+    rig.server.respond = right_at_once
+    step = "train-0", 12_000, ["experiment=teach", "proposer=claude"], None
+    seeds, tokens = steps.spending(run := steps.debate(*step))
+    assert 11_500 < tokens <= 12_000 and seeds == len(rig.server.calls) > 64
+    assert steps.debate(*step) == run and len(rig.server.calls) == seeds
