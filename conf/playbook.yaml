@@ -3,7 +3,7 @@ defaults:
   - models: default
   - _self_
 
-runs: []  # folders of runs; only their train splits are read
+runs: []  # folders of runs or sweeps; only their train splits are read
 seat: proposer  # whose mistakes to learn from
 teacher: small  # the model that writes the lessons
 lessons: 6  # the most to keep, up to 20

@@ -78,6 +78,8 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
         return override
     if name.startswith(("models.", "seats.", "programs.", "playbooks.")):
         key = f"++{name}"
+    if re.fullmatch(r"programs\.[^.]+", name) and not value.startswith("{"):
+        key += ".module"
     if value == "null":
         return f"{key}=null"
     if name == "protocol.wrap":

@@ -13,6 +13,7 @@ from sparring.api.folder import opened
 from sparring.api.run import debate, decode_transcript
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.stored import runs_in
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import Splitter
@@ -46,9 +47,7 @@ class _Stored(msgspec.Struct):
 
 
 def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
-    runs = [Path(name).expanduser() for name in settings.runs]
-    if not runs:
-        raise SparringError("Name the run to learn from, as runs=[DIR].")
+    runs = runs_in(settings.runs)
     mistakes = mistakes_of(chain.from_iterable(map(_train_split, runs)), settings.seat, settings.mistakes)
     if not mistakes:
         raise SparringError(

@@ -42,6 +42,8 @@ def read_playbook(path: Path) -> tuple[str, ...]:
     """Every lesson is paid for with every call, so a long file is refused."""
     try:
         lessons = _lessons_in(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SparringError(f"the playbook {path} cannot be opened ({error.strerror}). Check the path.") from error
     except UnicodeDecodeError as error:
         raise SparringError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     if not 0 < len(lessons) <= MOST_LESSONS:
