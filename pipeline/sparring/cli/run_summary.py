@@ -44,9 +44,7 @@ def show_statistics(statistics: Statistics) -> None:
         right = f"right in {share(statistics.right_verdicts, statistics.decided_verdicts)} of its verdicts"
         row("Critic", right if statistics.decided_verdicts else "gave no verdict that could be graded")
         row("", tally({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
-    broken = tally(
-        {stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END}
-    )
+    broken = tally({stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END})
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
 
 
