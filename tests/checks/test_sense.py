@@ -55,6 +55,7 @@ def test_ordinary_prose_passes(judge, task, answer):
         ("This sentence has five words.", "talks about the task"),
         ("The note contains the words storm and lamp.", "talks about the task"),
         ("Sorry, I cannot help with that.", "talks about the task"),
+        ("A cat uses between 6 and 13 words to communicate.", "talks about the task"),
         ("Sure! Waves crash on the rocks.", 'it opens with "Sure!"'),
         ("Revised answer: waves crash on rocks.", "it opens with"),
         ("Waves crash on rocks (4 words).", "no part of a sentence"),
@@ -102,3 +103,8 @@ def test_a_required_word_must_be_used_and_not_just_quoted(judge):
     task = seed(check("includes", words=["proud"]), sense=True)
     assert not judge(task, 'She wore a true "proud" expression.').passed
     assert judge(task, 'She wore a proud smile and said "yes" at once.').passed
+
+
+def test_the_required_words_said_twice_are_no_sentence(judge):
+    task = seed(check("includes", words=["doctor", "tired"]), prompt="Write a sentence.", sense=True)
+    assert judge(task, "Doctor tired, doctor tired.").sense_findings == ("it says the same words over again",)

@@ -18,6 +18,7 @@ _TASK_TALK = re.compile(
     r"|(?:word|letter|character) count"
     r"|(?:without|avoids?|contains?|uses?|using|includes?|(?:starts?|begins?|ends?) with) the (?:word|letter \w\b)"
     rf"|(?:contains?|includes?|uses?) the words|(?:total of|at least|at most|more than|fewer than) {_COUNT} words"
+    rf"|between {_COUNT} and {_COUNT} (?:words|letters|characters)"
     r"|(?:your|my|the) answer (?:here|goes|is)|final answer|as an ai|language model"
     r"|let me know if|i apologi[sz]e for (?:the|my|any)|for (?:the|your) feedback|(?:can|could) you (?:please )?clarify"
     r"|(?:don't|do not) know how to do th(?:is|at)"

@@ -17,12 +17,14 @@ _MOST_PAIRS = 50
 
 
 def repetition(text: Text, asked: set[str]) -> str | None:
-    """Words that the checks ask for may recur freely, except side by side."""
+    """Words that the checks ask for may recur freely, except side by side, or as the whole text said twice."""
     keys = text.keys
     if len(set(keys)) == len(keys):
         return None
     if doubled := _doubled(text):
         return f"it says {quoted(doubled)} twice in a row"
+    if len(keys) > 2 and keys == keys[: len(keys) // 2] * 2:
+        return "it says the same words over again"
     free = [key for key in keys if key not in asked]
     content = [key for key in free if key not in SMALL_WORDS]
     for key, times in Counter(content).most_common(1):
