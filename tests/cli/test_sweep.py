@@ -224,6 +224,7 @@ def test_after_a_job_is_killed_the_sweep_says_so_and_goes_on_within_its_cap(rig)
 
     rig.seeds(400)
     arguments = ("run", "-m", "critic=gpt,claude", *SHORT, *LAUNCHERS["joblib"], "budget.sweep_usd=1.5")
+    arguments += ("concurrency=8",)  # the calls in flight at the kill are charged at their worst case, and not billed
     process = rig.start(*arguments)
     wait_until(lambda: len(rig.calls) > 30)
     jobs = [child for child in psutil.Process(process.pid).children() if "journal" in str(child.open_files())]

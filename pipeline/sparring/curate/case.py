@@ -74,6 +74,7 @@ class Case:
         self.reviews = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.REVIEW]
         self.criteria = {turn.criterion for debate in debates for turn in debate.turns if turn.criterion}
         self.columns = msgspec.json.encode(self.seed.columns).decode()
+        self.has_programs = any(turn.steps for debate in debates for turn in debate.turns)
         self.pictures = fingerprints(self.seed)
         self.flips: list[Flip] = []
         self.split = ""

@@ -15,16 +15,16 @@ _TOOL_TALK = re.compile(rf"\b(?:tools?|calculator|count_letter|repl)\b|\b(?:{'|'
 
 def context(draft: Draft) -> str | None:
     case = draft.case
-    if not case.seed.context or (draft.view == "tools" and draft.target and _SANDBOX in _used_in(draft.target.turn)):
+    if not (case.has_programs and case.seed.context):
         return None
-    if any(turn.steps for debate in case.debates for turn in debate.turns):
-        return "a program read its context, which the row would not hold"
-    return None
+    if draft.view == "tools" and draft.target and _SANDBOX in _used_in(draft.target.turn):
+        return None
+    return "a program read its context, which the row would not hold"
 
 
 def own_tool(draft: Draft) -> str | None:
     """A user's tool may know what no prompt says, and the debate's later turns may repeat it."""
-    if draft.target is None or draft.view in _EXEMPT:
+    if not draft.case.has_programs or draft.target is None or draft.view in _EXEMPT:
         return None
     for turn in draft.target.debate.turns[: draft.target.turn.index + 1]:
         if turn.tools and (own := _used_in(turn) - _FROM_THE_PROMPT_ALONE):
