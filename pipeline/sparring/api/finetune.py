@@ -20,7 +20,7 @@ from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
 from sparring.records.files import locked, replacing
-from sparring.tasks import OpenQuestions, ReasoningGym, Sentences, read_seeds
+from sparring.tasks import Generated, Sentences, read_seeds
 
 
 class Sample(msgspec.Struct, frozen=True):
@@ -96,7 +96,7 @@ def _paper(settings: FinetuneSettings, lessons: Lessons, grader: Grader, tell: C
         return Paper()
     if isinstance(task, Sentences) and task.difficulty is None:
         task = replace(task, difficulty="easy")
-    if isinstance(task, Sentences | ReasoningGym | OpenQuestions) and task.count is None:
+    if isinstance(task, Generated) and task.count is None:
         task = replace(task, count=2 * most)
     if task is None:
         questions = from_test_split(lessons, grader)

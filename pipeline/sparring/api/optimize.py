@@ -30,6 +30,7 @@ from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
 from sparring.records.files import locked, replacing
+from sparring.records.wording import usd
 
 if TYPE_CHECKING:
     from sparring.learn.tuning.optimization import Tuning
@@ -150,12 +151,12 @@ def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader) 
 
 def _announce(tuning: "Tuning", job: Job, folder: Path, watcher: Watcher) -> None:
     models = [*job.cast.values(), *filter(None, [tuning.writer])]
-    paid = job.cap_usd is not None and not all(casting.tariff.is_free for casting in models)
+    paid = not all(casting.tariff.is_free for casting in models)
     watcher.tell(
         f"Tuning {', '.join(tuning.roles)} with {tuning.optimizer.name} on {len(tuning.seeds.tuning):,} seeds, "
         f"with {len(tuning.seeds.held_out):,} held out"
         + (f"; {tuning.writer.spec.settings.id} writes" if tuning.writer else "")
-        + (f"; at most ${job.cap_usd:,.2f}" if paid else "")
+        + (f"; at most {usd(job.cap_usd)}" if paid and job.cap_usd is not None else "")
         + f"\nFolder: {folder}"
     )
     if any(casting.spec.settings.batch for casting in models):

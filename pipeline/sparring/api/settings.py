@@ -8,7 +8,7 @@ from sparring.curate import DatasetSettings
 from sparring.models.settings import ModelSettings
 from sparring.programs.settings import ProgramSettings
 from sparring.protocols import AnyProtocol, Criterion, SeatPrompts
-from sparring.records import Count, Settings
+from sparring.records import Count, RandomSeed, Settings
 from sparring.tasks import Task
 
 
@@ -35,7 +35,7 @@ class RunSettings(Settings, frozen=True):
     playbooks: dict[str, str | None]
     judge_marks: list[Criterion] | None
     samples: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
-    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    seed: RandomSeed
     concurrency: Count
     budget: BudgetSettings
     target: TargetSettings

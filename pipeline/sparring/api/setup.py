@@ -21,7 +21,7 @@ from sparring.protocols import MARKER, Role
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
-from sparring.tasks import LongContext, OpenQuestions, ReasoningGym, Sentences
+from sparring.tasks import Generated, LongContext, OpenQuestions, Sentences
 
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
@@ -37,7 +37,7 @@ def completed(settings: RunSettings, *, hosted_sweep: bool | None = None) -> Run
     task, target = settings.task, settings.target.verified
     if isinstance(task, Sentences) and task.difficulty is None:
         task = replace(task, difficulty="hard" if hosted else "easy")
-    if isinstance(task, Sentences | ReasoningGym | OpenQuestions | LongContext) and task.count is None:
+    if isinstance(task, Generated) and task.count is None:
         usual = _HOSTED_COUNT if hosted else _LOCAL_COUNT
         task = replace(task, count=max(usual, _SEEDS_A_TARGET * (target or 0)))
     marks = settings.judge_marks

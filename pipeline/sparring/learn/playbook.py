@@ -13,7 +13,7 @@ from sparring.checks import kinds_of
 from sparring.models.settings import ModelSettings, Usd
 from sparring.protocols.prompts import findings_of
 from sparring.protocols.rules import SeatName
-from sparring.records import Act, Grade, Settings, SparringError, Status, Stop, Transcript, Turn
+from sparring.records import Act, Grade, RandomSeed, Settings, SparringError, Status, Stop, Transcript, Turn
 
 MOST_LESSONS, LONGEST_LESSON = 20, 300
 _LONGEST_QUOTE = 600
@@ -32,7 +32,7 @@ class PlaybookSettings(Settings, frozen=True):
     lessons: Annotated[int, msgspec.Meta(ge=1, le=MOST_LESSONS)]
     mistakes: Annotated[int, msgspec.Meta(ge=1, le=500)]
     request: str
-    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    seed: RandomSeed
     budget: _Budget
     out: str
     models: dict[str, ModelSettings]

@@ -2,7 +2,7 @@
 
 from sparring.records.errors import SparringError
 from sparring.records.seed import Image, Seed
-from sparring.records.settings import Count, Settings, Share
+from sparring.records.settings import Count, RandomSeed, Settings, Share
 from sparring.records.transcript import FORMAT_VERSION, Outcome, Transcript
 from sparring.records.turn import Act, Command, Grade, Message, Review, Step, Stop, Turn, Usage
 from sparring.records.verdict import Status, Verdict
@@ -16,6 +16,7 @@ __all__ = [
     "Image",
     "Message",
     "Outcome",
+    "RandomSeed",
     "Review",
     "Seed",
     "Settings",

@@ -98,3 +98,4 @@ class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
 
 
 Task = Sentences | OpenQuestions | LongContext | File | Hub | ReasoningGym
+Generated = Sentences | OpenQuestions | ReasoningGym | LongContext  # endless, unless `count` is given

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from sparring.records import Count, Settings
+from sparring.records import Count, RandomSeed, Settings
 from sparring.tasks import Task
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
-RandomSeed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
 class SftSettings(Settings, frozen=True):

@@ -21,7 +21,7 @@ from sparring.curate.summary import read_summary
 from sparring.learn.prompts_file import Answers, answers_of
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
-from sparring.tasks import OpenQuestions, ReasoningGym, Sentences, Task, read_seeds
+from sparring.tasks import Generated, Task, read_seeds
 
 _HELD_OUT_SHARE = 0.45
 _FEWEST = 2
@@ -48,7 +48,7 @@ class _Drawn(NamedTuple):
 
 
 def seeds_of_task(task: Task, seed: int, counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
-    is_generated = isinstance(task, Sentences | OpenQuestions | ReasoningGym)
+    is_generated = isinstance(task, Generated)
     if is_generated and task.count is None:
         task = replace(task, count=_DRAWS_A_SEED * sum(counts))
     drawn = map(_Drawn, read_seeds(task, seed, grader.validate))
