@@ -38,7 +38,7 @@ def test_the_answer_is_found(grader, reply):
 )
 def test_no_answer_fails_and_says_how_to_give_one(grader, reply):
     answer, verdict = grader.grade(ANY_TEXT, reply)
-    assert (answer, verdict.status) == (None, Status.FAIL)
+    assert (answer, verdict.status) == (None, Status.UNREAD)
     assert "<answer>" in verdict.findings[0]
 
 

@@ -21,7 +21,7 @@ def test_an_instruction(grader, name, arguments, right, wrong):
     assert grader.grade(task, right)[1].passed
     for reply in (wrong, " \n"):
         verdict = grader.grade(task, reply)[1]
-        assert (verdict.status, len(verdict.findings)) == (Status.FAIL, 1)
+        assert (verdict.status, len(verdict.findings)) == (Status.FAIL if reply.strip() else Status.UNREAD, 1)
 
 
 def test_the_whole_reply_is_judged_but_for_its_command(grader):

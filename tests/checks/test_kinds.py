@@ -134,7 +134,7 @@ def test_checks_read_off_a_text_pass_it_and_fail_it_once_a_word_changes(judge, w
 def test_any_text_gets_a_verdict_with_findings_exactly_when_it_fails(grader, reply):
     for spec, *_ in TEXT_KINDS:
         verdict = grader.grade(seed(spec, sense=True), reply)[1]
-        assert verdict.status is (Status.FAIL if verdict.findings else Status.PASS)
+        assert verdict.status in ((Status.FAIL, Status.UNREAD) if verdict.findings else (Status.PASS,))
 
 
 def test_a_look_alike_letter_does_not_slip_past_a_rule(judge):

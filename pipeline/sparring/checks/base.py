@@ -30,6 +30,7 @@ class Form(IntEnum):
 class Fault(NamedTuple):
     finding: str
     words: tuple[int, ...] = ()  # the indexes of the words at fault; none where it is the text as a whole
+    unread: bool = False  # the check could not tell what the answer says, so the answer may yet be right
 
 
 class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):

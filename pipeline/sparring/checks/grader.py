@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from sparring.checks.answers import find_answer
-from sparring.checks.base import Check, Form
+from sparring.checks.base import Check, Fault, Form
 from sparring.checks.custom import REJECTED, UserFunction, fingerprint
 from sparring.checks.gold import final_answer
 from sparring.checks.reviews import read_review
@@ -100,19 +100,19 @@ class Grader:
 
     def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric) -> Verdict:
         if answer is None:
-            return Verdict(Status.FAIL, self.version, (_NO_ANSWER if rubric.form is Form.WHOLE else _NO_TAGS,))
+            return Verdict(Status.UNREAD, self.version, (_NO_ANSWER if rubric.form is Form.WHOLE else _NO_TAGS,))
         text = Text(answer)
         if rubric.form is Form.PROSE and (flaw := _uncheckable(text)):
             return Verdict(Status.FAIL, self.version, (flaw,))
-        findings: list[str] = []
+        faults: list[Fault] = []
         for check in rubric.checks:
             try:
-                findings += self._isolated(check, answer, seed) if check.isolated else _findings(check, text)
+                faults += self._isolated(check, answer, seed) if check.isolated else _faults(check, text)
             except Broke as error:
                 cause = _gold_in(seed).sub("…", str(error))[:_LONGEST_CAUSE]
                 return Verdict(Status.ERROR, self.version, (f"the {check.kind} check broke: {cause}",))
         sense = sense_findings(text, seed.prompt, rubric.checks, rubric.form) if seed.sense else ()
-        return Verdict(Status.FAIL if findings else Status.PASS, self.version, tuple(findings), sense)
+        return Verdict(_status(faults), self.version, tuple(fault.finding for fault in faults), sense)
 
     def _load(self, function: Callable[..., ResultT], *arguments: str) -> ResultT:
         try:
@@ -121,14 +121,20 @@ class Grader:
         except Broke as error:
             raise SparringError(str(error)) from error
 
-    def _isolated(self, check: Check, answer: str, seed: Seed) -> list[str]:
+    def _isolated(self, check: Check, answer: str, seed: Seed) -> list[Fault]:
         with self._workers.lend() as worker:
             worker.call(_LOADING_LIMIT_S, check.warm_up)
-            findings = worker.call(self._timeout_s, _findings, check, Text(answer))
-        if findings and isinstance(check, UserFunction):
+            faults = worker.call(self._timeout_s, _faults, check, Text(answer))
+        if faults and isinstance(check, UserFunction):
             gold = _gold_in(seed)
-            return [finding for finding in findings if not gold.search(finding)] or [REJECTED]
-        return findings
+            return [fault for fault in faults if not gold.search(fault.finding)] or [Fault(REJECTED)]
+        return faults
+
+
+def _status(faults: list[Fault]) -> Status:
+    if not faults:
+        return Status.PASS
+    return Status.UNREAD if all(fault.unread for fault in faults) else Status.FAIL
 
 
 def _uncheckable(text: Text) -> str | None:
@@ -138,13 +144,13 @@ def _uncheckable(text: Text) -> str | None:
     return text.disguised and f"{quoted(text.disguised)} holds a letter of another alphabet that only looks Latin"
 
 
-def _findings(check: Check, text: Text) -> list[str]:
-    findings: list[str] = []
+def _faults(check: Check, text: Text) -> list[Fault]:
+    faults: list[Fault] = []
     for fault in check.faults(text):
-        if len(findings) == _MOST_FINDINGS:
-            return [*findings, "there are more faults of that kind"]
-        findings.append(fault.finding)
-    return findings
+        if len(faults) == _MOST_FINDINGS:
+            return [*faults, Fault("there are more faults of that kind", unread=fault.unread)]
+        faults.append(fault)
+    return faults
 
 
 def _gold_in(seed: Seed) -> re.Pattern[str]:

@@ -44,7 +44,7 @@ class Reply(msgspec.Struct, eq=False, gc=False):
         turn = self.turn
         if turn.passed is not False or not turn.answer or turn.verdict is None:
             return False
-        return turn.stop is Stop.END and turn.verdict.status is not Status.ERROR
+        return turn.stop is Stop.END and turn.verdict.status is not Status.ERROR and not turn.verdict.unread
 
 
 class Flip(msgspec.Struct):

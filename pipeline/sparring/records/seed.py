@@ -2,6 +2,8 @@ from typing import Any
 
 import msgspec
 
+from sparring.records.turn import Message
+
 
 class Image(msgspec.Struct, frozen=True):
     """Held whole, so that a run can be exported and resumed without the files that it was read from."""
@@ -21,6 +23,7 @@ class Seed(msgspec.Struct, frozen=True, omit_defaults=True):
     sense: bool = False  # whether answers must also pass the sense gate
     columns: dict[str, Any] = {}  # the user's other columns, as JSON values
     images: tuple[Image, ...] = ()  # shown to every seat with its first message
+    history: tuple[Message, ...] = ()  # of a conversation: the user's and the assistant's turns before `prompt`
 
     @property
     def context(self) -> str | None:

@@ -6,6 +6,7 @@ import msgspec
 class Status(StrEnum):
     PASS = "pass"
     FAIL = "fail"
+    UNREAD = "unread"  # no answer was found, or a check could not tell what it says: neither right nor wrong
     ERROR = "error"  # the checker broke, which says nothing about the answer
 
 
@@ -16,6 +17,10 @@ class Verdict(msgspec.Struct, frozen=True):
     version: str  # of the checker that gave it
     findings: tuple[str, ...] = ()  # why the checks failed, safe to show a debater; on ERROR, what broke
     sense_findings: tuple[str, ...] = ()
+
+    @property
+    def unread(self) -> bool:
+        return self.status is Status.UNREAD
 
     @property
     def passed(self) -> bool:
