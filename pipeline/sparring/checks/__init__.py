@@ -1,6 +1,7 @@
 """Text in, verdict out."""
 
 from sparring.checks.answers import marked_answer, working
+from sparring.checks.claims import false_claims
 from sparring.checks.commands import closing_command, without_command
 from sparring.checks.grader import Grader
 from sparring.checks.instructions import definitions, describe
@@ -12,6 +13,7 @@ __all__ = [
     "closing_command",
     "definitions",
     "describe",
+    "false_claims",
     "kinds_of",
     "marked_answer",
     "without_command",
