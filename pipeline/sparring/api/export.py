@@ -2,9 +2,11 @@
 
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from sparring.api.choices import Tree, chosen, chosen_in, is_among, leaves, put
 from sparring.api.stored import has_transcripts, runs_in
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
@@ -16,6 +18,9 @@ from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.records.stored_config import read_config
+
+# Merged runs keep out all that any of them kept out.
+_ADDED_UP = ("dataset.filters.evaluation_sets", "dataset.splits.hold_out")
 
 
 class ExportSettings(Settings, frozen=True):
@@ -30,6 +35,7 @@ class ExportSettings(Settings, frozen=True):
 class Exported(msgspec.Struct, frozen=True):
     folder: Path
     summary: DatasetSummary
+    inherited: dict[str, Any]  # the settings that came from the runs, by dotted key
 
 
 class _Checking(msgspec.Struct, frozen=True):
@@ -42,13 +48,14 @@ class _StoredConfig(msgspec.Struct):
 
 
 def export(settings: ExportSettings, command: str) -> Exported:
-    """`command` is the line that the card gives for making this dataset again."""
+    """The card gives `command` for making this dataset again. A setting that it names overrides the runs' own."""
     runs = runs_in(settings.runs)
     out = Path(settings.out or f"outputs/export-{digest([str(run.resolve()) for run in runs])[:8]}").expanduser()
     if settings.checker and not settings.recheck:
         raise SparringError("checker= changes the labels only with recheck=true. Give both, or neither.")
     _require_safe(out, runs)
-    check_settings(settings.dataset)
+    wanted, inherited = _dataset_settings(settings.dataset, command, runs)
+    check_settings(wanted)
     checking = [_checking_of(run, settings.checker) for run in runs]
 
     from sparring.curate.merge import merged
@@ -66,7 +73,41 @@ def export(settings: ExportSettings, command: str) -> Exported:
         ]
         cases = held.enter_context(closing(merged(sources, out)))
         rechecked = map(recheck, cases) if settings.recheck else cases
-        return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, settings.dataset, command))
+        return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, wanted, command), inherited)
+
+
+def _dataset_settings(given: DatasetSettings, command: str, runs: list[Path]) -> tuple[DatasetSettings, dict[str, Any]]:
+    """Today's defaults, under what was chosen for the runs, under what is chosen now. Also what the runs gave."""
+    tree = {"dataset": msgspec.to_builtins(given)}
+    overridden = chosen(tree, command.replace(" format=", " dataset.format="))
+    inherited: dict[str, Any] = {}
+    for run in runs:
+        choices = chosen_in(run)
+        for path, value in leaves({"dataset": read_config(run, Tree).get("dataset", {})}):
+            if not is_among(path, choices) or is_among(path, overridden) or not _exists(given, path[1:]):
+                continue
+            key = ".".join(path)
+            if key in _ADDED_UP:
+                value = list(dict.fromkeys([*inherited.get(key, ()), *value]))
+            elif inherited.get(key, value) != value:
+                raise SparringError(
+                    f"{run} was made with {key}={value}, and an earlier one of the runs with {inherited[key]}. "
+                    f"Give {key} for this export."
+                )
+            inherited[key] = value
+            put(tree, path, value)
+    try:
+        return msgspec.convert(tree["dataset"], DatasetSettings), inherited
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$.", "`dataset.")
+        raise SparringError(f"With the runs' own settings: {problem}. Give that setting for this export.") from error
+
+
+def _exists(settings: object, path: tuple[str, ...]) -> bool:
+    """Whether this version still has such a setting. The keys of a mapping are the user's own."""
+    if isinstance(settings, Settings):
+        return bool(path) and path[0] in settings.__struct_fields__ and _exists(getattr(settings, path[0]), path[1:])
+    return isinstance(settings, dict) == bool(path)
 
 
 def _require_safe(out: Path, runs: list[Path]) -> None:

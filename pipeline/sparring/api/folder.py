@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
+from sparring.api.choices import CHOICES_FILE, chosen, chosen_in
 from sparring.api.settings import RunSettings
 from sparring.api.setup import identity_of
 from sparring.checks import Grader
@@ -20,15 +21,20 @@ from sparring.engine.process import Watcher
 from sparring.engine.shards import shards_in, take_back
 from sparring.learn.prompts_file import suited_by
 from sparring.models.vision import refusing_blind_seats
+from sparring.protocols import SeatPrompts
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
-from sparring.records.stored_config import CONFIG_FILE
+from sparring.records.stored_config import CONFIG_FILE, read_config
 from sparring.records.wording import counted
 from sparring.report.files import require_room
 from sparring.tasks import read_seeds
 
 _WRITTEN_BY_A_RUN = (CONFIG_FILE, "command.txt", "transcripts", "dataset")
+
+
+class _Prompts(msgspec.Struct):
+    prompts: dict[str, SeatPrompts]
 
 
 @contextmanager
@@ -51,13 +57,24 @@ def opened(
             seeds = suited_by(settings.prompts_file, seeds, grader)
         agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
         journal.commit()
-        for name, content in ((CONFIG_FILE, msgspec.yaml.encode(settings)), ("command.txt", command.encode())):
-            with replacing(folder / name) as draft:
-                draft.write_bytes(content)
+        store_settings(folder, settings, command)
         sitting = Sitting(job, journal, grader, latch)
         if sitting.proposals:
             sitting.proposals.require((entry.seed_json, entry.sample) for entry in agenda.unfinished())
         yield sitting, agenda
+
+
+def store_settings(folder: Path, settings: RunSettings, command: str | None = None) -> None:
+    config = msgspec.to_builtins(settings)
+    choices = chosen(config, command or "")
+    with suppress(SparringError):  # a new run has nothing stored
+        if read_config(folder, _Prompts).prompts == settings.prompts:  # they may be an earlier version's
+            kept = {key for key in chosen_in(folder) if key.startswith("prompts.")}
+            choices = kept | {key for key in choices if not key.startswith("prompts.")}
+    files = {CHOICES_FILE: msgspec.json.encode(sorted(choices)), CONFIG_FILE: msgspec.yaml.encode(config)}
+    for name, content in (files | ({} if command is None else {"command.txt": command.encode()})).items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
 
 
 def committed_usd(folder: Path) -> float:

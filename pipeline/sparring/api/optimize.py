@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from sparring.api.folder import explained
+from sparring.api.finding import as_stored, folder_of
+from sparring.api.folder import explained, store_settings
 from sparring.api.optimize_settings import OptimizeSettings
-from sparring.api.setup import casting_of, completed, folder_of, identity_of, job_of
+from sparring.api.setup import casting_of, completed, identity_of, job_of
 from sparring.checks import Grader
 from sparring.engine.job import Casting, Job, Sitting
 from sparring.engine.journal import Journal
@@ -62,7 +63,9 @@ def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
         settings, seeds = _with_seeds(settings, grader)
         job = job_of(settings, watcher.tell)
         _refuse_unsuited(settings, job, seeds, grader)
-        tuning, folder = _tuning(settings, job, seeds, watcher), _folder(settings, job)
+        folder = _folder(settings, job)
+        settings, job = as_stored(folder, settings, job, watcher.tell)
+        tuning = _tuning(settings, job, seeds, watcher)
         with _opened(folder, settings, job, grader) as sitting:
             _announce(tuning, job, folder, watcher)
             arena = Arena(sitting, tuning.writer, tuning.work)
@@ -130,11 +133,9 @@ def _writer(settings: OptimizeSettings, watcher: Watcher) -> Casting:
 
 def _folder(settings: OptimizeSettings, job: Job) -> Path:
     """The same for every optimiser, so that they share the debates that they have in common."""
+    if settings.out is not None or settings.trainset is None:
+        return folder_of(settings, job, prefix="optimize-")
     folder = folder_of(settings, job)
-    if settings.out is not None:
-        return folder
-    if settings.trainset is None:
-        return folder.with_name(f"optimize-{folder.name}")
     source = digest((folder.name, str(Path(settings.trainset).expanduser().resolve())))
     return folder.with_name(f"optimize-trainset-{settings.protocol.name}-{source[:8]}")
 
@@ -145,6 +146,7 @@ def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader) 
     with explained(folder, latch), locked(folder), closing(Journal(folder, latch)) as journal:
         journal.claim({"command": "optimize", **identity_of(settings, job)})
         journal.commit()
+        store_settings(folder, settings)
         journal.set_room_aside(job.concurrency)
         yield Sitting(job, journal, grader, latch)
 

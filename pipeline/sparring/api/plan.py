@@ -8,10 +8,11 @@ from pathlib import Path
 
 import msgspec
 
+from sparring.api.finding import as_stored, folder_of
 from sparring.api.folder import opened
 from sparring.api.run import batch_rounds, debate, decode_transcript
 from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.setup import completed, job_of
 from sparring.api.sweep.record import read_record
 from sparring.checks import Grader
 from sparring.curate import build_dataset
@@ -44,6 +45,7 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: boo
     settings = completed(settings)
     job = job_of(settings, watcher.tell)
     folder = folder_of(settings, job)
+    settings, job = as_stored(folder, settings, job, watcher.tell)
     with opened(folder, settings, _for_pilot(job), command, watcher) as (sitting, agenda):
         if in_sweep:
             sitting.budget.keep_to(read_record(folder).share_usd)

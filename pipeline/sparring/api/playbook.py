@@ -9,10 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.api.config import compose
+from sparring.api.finding import as_stored, folder_of
 from sparring.api.folder import opened
 from sparring.api.run import debate, decode_transcript
 from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.setup import completed, job_of
 from sparring.api.stored import runs_in
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.settings import SplitSettings
@@ -95,10 +96,9 @@ def _teach(request: str, runs: Path, settings: PlaybookSettings, watcher: Watche
         )
     )
     job = job_of(teaching, watcher.tell)
-    with opened(runs / folder_of(teaching, job).name, teaching, job, "sparring playbook", _Quiet()) as (
-        sitting,
-        agenda,
-    ):
+    folder = folder_of(replace(teaching, out=str(runs)), job, in_sweep=True)
+    teaching, job = as_stored(folder, teaching, job, _Quiet().tell)
+    with opened(folder, teaching, job, "sparring playbook", _Quiet()) as (sitting, agenda):
         if stopped := debate(sitting, agenda, watcher):
             raise SparringError(stopped)
         transcript = decode_transcript(next(agenda.transcripts()))

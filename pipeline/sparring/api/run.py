@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from sparring.api.cluster.entry import check_executor, coordinating
+from sparring.api.finding import as_stored, folder_of
 from sparring.api.folder import opened
 from sparring.api.report import write_report
 from sparring.api.results import write_results
 from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.setup import completed, job_of
 from sparring.api.sweep.record import read_record
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.engine.agenda import Agenda
@@ -61,6 +62,7 @@ def run(
     job = job_of(settings, watcher.tell)
     check_executor(settings, job)
     folder = folder_of(settings, job)
+    settings, job = as_stored(folder, settings, job, watcher.tell)
     with fewer_collections(), opened(folder, settings, job, command, watcher) as (sitting, agenda):
         sitting.audience = audience
         if in_sweep:

@@ -1,7 +1,6 @@
 """From a run's settings to the engine's job: who plays, what the run is, and where it lives."""
 
 import dataclasses
-import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -98,16 +97,6 @@ def identity_of(settings: RunSettings, job: Job) -> dict[str, Any]:
         "task": settings.task.identity(),
         "seed": settings.seed,
     }
-
-
-def folder_of(settings: RunSettings, job: Job, *, in_sweep: bool = False) -> Path:
-    if settings.out is not None and not in_sweep:
-        return Path(settings.out).expanduser()
-    models = dict.fromkeys(casting.spec.name.rsplit("/", 1)[-1] for casting in job.cast.values())
-    words = "-".join((settings.task.label(), settings.protocol.name, *models)).lower()
-    name = re.sub(r"[^a-z0-9_]+", "-", words).strip("-")[:120]
-    fingerprint = digest((identity_of(settings, job), settings.task.source()))[:8]
-    return Path(settings.out or "outputs").expanduser() / f"{name}-{fingerprint}"
 
 
 def _roles(settings: RunSettings) -> dict[str, Role]:

@@ -21,6 +21,9 @@ def main(config: DictConfig) -> int:
     exported = export(settings, _command_of(settings))
     summary = exported.summary
     say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")
+    if exported.inherited:
+        kept = (f"{key}={msgspec.json.encode(value).decode()}" for key, value in exported.inherited.items())
+        say(f"Kept from the runs' own settings: {' '.join(kept)}")
     if settings.recheck:
         _show_flips(summary.flips, exported.folder / FLIPS_FILE)
     say()

@@ -2,7 +2,8 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES = 128 << 10, 32 << 20
+_HAS_BOUGHT = "EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"
 _GATHER_S = 0.002
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
@@ -89,9 +91,8 @@ class Journal:
 
     def claim(self, identity: dict[str, Any]) -> None:
         """Refuse a run that differs from the one whose replies are here."""
-        stored = msgspec.json.decode(self.one("SELECT identity FROM run"))
-        changes = _differences(stored, msgspec.json.decode(_encode(identity)))
-        if changes and self.one("SELECT EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"):
+        changes = list(differences(msgspec.json.decode(self.one("SELECT identity FROM run")), identity).values())
+        if changes and self.one(f"SELECT {_HAS_BOUGHT}"):
             raise SparringError(
                 f"{self.path.parent} holds a different run: {'; '.join(changes[:3])}.\n"
                 "Nothing was changed. Put the setting back, or give another `out`."
@@ -204,11 +205,27 @@ def owed_usd(path: Path) -> float:
         return float(db.execute(query).fetchone()[0])
 
 
-def _differences(stored: Any, given: Any, path: str = "") -> list[str]:
+def paid_identity(run: Path) -> dict[str, Any] | None:
+    """The identity of the run in this folder, read without taking it over. None if it has bought nothing."""
+    if not (run / FILE_NAME).is_file():
+        return None
+    # A run killed on a cluster may have all its replies in shards.
+    wanted = "true" if any(run.glob(f"shards/*/{FILE_NAME}")) else _HAS_BOUGHT
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(run / FILE_NAME)) as db:
+        for (identity,) in db.execute(f"SELECT identity FROM run WHERE {wanted}"):
+            return msgspec.json.decode(identity, type=dict[str, Any])
+    return None
+
+
+def differences(stored: dict[str, Any], identity: dict[str, Any]) -> dict[str, str]:
+    """A sentence for each dotted key at which an identity differs from a stored one."""
+    return dict(_differences(stored, msgspec.json.decode(_encode(identity)), ""))
+
+
+def _differences(stored: Any, given: Any, path: str) -> Iterator[tuple[str, str]]:
     if isinstance(stored, dict) and isinstance(given, dict):
-        keys = stored | given
-        return [found for key in keys for found in _differences(stored.get(key), given.get(key), f"{path}.{key}")]
-    if stored == given:
-        return []
-    was, now = (_encode(value).decode() for value in (stored, given))
-    return [f"{path[1:]} was {was} and is now {now}" if len(was + now) < 120 else f"{path[1:]} has changed"]
+        for key in stored | given:
+            yield from _differences(stored.get(key), given.get(key), f"{path}.{key}".lstrip("."))
+    elif stored != given:
+        was, now = (_encode(value).decode() for value in (stored, given))
+        yield path, f"{path} was {was} and is now {now}" if len(was + now) < 120 else f"{path} has changed"

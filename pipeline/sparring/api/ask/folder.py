@@ -5,8 +5,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from sparring.api.finding import folder_of
 from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.setup import completed, job_of
 from sparring.records.stored_config import CONFIG_FILE, read_config
 
 
@@ -22,8 +23,8 @@ class _Size(msgspec.Struct):
 def in_own_folder(settings: RunSettings) -> RunSettings:
     """A folder under `out`. In that of a larger run, the question would cut the run down to its one debate."""
     whole = completed(settings)
-    usual = folder_of(whole, job_of(whole, lambda news: None), in_sweep=True)
-    own = usual.with_name(f"asked-{usual.name}")
+    job = job_of(whole, lambda news: None)
+    usual, own = (folder_of(whole, job, in_sweep=True, prefix=prefix) for prefix in ("", "asked-"))
     return replace(settings, out=str(usual if not own.exists() and _holds_only(settings.samples, usual) else own))
 
 

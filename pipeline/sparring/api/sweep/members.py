@@ -10,9 +10,10 @@ import msgspec
 
 from sparring.api.cluster.entry import check_executor
 from sparring.api.config import typed
+from sparring.api.finding import folder_of
 from sparring.api.run import is_free
 from sparring.api.settings import BudgetSettings, RunSettings
-from sparring.api.setup import completed, folder_of, job_of
+from sparring.api.setup import completed, job_of
 from sparring.api.sweep.folders import Applicant, folders_for, marks_of
 from sparring.api.sweep.grid import Cell
 from sparring.engine.job import Job
