@@ -52,6 +52,7 @@ $(BENCHMARKS): $(DEV_INSTALLED)
 ANSWERS ?= ../shared/answers
 conformance: $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.conformance $(ANSWERS)
+	$(BIN)/python -m scripts.conformance_claims $(ANSWERS) --debates $(ANSWERS)/../rehearsal
 
 lock: $(DEV_INSTALLED)
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
