@@ -6,3 +6,4 @@ runs: []  # the folder of one run or export
 hub:
   repo: null  # ORG/NAME
   public: false  # a new repository is private, and a public one is refused, unless this is true
+  overwrite: false  # also replace a card or shards in the repository that no earlier push is known to have put there

@@ -1,4 +1,4 @@
-"""A loopback stand-in for the Hugging Face Hub: the calls that creating, listing and committing to a dataset make."""
+"""A loopback stand-in for the Hugging Face Hub: the calls that a push makes."""
 
 import base64
 import hashlib
@@ -63,6 +63,7 @@ class HubStandIn:
             f"POST /api/datasets/{name}/preupload/main": self._preupload,
             f"POST /datasets/{name}.git/info/lfs/objects/batch": self._batch,
             f"POST /api/datasets/{name}/commit/main": self._commit,
+            f"(?:GET|HEAD) /datasets/{name}/resolve/[^/]+/(.+)": self._download,
             "PUT /blobs/(.+)": self._put,
         }
         for pattern, route in routes.items():
@@ -100,7 +101,11 @@ class HubStandIn:
 
     def _tree(self, body, name):
         files = self._repo(name).files.items()
-        return [{"type": "file", "path": path, "size": len(data), "oid": _oid(path, data)} for path, data in files]
+        return [_listed(path, data) for path, data in files]
+
+    def _download(self, body, name, path):
+        repo = self._repo(name)
+        return repo.files[path], {"X-Repo-Commit": repo.sha, "ETag": _oid(path, repo.files[path])}
 
     def _preupload(self, body, name):
         held = self._repo(name).files
@@ -152,6 +157,13 @@ def _is_large(path):
     return path.endswith(".parquet")
 
 
+def _listed(path, data):
+    """For a large file, git holds only a pointer."""
+    entry = {"type": "file", "path": path, "size": len(data), "oid": _oid(path, data)}
+    lfs = {"oid": entry["oid"], "size": len(data), "pointerSize": 130}
+    return entry | {"oid": _oid("pointer", entry["oid"].encode()), "lfs": lfs} if _is_large(path) else entry
+
+
 def _oid(path, data):
     if _is_large(path):
         return hashlib.sha256(data).hexdigest()
@@ -166,14 +178,17 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 200, self.server.hub.answer(*asked)
         except Refusal as refusal:
             status, reply = refusal.status, refusal.body
-        data = json.dumps(reply).encode()
+        is_file = isinstance(reply, tuple)
+        data, headers = reply if is_file else (json.dumps(reply).encode(), {"Content-Type": "application/json"})
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        for header in headers.items():
+            self.send_header(*header)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
-        self.wfile.write(data)
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
-    do_GET = do_POST = do_PUT = _serve
+    do_GET = do_HEAD = do_POST = do_PUT = _serve
 
     def log_message(self, *_):
         pass

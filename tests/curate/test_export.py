@@ -117,7 +117,7 @@ def test_an_export_removes_nothing_that_it_did_not_write(tmp_path, run):
     build(other, [mended("sea")])
     (tmp_path / "mine/dataset").mkdir(parents=True)
     (tmp_path / "mine/dataset/thesis.txt").write_text("years of work")
-    (exported([run], tmp_path / "annotated").folder / "sft/notes.txt").write_text("mine")
+    exported([run], tmp_path / "annotated")
     before = snapshot(tmp_path)
     for runs, out, named in [
         ([run], other, "is a run"),
@@ -126,7 +126,6 @@ def test_an_export_removes_nothing_that_it_did_not_write(tmp_path, run):
         ([run], run / "transcripts", "replaces whole"),
         ([run], tmp_path / "annotated/dataset", "replaces whole"),
         ([run], tmp_path / "mine", "thesis.txt"),
-        ([run], tmp_path / "annotated", "notes.txt"),
     ]:
         with pytest.raises(SparringError, match=named):
             exported(runs, out)

@@ -8,6 +8,9 @@ from fnmatch import fnmatch
 import pytest
 import yaml
 
+from sparring.curate.hub import _files_of
+from sparring.records import SparringError
+from sparring.records.folders import MANIFEST_FILE
 from tests.curate.debates import RIGHT, Debate, build, mended, names
 from tests.hub_standin import HubStandIn, Repo
 
@@ -51,7 +54,7 @@ def test_a_push_is_one_private_commit_of_the_dataset_alone_and_can_be_repeated(h
     (large.folder / "sft/notes.txt").write_text("mine")
     assert large.dropped() and push()[0] == 0
     repo = hub.repos[REPO]
-    assert repo.private and set(repo.files) == {".gitattributes", *large.summary.files}
+    assert repo.private and set(repo.files) == {".gitattributes", ".sparring.json", *large.summary.files}
     assert not [name for name in repo.files if name.startswith(("dropped", "summary", ".env"))]
     assert all(repo.files[name] == (large.folder / name).read_bytes() for name in large.summary.files)
     status, said = push()
@@ -70,7 +73,7 @@ def test_after_a_failed_upload_a_retry_finishes_and_a_smaller_dataset_leaves_no_
     repo.files["LICENSE"] = b"the owner's own"
     small = build(tmp_path / "run", [Debate().propose(RIGHT).end()])
     assert push()[0] == 0 and repo.commits == 2
-    assert set(repo.files) == {".gitattributes", "LICENSE", *small.summary.files}
+    assert set(repo.files) == {".gitattributes", ".sparring.json", "LICENSE", *small.summary.files}
     assert_card_and_shards_agree(repo)
 
 
@@ -92,6 +95,29 @@ def test_a_card_that_the_hub_refuses_uploads_nothing(hub, push, tmp_path):
     build(tmp_path / "run", [mended()], "dataset.license=mine")
     status, said = push()
     assert (status, hub.blobs) == (1, {}) and '"license" must be' in said
+
+
+def test_a_push_replaces_only_what_an_earlier_one_left_unchanged(hub, push, large):
+    theirs = {"README.md": b"Our own card.", "sft/train-00007.parquet": b"our own rows"}
+    repo = hub.repos[REPO] = Repo(private=True, files=dict(theirs))
+    status, said = push()
+    assert (status, repo.files, hub.blobs) == (1, theirs, {}) and "README.md, sft/train-00007.parquet" in said
+    assert push("hub.overwrite=true")[0] == 0
+    assert_card_and_shards_agree(repo)
+
+    repo.files["README.md"] += b"Edited on the Hub."
+    status, said = push()
+    assert (status, repo.commits) == (1, 1) and "holds README.md, which" in said
+
+
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_a_truncated_shard_is_named_and_not_uploaded(large, has_manifest):
+    if not has_manifest:
+        (large.folder / MANIFEST_FILE).unlink()
+    (large.folder / "README.md").write_text("An edited card may go.")
+    os.truncate(large.folder / "sft/train-00000.parquet", 100)
+    with pytest.raises(SparringError, match=r"sft/train-00000\.parquet is"):
+        _files_of(large.folder)
 
 
 def test_an_empty_or_damaged_dataset_never_reaches_the_hub(hub, push, large, tmp_path):

@@ -186,16 +186,6 @@ def test_a_folder_with_someone_elses_files_is_not_overwritten(rig):
         rig.run()
 
 
-def test_a_file_that_the_user_put_in_the_dataset_is_not_removed_by_the_next_sitting(rig):
-    rig.run("dataset.format=[openai,sharegpt]")
-    assert rig.run().stopped is None
-    notes = rig.out / "dataset" / "notes.txt"
-    notes.write_text("mine")
-    with pytest.raises(SparringError, match=r"notes\.txt"):
-        rig.run()
-    assert notes.read_text() == "mine"
-
-
 def test_a_bad_last_row_is_found_before_any_call(rig):
     rig.seeds(500)
     with rig.seed_file.open("a") as file:

@@ -139,7 +139,7 @@ def test_nor_is_a_killed_one(rig):
     wait_until(lambda: len(rig.calls) == 6 and rig.stored("count(*) FROM debates") == 5)
     process.kill()
     process.communicate()
-    assert "3 debates overtook an unfinished one" in Reported(*runs_in([str(rig.out)])).page
+    assert "3 debates overtook an unfinished one" in Reported(*runs_in([str(rig.out)], print)).page
 
 
 def test_an_exclusion_takes_only_its_own_rows_from_the_report(rig):
@@ -202,5 +202,5 @@ def test_a_users_own_file_is_not_replaced(rig, name):
 def test_a_damaged_file_is_named(tmp_path, name, content):
     run = store(tmp_path / "run", each("P", [0]))
     (run / name).write_bytes(content)
-    with pytest.raises(SparringError, match=f"{name} cannot be read"):
+    with pytest.raises(SparringError, match=f"{name} (cannot be read|is damaged)"):
         Reported(run)

@@ -1,5 +1,7 @@
 """`sparring export`: build a dataset from stored runs, with no model call."""
 
+import logging
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -13,12 +15,13 @@ from sparring.curate import DatasetSettings, DatasetSummary
 from sparring.curate.build import build_from_cases, check_settings
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.recheck import recheck
-from sparring.curate.summary import SUMMARY_FILE, foreign_files
+from sparring.curate.summary import SUMMARY_FILE
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.records.stored_config import read_config
 
+_log = logging.getLogger(__name__)
 # Merged runs keep out all that any of them kept out.
 _ADDED_UP = ("dataset.filters.evaluation_sets", "dataset.splits.hold_out")
 
@@ -47,9 +50,9 @@ class _StoredConfig(msgspec.Struct):
     task: _Checking
 
 
-def export(settings: ExportSettings, command: str) -> Exported:
+def export(settings: ExportSettings, command: str, tell: Callable[[str], None] = _log.warning) -> Exported:
     """The card gives `command` for making this dataset again. A setting that it names overrides the runs' own."""
-    runs = runs_in(settings.runs)
+    runs = runs_in(settings.runs, tell)
     out = Path(settings.out or f"outputs/export-{digest([str(run.resolve()) for run in runs])[:8]}").expanduser()
     if settings.checker and not settings.recheck:
         raise SparringError("checker= changes the labels only with recheck=true. Give both, or neither.")
@@ -111,7 +114,7 @@ def _exists(settings: object, path: tuple[str, ...]) -> bool:
 
 
 def _require_safe(out: Path, runs: list[Path]) -> None:
-    """An export replaces `out/dataset` whole, so that must hold nothing but an earlier dataset of these runs."""
+    """`out/dataset` must be free, or an earlier dataset that is not another run's own."""
     place = out.resolve()
     if out.is_file():
         raise SparringError(f"{out} is a file. Give a folder as out=.")
@@ -121,8 +124,10 @@ def _require_safe(out: Path, runs: list[Path]) -> None:
         of_a_run = folder.name in ("transcripts", "dataset") and has_transcripts(folder.parent)
         if of_a_run or (folder.name == "dataset" and (folder / SUMMARY_FILE).is_file()):
             raise SparringError(f"{out} is inside {folder}, which sparring replaces whole. Give another out=.")
-    if foreign := foreign_files(out / "dataset"):
-        raise SparringError(f"sparring did not write {foreign[0]}, and an export would remove it. Give another out=.")
+    dataset = out / "dataset"
+    if not (dataset / SUMMARY_FILE).is_file() and not has_transcripts(out):
+        for foreign in [dataset] if dataset.is_file() else dataset.glob("[!.]*"):
+            raise SparringError(f"sparring did not write {foreign}, and a dataset would go there. Give another out=.")
 
 
 def _checking_of(run: Path, checker: str | None) -> _Checking:

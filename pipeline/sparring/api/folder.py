@@ -12,7 +12,6 @@ from sparring.api.settings import RunSettings
 from sparring.api.setup import identity_of
 from sparring.checks import Grader
 from sparring.curate import check_settings
-from sparring.curate.summary import foreign_files
 from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal, owed_usd
@@ -128,9 +127,7 @@ def _with_remarks(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watc
 
 def _refuse_to_overwrite(folder: Path) -> None:
     require_room(folder)
-    if not (folder / FILE_NAME).exists():
+    if not (folder / FILE_NAME).exists() and not (folder / CHOICES_FILE).exists():
         for name in _WRITTEN_BY_A_RUN:
             if (folder / name).exists():
                 raise SparringError(f"{folder} is not a run, and a run would replace its {name}. Give another `out`.")
-    if foreign := foreign_files(folder / "dataset"):
-        raise SparringError(f"sparring did not write {foreign[0]}, and the run would remove it. Move it elsewhere.")

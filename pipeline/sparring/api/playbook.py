@@ -48,7 +48,7 @@ class _Stored(msgspec.Struct):
 
 
 def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
-    runs = runs_in(settings.runs)
+    runs = runs_in(settings.runs, watcher.tell)
     mistakes = mistakes_of(chain.from_iterable(map(_train_split, runs)), settings.seat, settings.mistakes)
     if not mistakes:
         raise SparringError(

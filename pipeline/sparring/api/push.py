@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 class HubSettings(Settings, frozen=True):
     repo: str | None
     public: bool
+    overwrite: bool
 
 
 class PushSettings(Settings, frozen=True):
@@ -31,4 +32,6 @@ def push(settings: PushSettings) -> "Pushed":
     from sparring.curate.exclusions import current_dataset_in
     from sparring.curate.hub import push_dataset
 
-    return push_dataset(current_dataset_in(Path(settings.runs[0])), repo, public=settings.hub.public)
+    return push_dataset(
+        current_dataset_in(Path(settings.runs[0])), repo, public=settings.hub.public, overwrite=settings.hub.overwrite
+    )

@@ -1,6 +1,7 @@
 """`sparring report`: compare stored runs, with no model call. Every run and sweep also writes its own."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from sparring.report.statistics import Statistics
 
 if TYPE_CHECKING:
     from sparring.report.contents import Contents
+
+_log = logging.getLogger(__name__)
 
 
 class ReportSettings(Settings, frozen=True):
@@ -32,8 +35,8 @@ class Report:
         return next(iter(self.contents.runs.values())).counts.statistics
 
 
-def report(settings: ReportSettings) -> Report:
-    runs = runs_in(settings.runs)
+def report(settings: ReportSettings, tell: Callable[[str], None] = _log.warning) -> Report:
+    runs = runs_in(settings.runs, tell)
     usual = f"outputs/report-{digest([bytes(run.resolve()) for run in runs])[:8]}"
     out = Path(settings.out or (settings.runs[0] if len(settings.runs) == 1 else usual)).expanduser()
     if out.is_file():

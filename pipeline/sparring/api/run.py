@@ -71,7 +71,7 @@ def run(
         with agenda.on_record():
             with coordinating(settings, sitting, agenda, watcher) as coordinator:
                 stopped = debate(sitting, agenda, watcher, coordinator)
-            any_finished = write_results(folder, sitting.journal, sitting.progress)
+            any_finished = write_results(folder, sitting.journal, sitting.progress, watcher.tell)
         statistics, dataset = Statistics(), None
         if any_finished:
             transcripts = map(decode_transcript, agenda.transcripts())

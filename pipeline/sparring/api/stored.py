@@ -1,6 +1,6 @@
 """Finding stored runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def runs_under(folder: Path, depth: int) -> Iterator[Path]:
                 yield from runs_under(inner, depth - 1)
 
 
-def runs_in(names: Sequence[str]) -> list[Path]:
+def runs_in(names: Sequence[str], tell: Callable[[str], None]) -> list[Path]:
     """The runs named, each once and with its transcripts written. A sweep's folder stands for the runs inside it."""
     if not names:
         raise SparringError("Name the runs, as in runs=[outputs/NAME].")
@@ -28,10 +28,14 @@ def runs_in(names: Sequence[str]) -> list[Path]:
     runs: dict[Path, Path] = {}
     for folder in (Path(name).expanduser() for name in names):
         found = list(runs_under(folder, depth=1))
+        notes: list[str] = []
         for run in found:
-            recover(run)
+            recover(run, notes.append)
         if not any(map(has_transcripts, found)):
-            raise SparringError(f"{folder} holds no transcripts. Give the folder of a run that finished some debates.")
+            advice = "\n".join(notes) or "Give the folder of a run that finished some debates."
+            raise SparringError(f"{folder} holds no transcripts. {advice}")
+        for note in notes:
+            tell(note)
         runs |= {run.resolve(): run for run in found if has_transcripts(run)}
     return list(runs.values())
 

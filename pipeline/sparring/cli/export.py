@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 from sparring.api.config import typed
 from sparring.api.export import ExportSettings, export
 from sparring.cli.dataset_summary import brief, show_dataset
-from sparring.cli.terminal import say
+from sparring.cli.terminal import say, warn
 from sparring.curate.case import Flip
 from sparring.curate.summary import FLIPS_FILE
 
@@ -18,7 +18,7 @@ FLIPS_SHOWN = 10
 
 def main(config: DictConfig) -> int:
     settings = typed(config, ExportSettings)
-    exported = export(settings, _command_of(settings))
+    exported = export(settings, _command_of(settings), warn)
     summary = exported.summary
     say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")
     if exported.inherited:

@@ -4,7 +4,7 @@ from omegaconf import DictConfig
 
 from sparring.api.config import typed
 from sparring.api.report import Report, ReportSettings, report
-from sparring.cli.terminal import plain, say, stdout
+from sparring.cli.terminal import plain, say, stdout, warn
 
 if TYPE_CHECKING:
     from sparring.report.tables import Cell, Name, Table
@@ -14,7 +14,7 @@ _NAME_WIDTH, _CELL_WIDTH = 20, 19
 
 
 def main(config: DictConfig) -> int:
-    show_report(report(typed(config, ReportSettings)), everything=True)
+    show_report(report(typed(config, ReportSettings), warn), everything=True)
     return 0
 
 

@@ -10,9 +10,9 @@ from sparring.checks import Grader
 from sparring.curate.case import Case, cases_of
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary
+from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary, listed_files
 from sparring.records import Transcript
-from sparring.records.files import replacing
+from sparring.records.folders import rebuilding
 
 
 def build_dataset(
@@ -31,8 +31,8 @@ def build_from_cases(
     from sparring.curate.formats import write_formats
     from sparring.curate.pipeline import write_rows
 
-    with replacing(folder) as draft:
-        draft.mkdir()
+    moved: list[str] = []
+    with rebuilding(folder, listed_files, moved.append, editable=CARD_FILE) as draft:
         summary = write_rows(cases, exclusions, draft, settings)
         summary.exclusions = exclusions.by_run
         summary.fingerprint = _fingerprint(draft, summary)
@@ -41,6 +41,7 @@ def build_from_cases(
         summary.files = [CARD_FILE, *sorted(file.relative_to(draft).as_posix() for file in data)]
         (draft / CARD_FILE).write_text(card(summary, settings, command), encoding="utf-8", errors="backslashreplace")
         (draft / SUMMARY_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(summary)))
+    summary.warnings += moved
     return summary
 
 

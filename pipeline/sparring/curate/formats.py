@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import pyarrow.parquet as pq
 import xxhash
 
 from sparring.curate.images import COLUMN, data_uri, images_of
@@ -14,6 +13,7 @@ from sparring.curate.settings import Format
 from sparring.curate.summary import DatasetSummary
 from sparring.curate.targets import Unfit
 from sparring.records import Image
+from sparring.records.parquet import opened_shard
 
 Json = dict[str, Any]
 _IMAGE_TAG = "<image>"
@@ -54,7 +54,7 @@ def _write_file(dataset: Path, name: Format, view: str, split: str) -> Counter[s
 
 def read_rows(dataset: Path, view: str, split: str) -> Iterator[list[Json]]:
     for shard in sorted((dataset / view).glob(f"{split}-*.parquet")):
-        with pq.ParquetFile(shard, pre_buffer=False) as file:
+        with opened_shard(shard) as file:
             for group in range(file.num_row_groups):  # their size is bounded, and that of 256 rows is not
                 for batch in file.iter_batches(batch_size=256, row_groups=[group], use_threads=False):
                     yield batch.to_pylist()

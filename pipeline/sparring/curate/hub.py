@@ -1,17 +1,24 @@
 """Uploading a dataset to the Hugging Face Hub, in one commit."""
 
+import hashlib
 import re
+import tempfile
 from pathlib import Path
 
 import httpx2
 import msgspec
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 from sparring.curate.summary import CARD_FILE, read_summary
 from sparring.curate.views import VIEWS
 from sparring.records import SparringError
+from sparring.records.folders import fingerprint_of, manifest_of
+from sparring.records.parquet import opened_shard
 
+# In a repository: the files of the last push, each with the ids that the Hub may list for its content.
+RECORD_FILE = ".sparring.json"
+Record = dict[str, list[str]]
 # The names that a dataset of ours can hold. No other file is ever uploaded, or deleted from a repository.
 _OURS = re.compile(
     rf"{re.escape(CARD_FILE)}|({'|'.join(VIEWS)})/(train|validation|test)-\d+\.parquet"
@@ -28,14 +35,14 @@ class Pushed(msgspec.Struct, frozen=True):
     changed: bool
 
 
-def push_dataset(dataset: Path, repo: str, *, public: bool) -> Pushed:
+def push_dataset(dataset: Path, repo: str, *, public: bool, overwrite: bool) -> Pushed:
     files = _files_of(dataset)
     if get_token() is None:
         raise SparringError(
             "There is no Hugging Face token. Set HF_TOKEN to one that can write, or run `hf auth login`."
         )
     try:
-        return _upload(HfApi(), dataset, files, repo, public=public)
+        return _upload(HfApi(), dataset, files, repo, public=public, overwrite=overwrite)
     except HFValidationError as error:
         raise SparringError(f"hub.repo: {error}") from error
     except (HfHubHTTPError, httpx2.HTTPError, RuntimeError, ValueError) as error:
@@ -48,13 +55,18 @@ def _files_of(dataset: Path) -> list[str]:
     summary = read_summary(dataset)
     if not summary.rows:
         raise SparringError(f"{dataset} has no rows, so there is nothing to upload. Its {CARD_FILE} says why.")
+    written = manifest_of(dataset)
     for name in summary.files:
-        if not _OURS.fullmatch(name) or (dataset / name).is_symlink() or not (dataset / name).is_file():
+        found = _OURS.fullmatch(name) and fingerprint_of(dataset / name)
+        if not found or (written is not None and name != CARD_FILE and found != written.get(name)):
             raise SparringError(f"{dataset / name} is missing or not as it was written. Run `sparring export` again.")
+        if written is None and name.endswith(".parquet"):  # 0.2.0 kept no fingerprints
+            with opened_shard(dataset / name):
+                pass
     return summary.files
 
 
-def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: bool) -> Pushed:
+def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: bool, overwrite: bool) -> Pushed:
     url = hub.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
     # `private` has no effect on a repository that exists.
     before = hub.dataset_info(repo)
@@ -62,16 +74,48 @@ def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: b
         raise SparringError(
             f"{repo} is public, so nothing was uploaded. Give hub.public=true to publish there, or another hub.repo."
         )
-    held = hub.list_repo_files(repo, repo_type="dataset")
-    stale = [name for name in held if _OURS.fullmatch(name) and name not in files]
+    tree = hub.list_repo_tree(repo, recursive=True, repo_type="dataset")
+    held = {file.path: {file.blob_id, file.lfs and file.lfs.sha256} for file in tree if isinstance(file, RepoFile)}
+    earlier = _record_in(hub, repo) if RECORD_FILE in held else {}
+    record = {name: _ids_of(dataset / name) for name in files}
+    # Anything with such a name would be replaced, or be read as part of this dataset.
+    touched = [name for name in held if _OURS.fullmatch(name)]
+    foreign = [name for name in touched if held[name].isdisjoint([*earlier.get(name, ()), *record.get(name, ())])]
+    if foreign and not overwrite:
+        raise SparringError(
+            f"{repo} holds {', '.join(foreign[:5])}{' and more' * (len(foreign) > 5)}, which sparring did not push, "
+            "or which changed since. Nothing was uploaded. Give another hub.repo, or hub.overwrite=true to replace "
+            "or delete such files."
+        )
+    stale = [name for name in touched if name not in files]
+    uploads = [CommitOperationAdd(name, dataset / name) for name in files]
     commit = hub.create_commit(
         repo,
-        [*(CommitOperationAdd(name, dataset / name) for name in files), *map(CommitOperationDelete, stale)],
+        [*uploads, CommitOperationAdd(RECORD_FILE, msgspec.json.encode(record)), *map(CommitOperationDelete, stale)],
         commit_message="Upload a dataset made with sparring",
         repo_type="dataset",
         parent_commit=before.sha,  # or a shard pushed meanwhile would stay behind
     )
     return Pushed(str(url), bool(before.private), len(files), len(stale), changed=commit.oid != before.sha)
+
+
+def _record_in(hub: HfApi, repo: str) -> Record:
+    with tempfile.TemporaryDirectory() as scratch:
+        path = hub.hf_hub_download(repo, RECORD_FILE, repo_type="dataset", cache_dir=scratch)
+        try:
+            return msgspec.json.decode(Path(path).read_bytes(), type=Record)
+        except msgspec.DecodeError:  # so nothing is known to be ours
+            return {}
+
+
+def _ids_of(path: Path) -> list[str]:
+    """Git's id for a small file, and that of large-file storage."""
+    hashes = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False), hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            for each in hashes:
+                each.update(block)
+    return [each.hexdigest() for each in hashes]
 
 
 def _cause_of(error: Exception) -> str:

@@ -61,14 +61,12 @@ def dataset_in(folder: Path) -> Path:
     return folder if (folder / SUMMARY_FILE).is_file() and not (folder / "dataset").is_dir() else folder / "dataset"
 
 
-def foreign_files(dataset: Path) -> list[Path]:
-    """What stands at or under this path that no build put there."""
-    if dataset.is_symlink() or dataset.is_file():
-        return [dataset]
-    present = sorted(path for path in dataset.rglob("*") if not path.is_dir() and path.name != ".DS_Store")
+def listed_files(dataset: Path) -> list[Path]:
+    """What its summary says that a build wrote. The card is left out, as there is no telling whether it was edited."""
+    from sparring.records.parquet import parts_in  # it loads Arrow
+
     try:
-        ours = {dataset / name for name in (*read_summary(dataset).files, SUMMARY_FILE, FLIPS_FILE)}
+        names = {*read_summary(dataset).files, SUMMARY_FILE, FLIPS_FILE} - {CARD_FILE}
     except SparringError:
-        return present
-    ours.update(dataset.glob(f"{DROPPED_FOLDER}/part-*.parquet"))
-    return [path for path in present if path not in ours]
+        return []
+    return [*(dataset / name for name in names), *parts_in(dataset / DROPPED_FOLDER)]

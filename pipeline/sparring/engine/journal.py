@@ -1,6 +1,7 @@
 """A run's durable state: every paid reply, every finished debate, and what has been spent."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -13,8 +14,13 @@ from sparring.engine.latch import Latch, Stopped
 from sparring.models.interface import Reply
 from sparring.records import FORMAT_VERSION, SparringError, Transcript
 from sparring.records.parquet import require_known_format
+from sparring.records.stored_config import CONFIG_FILE
 
 FILE_NAME = "journal.sqlite"
+_SPARE_FILE = ".spare"
+# How many replies the journal is known to hold. Without its -wal file, a journal reads as sound but is out of date.
+_COUNT_FILE = ".replies"
+BESIDE_A_JOURNAL = (_SPARE_FILE, _COUNT_FILE, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
 _SCHEMA = f"""
 BEGIN;
@@ -35,6 +41,7 @@ COMMIT;
 """
 _SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES = 128 << 10, 32 << 20
 _HAS_BOUGHT = "EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"
+_REPLIES = "SELECT coalesce(max(rowid), 0) FROM replies"
 _GATHER_S = 0.002
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
@@ -58,10 +65,11 @@ class Journal:
 
     def __init__(self, folder: Path, latch: Latch) -> None:
         self.path = folder / FILE_NAME
-        self._spare = folder / ".spare"
+        self._spare = folder / _SPARE_FILE
         self._latch = latch
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
         self._waiting: list[asyncio.Future[None]] = []
+        require_sound(folder)
         self.db = sqlite3.connect(self.path)
         # The folder's lock keeps other writers out, so readers such as the sqlite3 shell are welcome.
         self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
@@ -69,6 +77,7 @@ class Journal:
             require_known_format(version, self.path)
         else:
             self.db.executescript(_SCHEMA)
+        self._count = os.open(folder / _COUNT_FILE, os.O_WRONLY | os.O_CREAT, 0o666)
         self.recount()
         self._in_flight_usd = 0.0
         self._indexed_to = 0
@@ -105,7 +114,7 @@ class Journal:
             self.db.execute(
                 "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?", (self._indexed_to,)
             )
-        self._indexed_to = self.one("SELECT coalesce(max(rowid), 0) FROM replies")
+        self._indexed_to = self.one(_REPLIES)
 
     def purchases(self, debate: str) -> dict[CallKey, Purchase]:
         """The latest reply to each call. Superseded ones stay stored and charged."""
@@ -162,6 +171,8 @@ class Journal:
             self._spare.unlink()
             self.commit()
         self._writes.clear()
+        with suppress(OSError):  # a count that is behind does no harm
+            os.pwrite(self._count, b"%20d" % self.one(_REPLIES), 0)
 
     def commit_stragglers(self) -> None:
         """A finished debate goes to disk with the next call, and behind a slow model that may be long."""
@@ -177,6 +188,7 @@ class Journal:
 
     def close(self) -> None:
         self._spare.unlink(missing_ok=True)
+        os.close(self._count)
         self.db.close()
 
     def _commit_group(self) -> None:
@@ -191,6 +203,28 @@ class Journal:
             for done in waiting:
                 if not done.done():
                     done.set_result(None)
+
+
+def require_sound(run: Path) -> None:
+    """Refuse a journal that has lost what its run bought: going on would buy that again, and replace the results."""
+    path, count = run / FILE_NAME, run / _COUNT_FILE
+    expected = int(text) if count.is_file() and (text := count.read_bytes().strip()).isdigit() else 0
+    has_results = (run / "transcripts").is_dir()
+    if not (has_results or (run / CONFIG_FILE).exists()):
+        return
+    loss = "is missing or empty"
+    if path.is_file() and path.stat().st_size:
+        with closing(sqlite3.connect(path)) as db:
+            if db.execute("PRAGMA user_version").fetchone()[0]:
+                replies, debates = db.execute(f"SELECT ({_REPLIES}), EXISTS (SELECT 1 FROM debates)").fetchone()
+                if replies < expected:
+                    loss = f"holds {replies:,} of the {expected:,} replies that {count} counts"
+                elif replies or debates or not has_results:
+                    return
+    raise SparringError(
+        f"{path} {loss}, so the run cannot go on. Restore it, along with its -wal file if it had one, "
+        "or give another `out`. `sparring export` needs only the transcripts."
+    )
 
 
 def owed_usd(path: Path) -> float:

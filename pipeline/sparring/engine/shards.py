@@ -1,7 +1,6 @@
 """Part of a run's agenda with a journal of its own, for another process to play and this one to take back."""
 
 import itertools
-import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
@@ -11,9 +10,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sparring.engine.agenda import AGENDA_COLUMNS, Agenda, Entry
-from sparring.engine.journal import FILE_NAME, Journal
+from sparring.engine.journal import BESIDE_A_JOURNAL, FILE_NAME, Journal
 from sparring.engine.latch import Latch
 from sparring.records import SparringError
+from sparring.records.stored_config import CONFIG_FILE
 
 _FOLDER = "shards"
 _TIME_TO_LET_GO_S = 60
@@ -80,7 +80,9 @@ def playing(folder: Path, latch: Latch) -> Iterator[Journal]:
 
 
 def shards_in(run: Path) -> list[Path]:
-    return [path.parent for path in (run / _FOLDER).glob(f"*/{FILE_NAME}")]
+    """Only those that `deal` made. A run that someone put in this place has settings of its own, or another name."""
+    journals = (run / _FOLDER).glob(f"{'[0-9a-f]' * 32}/{FILE_NAME}")
+    return [path.parent for path in journals if not path.with_name(CONFIG_FILE).exists()]
 
 
 def take_back(journal: Journal) -> None:
@@ -93,7 +95,15 @@ def take_back(journal: Journal) -> None:
                 (folder / FILE_NAME).unlink()
         except Timeout as error:
             raise SparringError(f"A Ray worker still holds {folder}. End it, and give the command again.") from error
-        shutil.rmtree(folder, ignore_errors=True)
+        except sqlite3.DatabaseError as error:
+            raise SparringError(
+                f"{folder / FILE_NAME} cannot be taken back ({error}). Check the file and its disk. "
+                "Removing its folder gives up the replies in it, and what they cost is then not counted."
+            ) from error
+        for name in (".lock", *BESIDE_A_JOURNAL):
+            (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            folder.rmdir()
     with suppress(OSError):
         (run / _FOLDER).rmdir()
 

@@ -11,9 +11,16 @@ from filelock import FileLock, Timeout
 from sparring.records.errors import SparringError
 
 
+class Locked(SparringError):
+    """Another process holds the folder."""
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path at which to build a file or folder, which then takes the place of `path`."""
+def replacing(path: Path, old_to: Path | None = None) -> Iterator[Path]:
+    """Yield a scratch path at which to build a file or folder, which then takes the place of `path`.
+
+    A folder that stands there must be empty, unless `old_to` says where it goes.
+    """
     scratch = path.with_name(f".{path.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
@@ -23,8 +30,8 @@ def replacing(path: Path) -> Iterator[Path]:
         for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
             with file.open("rb") as written:
                 os.fsync(written.fileno())
-        if draft.is_dir() and path.is_dir():
-            path.rename(scratch / "old")
+        if old_to and os.path.lexists(path):
+            path.rename(old_to)
         draft.replace(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -38,7 +45,11 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout as error:
-        raise SparringError(f"Another sparring is at work in {folder}. Wait for it, or give another `out`.") from error
+        raise Locked(f"Another sparring is at work in {folder}. Wait for it, or give another `out`.") from error
+    except (OSError, NotImplementedError) as error:
+        raise SparringError(
+            f"{lock.lock_file} cannot be locked ({error}). Give an `out` on a writable disk that has file locks."
+        ) from error
     try:
         yield
     finally:

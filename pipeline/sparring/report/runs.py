@@ -8,11 +8,10 @@ from typing import Any
 
 import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from sparring.curate.summary import DatasetSummary, read_summary
 from sparring.records import Outcome, SparringError, Transcript
-from sparring.records.parquet import require_known_format
+from sparring.records.parquet import opened_shard, parts_in, require_known_format
 from sparring.records.stored_config import read_config
 from sparring.report.counts import UNITS, Counts, Unit
 from sparring.report.files import PROGRESS_FILE, Standing
@@ -66,7 +65,7 @@ class Run:
 def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
     config = read_config(folder, dict[str, Any])
     counts, ledgers = Counts(_manners_in(config)), []
-    shards = sorted((folder / "transcripts").glob("*.parquet"))
+    shards = parts_in(folder / "transcripts")
     # The checker never picks a vote's answer, so a right ballot ends nothing.
     can_stop = _at(config, "protocol", "referee") is not False and _at(config, "protocol", "name") != "vote"
     with _whole(folder / "transcripts"):
@@ -92,7 +91,7 @@ def _whole(path: Path) -> Iterator[None]:
 
 def _row_groups(shards: list[Path]) -> Iterator[pa.Table]:
     for shard in shards:
-        with _whole(shard), pq.ParquetFile(shard, pre_buffer=False) as file:
+        with _whole(shard), opened_shard(shard) as file:
             for group in range(file.num_row_groups):
                 if table := file.read_row_group(group, COLUMNS, use_threads=False):
                     require_known_format(table["format_version"][0].as_py(), shard)
@@ -103,7 +102,7 @@ def _transcripts_at(shards: list[Path], places: dict[str, int]) -> dict[str, Tra
     found: dict[str, Transcript] = {}
     start = 0
     for shard in shards:
-        with pq.ParquetFile(shard, pre_buffer=False) as file:
+        with opened_shard(shard) as file:
             for group in range(file.num_row_groups):
                 end = start + file.metadata.row_group(group).num_rows
                 if here := {sort: place - start for sort, place in places.items() if start <= place < end}:

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from sparring.engine.journal import FILE_NAME
 from sparring.records import SparringError
-from sparring.records.parquet import read_transcripts, require_known_format
+from sparring.records.parquet import parts_in, read_transcripts, require_known_format
 
 Stored = tuple[int, bytes]  # a debate's place in the order of writing, and its transcript
 
@@ -77,7 +77,7 @@ class _Transcripts(Source):
 
     def __init__(self, run: Path) -> None:
         self._unread = read_transcripts(run)
-        self._size = sum(map(_rows_in, (run / "transcripts").glob("*.parquet")))
+        self._size = sum(map(_rows_in, parts_in(run / "transcripts")))
         self._damage: SparringError | None = None
         self._copy = sqlite3.connect("", check_same_thread=False)
         self._copy.execute("CREATE TABLE debates (debate TEXT PRIMARY KEY, transcript BLOB)")
