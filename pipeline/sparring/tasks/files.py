@@ -1,14 +1,17 @@
 """A seed file's rows, read as its extension says."""
 
-from collections.abc import Callable, Iterator
+import glob
+import os
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
 from sparring.records import SparringError
+from sparring.tasks.hub import is_saved, saved_rows
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import File
 from sparring.tasks.tables import csv_rows
-from sparring.tasks.text import json_rows, jsonl_rows, text_rows
+from sparring.tasks.text import extension_of, is_packed, json_rows, jsonl_rows, text_rows
 
 _BYTES_A_BATCH = 8 << 20
 
@@ -52,15 +55,37 @@ _READERS: dict[str, Callable[[Path, File], Iterator[Row]]] = {
 }
 
 
-def file_rows(task: File) -> Iterator[Row]:
-    path = Path(task.path).expanduser()
+def files_of(task: File) -> list[str]:
+    """Each once, in the order given. A glob's matches are sorted."""
+    found: dict[str, str] = {}
+    for given in task.paths:
+        pattern = str(Path(given).expanduser())
+        names = [given]
+        if not os.path.lexists(pattern) and any(mark in given for mark in "*?["):
+            names = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
+        if not names:
+            raise SparringError(f"{given}: there is no such file, and none matches it. Check task.path.")
+        for name in names:
+            found.setdefault(os.path.realpath(Path(name).expanduser()), name)
+    return list(found.values())
+
+
+def file_rows(path: Path, task: File) -> Generator[Row, None, None]:
     try:
-        if path.is_dir():
-            raise SparringError("this is a folder. Name one file, or read a dataset's folder with task=hub.")
         if not path.exists():
             raise SparringError(f"there is no such file (looked for {path.absolute()}). Check task.path.")
-        if (reader := _READERS.get(path.suffix.lower())) is None:
+        if is_saved(path):
+            yield from saved_rows(path, split=None)
+            return
+        if path.is_dir():
+            raise SparringError(
+                f"this is a folder that `save_to_disk` did not write. Name its files, as in {path / '*.jsonl'}, "
+                "or read a dataset's folder with task=hub."
+            )
+        if (reader := _READERS.get(extension_of(path))) is None:
             raise SparringError(f"a seed file's name ends in one of {', '.join(_READERS)}. Save it as one of those.")
+        if is_packed(path) and reader in (_parquet_rows, _xlsx_rows):
+            raise SparringError("only text files are read through gzip. Unpack it.")
         yield from reader(path, task)
     except OSError as error:
         raise SparringError(f"it cannot be read ({error.strerror or error}). Check task.path.") from error

@@ -1,7 +1,7 @@
 """Rows of a dataset on the Hugging Face Hub, or of a folder laid out as one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +10,23 @@ from sparring.tasks.attachments import Attachments
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import Hub
 
+_ROWS_A_BATCH = 64
 
-def hub_rows(task: Hub) -> Iterator[Row]:
+
+def hub_rows(task: Hub) -> Generator[Row, None, None]:
+    """With no split, the one that is meant for evaluation."""
     import datasets
 
     repo = str(Path(task.repo).expanduser()) if task.repo.startswith("~") else task.repo
+    if is_saved(Path(repo)):
+        yield from saved_rows(Path(repo), task.split)
+        return
     try:
-        rows = datasets.load_dataset(repo, task.config, split=task.split, revision=task.revision, streaming=True)
+        rows = datasets.load_dataset(
+            repo, task.config, split=task.split or None, revision=task.revision, streaming=True
+        )
+        if not task.split:
+            rows = rows[_held_out(list(rows))]
         if rows.features and "Image" in str(rows.features):
             rows = rows.decode(False)  # decoding would fetch whatever address or path a row names
         for number, row in enumerate(rows, 1):
@@ -26,6 +36,43 @@ def hub_rows(task: Hub) -> Iterator[Row]:
             f"it cannot be loaded: {error}\n"
             "Check task.repo, task.config and task.split. A private or gated dataset needs HF_TOKEN."
         ) from error
+
+
+def is_saved(folder: Path) -> bool:
+    """Whether `save_to_disk` wrote it."""
+    return (folder / "dataset_dict.json").is_file() or all(
+        (folder / name).is_file() for name in ("state.json", "dataset_info.json")
+    )
+
+
+def saved_rows(folder: Path, split: str | None) -> Iterator[Row]:
+    import datasets
+
+    try:
+        saved = datasets.load_from_disk(str(folder))
+        if isinstance(saved, dict):
+            name = _held_out(list(saved)) if split == "" else split or (len(saved) == 1 and next(iter(saved)))
+            if name not in saved:
+                raise SparringError(
+                    f"it holds the splits {list(saved)}. Name one's folder, as in {folder / next(iter(saved))}."
+                )
+            saved = saved[name]
+        # As Arrow holds them: decoding would fetch whatever address or path a row names.
+        rows = (row for batch in saved.with_format("arrow").iter(_ROWS_A_BATCH) for row in batch.to_pylist())
+        for number, row in enumerate(rows, 1):
+            row.pop("__index_level_0__", None)
+            yield f"row {number}", row
+    except SparringError:
+        raise
+    except Exception as error:  # as in `hub_rows`
+        raise SparringError(f"it cannot be loaded ({error}). Save it again.") from error
+
+
+def _held_out(splits: list[str]) -> str:
+    for name in ("test", "validation", *(splits if len(splits) == 1 else ())):
+        if name in splits:
+            return name
+    raise SparringError(f"it has the splits {splits}, and none is `test` or `validation`. Name one.")
 
 
 def hub_attachments(task: Hub) -> Attachments:

@@ -1,13 +1,15 @@
 """The `task` group of the config."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
-from sparring.records import Count, Settings
+from sparring.records import Count, RandomSeed, Settings
 
 Difficulty = Literal["easy", "medium", "hard"]
+AnswerAs = Literal["label", "index_from_0", "index_from_1", "text", "aliases"]
 
 
 class _Task(Settings, frozen=True, tag_field="name"):
@@ -16,14 +18,11 @@ class _Task(Settings, frozen=True, tag_field="name"):
     checker: str | None
     checker_timeout_s: Annotated[float, msgspec.Meta(gt=0)]
 
-    _INCIDENTAL: ClassVar = ("count", "checker_timeout_s", "path", "encoding", "files_in")
+    _INCIDENTAL: ClassVar[tuple[str, ...]] = ("count", "checker_timeout_s")
 
     def identity(self) -> dict[str, Any]:
         """The settings that define a run. The others may change between one sitting and the next."""
-        given = {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
-        for role in ("images", "context_file"):  # each seed holds what they brought, so it tells the runs apart
-            given.get("columns", {}).pop(role, None)
-        return given
+        return {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
 
     def source(self) -> str:
         """What tells the default folders of two runs apart when their identity is the same."""
@@ -61,29 +60,59 @@ class Columns(Settings, frozen=True):
     response: str | None
     images: str | None = None
     context_file: str | None = None
+    passage: str | None = None
+    input: str | None = None
+    options: str | None = None
+    tests: str | None = None
 
 
-class File(_Task, frozen=True, tag="file"):
-    path: str
-    encoding: str
-    sheet: str | int | None
+class Rows(_Task, frozen=True, kw_only=True):
+    """What the tasks that read a user's rows share."""
+
     columns: Columns
     files_in: str | None = None
+    template: str | None = None
+    answer_as: AnswerAs | None = None
+    answer_kind: Literal["number", "maths", "choice", "short_text"] | None = None
+    ignore: tuple[str, ...] = ()
+    skip_unusable: bool = False
+    shuffle: bool | RandomSeed = False
+
+    # These choose among the seeds, or show in each seed that they change, so a run may go on under others.
+    _INCIDENTAL = (
+        *_Task._INCIDENTAL,
+        *("path", "encoding", "files_in", "answer_as", "ignore", "skip_unusable", "shuffle"),
+    )
+
+    def identity(self) -> dict[str, Any]:
+        given = super().identity()
+        for role in ("images", "context_file", "passage", "input", "options", "tests"):
+            del given["columns"][role]
+        return {key: value for key, value in given.items() if value or key not in ("template", "answer_kind")}
+
+
+class File(Rows, frozen=True, tag="file"):
+    path: str | Annotated[list[str], msgspec.Meta(min_length=1)]
+    encoding: str
+    sheet: str | int | None
+
+    @property
+    def paths(self) -> list[str]:
+        """Files, folders or globs."""
+        return [self.path] if isinstance(self.path, str) else self.path
 
     def label(self) -> str:
-        return Path(self.path).stem
+        return re.sub(r"[*?]", "", Path(self.paths[0].removesuffix(".gz")).stem) or "seeds"
 
     def source(self) -> str:
-        return str(Path(self.path).expanduser().resolve())
+        return "\n".join(str(Path(path).expanduser().resolve()) for path in self.paths)
 
 
-class Hub(_Task, frozen=True, tag="hub"):
+class Hub(Rows, frozen=True, tag="hub"):
     repo: str
     config: str | None
     split: str
     revision: str | None
-    columns: Columns
-    files_in: str | None = None
 
     def label(self) -> str:
         return Path(self.repo).name

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,31 @@ from sparring.records import SparringError
 from sparring.tasks.columns import folded, missing_column, prompt_names
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import Columns, File
-from sparring.tasks.text import lines
-from sparring.tasks.values import MAX_CHARACTERS, shown
+from sparring.tasks.text import extension_of, lines
+from sparring.tasks.values import MAX_CHARACTERS, Cells, shown
 
 HEADER_WITHIN = 50  # rows
 Record = tuple[str, list[Any]]  # where it stands, and its cells in order
 
+_BARE_HEADER = ["question", "A", "B", "C", "D", "answer"]
 _QUOTING = 'A cell that holds a separator, a quote or a line break needs "double quotes" around it, and "" for a quote.'
 
 
-def is_header(cells: list[Any], columns: Columns) -> bool:
-    return not set(prompt_names(columns)).isdisjoint(folded(cell) for cell in cells if isinstance(cell, str))
+def find_header(top: list[list[Any]], task: File) -> tuple[int, int] | None:
+    """How doubtful the header's names are, and which of these rows it is."""
+    found = []
+    for doubt, names in enumerate(prompt_names(task)):
+        for index, cells in enumerate(top):
+            if not names.isdisjoint(folded(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200):
+                found.append((-sum(not _blank(cell) for cell in cells), doubt, index))
+    if not found:
+        return None
+    # A title may read "Problem" and a later cell "question". A header is wider than the one, and above the other.
+    _, doubt, index = min(found, key=lambda candidate: candidate[1:])
+    width = sum(not _blank(cell) for cell in top[index])
+    above = [(1, at) for wide, _, at in found if at < index and -wide >= max(2, width)]
+    wider = [(1, at) for wide, _, at in found if doubt and width == 1 and -wide > 1]
+    return min(above or wider or [(doubt, index)])
 
 
 def no_header(top: Iterable[list[Any]], columns: Columns) -> SparringError:
@@ -46,7 +60,9 @@ def table_rows(header: Record, records: Iterable[Record], ragged: bool) -> Itera
             advice = "Name that column, or empty it." if ragged else _QUOTING
             raise SparringError(f"{place}: {shown(stray[0])} lies beyond the header's last column. {advice}")
         # A column with no name, left of the others, is a margin or a data frame's index.
-        yield place, {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
+        row = Cells(zip_longest(names, cells[:width], fillvalue=""))
+        row.pop("", None)
+        yield place, row
 
 
 def csv_rows(path: Path, task: File) -> Iterator[Row]:
@@ -55,17 +71,28 @@ def csv_rows(path: Path, task: File) -> Iterator[Row]:
     top = list(islice(rest, HEADER_WITHIN))
     if not any(line.strip() for line in top):
         return
-    delimiters = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-    tried = []
-    for index, line in enumerate(top):
-        for delimiter in delimiters:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if is_header(cells, task.columns):
-                records = _records(chain(top[index:], rest), index, delimiter, spaced=f"{delimiter} " in line)
-                yield from table_rows(next(records), records, ragged=False)
-                return
-            tried.append(cells)
-    raise no_header(tried, task.columns)
+    delimiters = "\t,;|" if extension_of(path) == ".tsv" else ",;\t|"
+    if task.columns.prompt is None and (delimiter := next((each for each in delimiters if _is_bare(top, each)), None)):
+        yield from table_rows(("", _BARE_HEADER), _records(chain(top, rest), 0, delimiter, False), ragged=False)
+        return
+    ways = list(product(range(len(top)), delimiters))
+    tried = [next(csv.reader([top[index]], delimiter=each, skipinitialspace=True), []) for index, each in ways]
+    if (header := find_header(tried, task)) is None:
+        raise no_header(tried, task.columns)
+    index, delimiter = ways[header[1]]
+    records = _records(chain(top[index:], rest), index, delimiter, spaced=f"{delimiter} " in top[index])
+    yield from table_rows(next(records), records, ragged=False)
+
+
+def _is_bare(top: list[str], delimiter: str) -> bool:
+    """Whether it has no header, and each row is a question, four options and a letter, as MMLU was published."""
+    rows = [cells for cells in csv.reader(top, delimiter=delimiter) if not all(map(_blank, cells))]
+    whole = rows[:-1] if len(top) == HEADER_WITHIN else rows  # the last may go on in lines not yet read
+    return (
+        bool(whole)
+        and all(len(cells) == len(_BARE_HEADER) and cells[-1].strip() in _BARE_HEADER[1:-1] for cells in whole)
+        and " " in whole[0][0].strip()
+    )
 
 
 def _records(source: Iterable[str], skipped: int, delimiter: str, spaced: bool) -> Iterator[Record]:

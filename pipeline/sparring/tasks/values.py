@@ -1,8 +1,11 @@
 """What a cell may hold: JSON values that every later stage can store and send."""
 
+import ast
 import datetime
 import json
 import math
+import re
+import warnings
 from collections import Counter
 from decimal import Decimal
 from typing import Any
@@ -13,6 +16,21 @@ from sparring.records import SparringError
 MAX_CHARACTERS = 16_000_000
 MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit. Flatten it."
+
+_OPENS = re.compile(r"\s*[\[{]")
+# A string, and whether another follows it with no comma, as NumPy prints them; or NumPy's wrapping of a list.
+_PRINTED = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s++(?=['"]))?|array\(|,\s*+dtype=\w+\)|(?<=\])\)""", re.DOTALL
+)
+_LONGEST_PRINTED = 1_000_000  # characters; Python's parser takes a hundred times that in memory
+
+
+class Unusable(SparringError):
+    """A row that is no seed we can debate or grade, though the rows around it may be."""
+
+
+class Cells(dict[str, Any]):
+    """A row of a CSV file or a workbook, where a list or an object can only be written as text."""
 
 
 class Written(str):
@@ -53,6 +71,28 @@ def parse_json(text: str) -> Any:
         near = shown(text[max(0, error.pos - 20) : error.pos + 20])
         raise SparringError(f"this is not JSON ({error.msg}: character {error.pos + 1}, in {near}). Fix it.") from error
     return value
+
+
+def structured(cell: Any) -> Any:
+    """The list or object that a text spells, in JSON or as Python and NumPy print it. Anything else as it is."""
+    if type(cell) is not str or not _OPENS.match(cell):
+        return cell
+    try:
+        return parse_json(cell)
+    except SparringError:
+        if len(cell) > _LONGEST_PRINTED:
+            return cell
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about LaTeX's backslashes
+            source = _PRINTED.sub(lambda found: (found[1] or "") + ("," if found[2] else ""), cell.strip())
+            value = ast.literal_eval(source)
+        return json_value(value) if isinstance(value, list | dict) else cell
+    except (SparringError, SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return cell
+
+
+def items_of(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def json_value(value: Any, depth: int = 0) -> Any:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -18,7 +18,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from sparring.records import SparringError
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import File
-from sparring.tasks.tables import HEADER_WITHIN, Record, is_header, no_header, table_rows
+from sparring.tasks.tables import HEADER_WITHIN, Record, find_header, no_header, table_rows
 from sparring.tasks.values import shown
 
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -57,16 +57,14 @@ def _find_header(book: Any, task: File) -> tuple[str, int]:
         sheets = [book[str(task.sheet)]]
     else:
         raise SparringError(f"it has no sheet {shown(task.sheet)}. Set task.sheet to one of {book.sheetnames}.")
-    found: dict[str, int] = {}
-    tried = []
-    for sheet in sheets:
-        for index, values in enumerate(islice(sheet.values, HEADER_WITHIN)):
-            tried.append([value for value in values if value is not None])
-            if is_header(tried[-1], task.columns):
-                found[sheet.title] = index
-                break
-    if not found:
-        raise no_header(tried, task.columns)
+    tops = {
+        sheet.title: [[cell for cell in row if cell is not None] for row in islice(sheet.values, HEADER_WITHIN)]
+        for sheet in sheets
+    }
+    headers = {title: header for title, top in tops.items() if (header := find_header(top, task))}
+    if not headers:
+        raise no_header(chain.from_iterable(tops.values()), task.columns)
+    found = {title: index for title, (doubt, index) in headers.items() if doubt == min(headers.values())[0]}
     if len(found) > 1:
         raise SparringError(f"the sheets {list(found)} all hold seeds. Choose one with task.sheet=NAME.")
     return found.popitem()

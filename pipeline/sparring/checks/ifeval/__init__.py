@@ -11,6 +11,12 @@ from sparring.checks.text import Text
 from sparring.records import SparringError
 
 
+def is_lacking(spec: dict[str, Any]) -> bool:
+    """Whether the check names an instruction of another set, such as IFBench, which only a user's checker can judge."""
+    name = spec.get("instruction")
+    return spec.get("kind") == "ifeval" and isinstance(name, str) and name not in INSTRUCTIONS
+
+
 @kind
 class Ifeval(Check, frozen=True):
     instruction: str
