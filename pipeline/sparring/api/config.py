@@ -84,7 +84,12 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
         return f"{key}=null"
     if name == "protocol.wrap":
         return f"+protocol@protocol.inner={value}"
-    if name == "runs":
+    is_list = value.startswith("[") and value.endswith("]") and not os.path.lexists(value)
+    if name == "task.template":
+        value = _quoted(re.sub(r"(\\*)\$\{", r"\1\1\\${", value))  # "${{ price }}" is no interpolation
+    elif name == "task.path" and is_list and (sweeping and "],[" in value):
+        pass
+    elif name == "runs" or (is_list and name in ("task.path", "dataset.filters.evaluation_sets") and "'" not in value):
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
     elif _PATH.fullmatch(name):

@@ -23,9 +23,11 @@ class Rubric(NamedTuple):
 
 def rubric_of(seed: Seed, checker: str | None) -> Rubric:
     question = seed.prompt if seed.answer else ""
-    rubric = _parsed(msgspec.json.encode((seed.checks, seed.answer, question)), implicit_gold=not checker)
+    specs = [spec for spec in seed.checks if not ifeval.is_lacking(spec)] if checker else seed.checks
+    rubric = _parsed(msgspec.json.encode((specs, seed.answer, question)), implicit_gold=not checker)
     if checker:
-        return Rubric([*rubric.checks, UserFunction(checker, _row(seed))], rubric.form, isolated=True)
+        form = Form.WHOLE if len(specs) < len(seed.checks) else rubric.form
+        return Rubric([*rubric.checks, UserFunction(checker, _row(seed))], form, isolated=True)
     return rubric
 
 
@@ -68,4 +70,5 @@ def _with_gold(specs: list[dict[str, Any]], answer: str | None, *, implicit: boo
 
 def _row(seed: Seed) -> dict[str, Any]:
     fields = msgspec.structs.asdict(seed)
-    return seed.columns | {name: fields[name] for name in ("id", "prompt", "answer", "checks", "system")}
+    history = {"history": msgspec.to_builtins(list(seed.history))} if seed.history else {}
+    return seed.columns | history | {name: fields[name] for name in ("id", "prompt", "answer", "checks", "system")}

@@ -4,6 +4,7 @@ import math
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+MOST_NAMED = 5  # in one message
 
 
 def visible(text: str) -> str:
@@ -25,3 +26,9 @@ def counted(count: int, noun: str) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def some_of(names: list[str], total: int) -> str:
+    """The first few of `total` names."""
+    first = names[:MOST_NAMED]
+    return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")

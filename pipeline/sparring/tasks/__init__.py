@@ -1,6 +1,7 @@
 """Where seeds come from: generators, users' files and Hub datasets."""
 
-from sparring.tasks.read import read_seeds
+from sparring.tasks.files import is_seed_file
+from sparring.tasks.read import read_seeds, read_wordings
 from sparring.tasks.settings import (
     Columns,
     Difficulty,
@@ -25,5 +26,7 @@ __all__ = [
     "ReasoningGym",
     "Sentences",
     "Task",
+    "is_seed_file",
     "read_seeds",
+    "read_wordings",
 ]

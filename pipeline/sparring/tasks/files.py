@@ -55,6 +55,11 @@ _READERS: dict[str, Callable[[Path, File], Iterator[Row]]] = {
 }
 
 
+def is_seed_file(name: str) -> bool:
+    """Whether the name ends as a seed file's does."""
+    return extension_of(Path(name)) in _READERS
+
+
 def files_of(task: File) -> list[str]:
     """Each once, in the order given. A glob's matches are sorted."""
     found: dict[str, str] = {}

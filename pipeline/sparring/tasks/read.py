@@ -14,7 +14,7 @@ import msgspec
 
 from sparring.records import Image, Seed, SparringError
 from sparring.records.digest import digest
-from sparring.records.wording import counted
+from sparring.records.wording import MOST_NAMED, counted, some_of
 from sparring.tasks.attachments import Attachments
 from sparring.tasks.checks import lacking_instructions
 from sparring.tasks.files import file_rows, files_of
@@ -30,7 +30,6 @@ Validate = Callable[[Seed], None]
 Tell = Callable[[str], None]
 
 _log = logging.getLogger(__name__)
-_MOST_NAMED = 5
 
 
 class _Source(NamedTuple):
@@ -61,18 +60,17 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None, tell: Te
     return islice(seeds, task.count)
 
 
-def read_wordings(task: File | Hub) -> Iterator[tuple[list[str], tuple[Image, ...]]]:
-    """What each row asks, for an evaluation set. Nothing else in a row need be usable."""
+def read_wordings(task: File | Hub) -> Iterator[tuple[str, int, list[str], tuple[Image, ...]]]:
+    """For an evaluation set: each row's file and number, what it asks, and its images. Its gold need not be usable."""
     for source in _sources(task):
         reader = RowReader(task, source.rows, source.attachments)
         with _naming(source.name):
-            for place, row in source.rows():
+            number = 0
+            for number, (place, row) in enumerate(source.rows(), 1):
                 with _naming(place):
-                    yield ParsedRow(reader, row).wordings()
-
-
-def some_of(names: list[str], total: int) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {total - _MOST_NAMED:,} more" if total > _MOST_NAMED else "")
+                    yield source.name, number, *ParsedRow(reader, row).wordings()
+            if not number:
+                raise SparringError("there are no seeds in it.")
 
 
 def _sources(task: File | Hub) -> list[_Source]:
@@ -168,7 +166,7 @@ class _SeedStream:
         self._unusable += 1
         self._first_unusable = self._first_unusable or cause
         name = f"{shown(own_id)} ({place})" if own_id else place
-        if len(self._skipped) < _MOST_NAMED:
+        if len(self._skipped) < MOST_NAMED:
             self._skipped.append(name)
         if self._task.skip_unusable:
             _log.info("Skipped %s, which cannot be used.", name)

@@ -125,12 +125,15 @@ class ParsedRow:
         return given and given.strip()
 
     def wordings(self) -> tuple[list[str], tuple[Image, ...]]:
-        """The task's text with and without its options, and its images. The gold answer is not read."""
-        chat, options = self._conversation(), self.options()
+        """The texts by which the task would be known, the fullest last, and its images."""
+        chat = self._conversation()
         stem = self._stem(chat.prompt)
-        texts = ["\n\n".join([*(message.content for message in chat.history), stem])]
-        if options and not options.lettered_in(stem):
-            texts.append(f"{texts[0]}\n\n{options.lines()}")
+        texts = [*(message.content for message in chat.history[:1]), stem]
+        if chat.history:  # its later turns, such as "Go on.", are no problem by themselves
+            texts[1] = "\n\n".join([*(message.content for message in chat.history), stem])
+        with suppress(SparringError):
+            if (options := self.options()) and not options.lettered_in(stem):
+                texts.append(f"{texts[-1]}\n\n{options.lines()}")
         return texts, self._cell(self._layout.images, self._images) if self._layout.images else ()
 
     def recognised(self, seed: Seed) -> str | None:

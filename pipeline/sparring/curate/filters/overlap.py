@@ -1,75 +1,161 @@
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+"""Keeps the problems of evaluation sets out of a dataset, and out of the seeds that are paid for."""
+
+import logging
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from sparring.curate.case import Case, Draft, fingerprints
 from sparring.curate.wording import TELLING_SHINGLES, Shingles, shingles_of, template_of, words_of
 from sparring.records import Seed, SparringError
-from sparring.tasks import Columns, File, read_seeds
+from sparring.records.wording import MOST_NAMED, counted, some_of
+from sparring.tasks import Columns, File, Hub, is_seed_file, read_wordings
+
+_log = logging.getLogger(__name__)
+_WINDOW_SEEDS, _WINDOW_BYTES = 512, 32 << 20
+_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<config>[^:]*))?(?::(?P<split>[^:]*))?")
+_NUMBER = re.compile(
+    r"\d+(?:[.,]\d+)*|\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w+)?|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b",
+    re.IGNORECASE,
+)
+
+
+class _Problem(NamedTuple):
+    name: str
+    text: str
+    pictures: set[int | None]  # None for a row that has none
 
 
 class Overlap:
-    """Drops a seed whose prompt holds an evaluation prompt. A template that they merely share is no overlap."""
+    """Drops a seed whose prompt holds an evaluation prompt, or that prompt with other numbers. A template that they
+    merely share is no overlap."""
 
-    def __init__(self, paths: Sequence[str], threshold: float) -> None:
-        self._threshold = threshold
-        self._exact: dict[tuple[str, ...], tuple[str, str]] = {}
-        self._pictures: dict[tuple[str, ...], set[int | None]] = defaultdict(set)  # None for a prompt that has none
-        for name, seed in _seeds_in(paths):
-            words = tuple(words_of(seed.prompt))
-            self._exact[words] = name, seed.prompt
-            self._pictures[words].update(fingerprints(seed) or [None])
-        self._prompts = list(self._exact.values())
-        self._template = template_of(shingles_of(prompt) for _, prompt in self._prompts)
-        self._holders: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for number, (_, prompt) in enumerate(self._prompts):
-            for shingle in shingles_of(prompt) - self._template:
-                self._holders[shingle].append(number)
+    def __init__(self, names: Sequence[str], threshold: float) -> None:
+        self._exact: dict[tuple[str, ...], _Problem] = {}
+        rows = []
+        for name, texts, pictures in _problems_in(names):
+            for text in texts:
+                problem = self._exact.setdefault(tuple(words_of(text)), _Problem(name, text, set()))
+                problem.pictures.update(pictures or [None])
+            rows.append(problem)
+        problems, fullest = list(self._exact.values()), {problem.text for problem in rows}
+        self._indexes = [_Index(problems, fullest, threshold, masks) for masks in (False, True)]
         self._case: Case | None = None
         self._reason: str | None = None
 
     def __call__(self, draft: Draft) -> str | None:
         if draft.case is not self._case:
-            name = self._match(draft.case)
+            name = self.match(draft.case.seed, draft.case.template)
             self._case, self._reason = draft.case, name and f"the prompt overlaps {name}"
         return self._reason
 
-    def _match(self, case: Case) -> str | None:
-        if (exact := self._exact.get(tuple(words_of(case.seed.prompt)))) and self._shows_the_same(case, exact[1]):
-            return exact[0]
-        candidates = {number for shingle in case.shingles for number in self._holders.get(shingle, ())}
-        prompts = (self._prompts[number] for number in sorted(candidates))
-        held = ((name, prompt) for name, prompt in prompts if self._holds(case, shingles_of(prompt)))
-        return next((name for name, prompt in held if self._shows_the_same(case, prompt)), None)
-
-    def _shows_the_same(self, case: Case, prompt: str) -> bool:
-        """Where both have images, the same question about another image is no overlap."""
-        return not case.pictures or not self._pictures[tuple(words_of(prompt))].isdisjoint((None, *case.pictures))
-
-    def _holds(self, case: Case, prompt: Shingles) -> bool:
-        own = prompt - self._template - case.template
-        if len(own) >= TELLING_SHINGLES:
-            return len(own & case.shingles) >= self._threshold * len(own)
-        return len(prompt) >= TELLING_SHINGLES and prompt <= case.shingles
+    def match(self, seed: Seed, template: Shingles) -> str | None:
+        """The name of a problem that the seed holds. `template` is the wording that many seeds share."""
+        turns, pictures = [*(message.content for message in seed.history), seed.prompt], fingerprints(seed)
+        whole = "\n\n".join(turns)
+        for found in (
+            filter(None, (self._exact.get(tuple(words_of(text))) for text in dict.fromkeys([whole, *turns]))),
+            *(index.held_by(whole, template) for index in self._indexes),
+        ):
+            for problem in found:
+                # Where both have images, the same question about another image is no overlap.
+                if not pictures or not problem.pictures.isdisjoint((None, *pictures)):
+                    return problem.name
+        return None
 
 
-def _seeds_in(paths: Sequence[str]) -> Iterator[tuple[str, Seed]]:
-    """The prompt and images of each row of these seed files, with where it stands."""
-    columns = Columns(prompt=None, id="", answer="", checks="", system="", response="", context_file="")
-    for path in paths:
-        file = File(
-            path=path,
-            encoding="utf-8-sig",
-            sheet=None,
-            columns=columns,
-            count=None,
-            sense=False,
-            checker=None,
-            checker_timeout_s=1,
-        )
+class _Index:
+    """Finds problems by their pairs of words. With `masks`, every number counts as the same word."""
+
+    def __init__(self, problems: list[_Problem], rows: set[str], threshold: float, masks: bool) -> None:
+        self._problems, self._threshold, self._masks = problems, threshold, masks
+        self._template = template_of(map(self._shingles, rows))
+        self._holders: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._sizes: Counter[int] = Counter()
+        for number, problem in enumerate(problems):
+            if not masks or _NUMBER.search(problem.text):
+                for shingle in self._shingles(problem.text) - self._template:
+                    self._holders[shingle].append(number)
+                    self._sizes[number] += 1
+        self._given: Shingles | None = None
+        self._shared: Shingles = set()
+
+    def held_by(self, text: str, template: Shingles) -> Iterator[_Problem]:
+        if template is not self._given:
+            self._given = template
+            self._shared = {tuple(_NUMBER.sub("0", word) for word in pair) for pair in template}
+        shingles, shared = self._shingles(text), self._shared if self._masks else template
+        hits = Counter(number for shingle in shingles for number in self._holders.get(shingle, ()))
+        for number, count in sorted(hits.items()):
+            if count < min(self._sizes[number], self._threshold * TELLING_SHINGLES):
+                continue  # most share a stray pair, and either test below needs more
+            prompt = self._shingles(self._problems[number].text)
+            own = prompt - self._template - shared
+            if len(own) >= TELLING_SHINGLES:
+                is_held = len(own & shingles) >= self._threshold * len(own)
+            else:
+                is_held = len(prompt) >= TELLING_SHINGLES and prompt <= shingles
+            if is_held:
+                yield self._problems[number]
+
+    def _shingles(self, text: str) -> Shingles:
+        return shingles_of(_NUMBER.sub("0", text) if self._masks else text)
+
+
+def without_overlap(seeds: Iterable[Seed], overlap: Overlap, tell: Callable[[str], None]) -> Iterator[Seed]:
+    """The seeds whose rows the filter would keep. The others are not worth paying for."""
+    previous: Shingles = set()
+    total, skipped, first = 0, 0, list[str]()
+    for window in _windows(seeds):
+        current = template_of(map(shingles_of, {seed.prompt for seed in window}))
+        template, previous = current | previous, current  # the last window can be too short to show one by itself
+        total += len(window)
+        for seed in window:
+            if (name := overlap.match(seed, template)) is None:
+                yield seed
+                continue
+            _log.info("Skipped seed %r, which overlaps %s.", seed.id, name)
+            skipped, first = skipped + 1, [*first, f"{seed.id} ({name})"][:MOST_NAMED]
+    if skipped == total:
+        raise SparringError(f"dataset.filters.evaluation_sets: every seed overlaps one: {some_of(first, skipped)}.")
+    if skipped:
+        tell(f"Skipped {skipped:,} of {counted(total, 'seed')} that overlap an evaluation set: {some_of(first, skipped)}.")
+
+
+def _windows(seeds: Iterable[Seed]) -> Iterator[list[Seed]]:
+    window, size = list[Seed](), 0
+    for seed in seeds:
+        window.append(seed)
+        size += len(seed.prompt) + len(seed.context or "") + sum(len(image.data) for image in seed.images)
+        if len(window) == _WINDOW_SEEDS or size >= _WINDOW_BYTES:
+            yield window
+            window, size = [], 0
+    yield window
+
+
+def _problems_in(names: Sequence[str]) -> Iterator[tuple[str, list[str], tuple[int, ...]]]:
+    """Where each row of these sets stands, its wordings, and its images."""
+    for name in names:
         try:
-            for number, seed in enumerate(read_seeds(file, seed=0), 1):
-                yield f"prompt {number} of {Path(path).name}", seed
+            for origin, number, texts, images in read_wordings(_task_of(name)):
+                yield f"prompt {number} of {Path(origin).name}", texts, fingerprints(Seed("", "", images=images))
         except SparringError as error:
-            advice = str(error).replace("task.path", "that setting").replace("give task.columns.images=''", "rename it")
-            raise SparringError(f"dataset.filters.evaluation_sets: {advice}") from error
+            cause = re.sub(r"(?<=\.)\s[^.]*\btask\.\w[^\n]*", "", str(error))  # no `task` setting applies here
+            raise SparringError(
+                f"dataset.filters.evaluation_sets: {cause}\nEach is a seed file, a glob or ORG/NAME:CONFIG:SPLIT, "
+                "with columns under the usual names in docs/seeds.md."
+            ) from error
+
+
+def _task_of(name: str) -> File | Hub:
+    columns = Columns(prompt=None, id="", answer=None, checks="", system="", response="", context_file="")
+    common: dict[str, Any] = {"columns": columns, "count": None, "sense": False, "checker": None, "checker_timeout_s": 1}
+    hub = _HUB_NAME.fullmatch(name)
+    # A mistyped path is not sent to the Hub as a name.
+    if hub and not is_seed_file(name) and not os.path.lexists(name.partition("/")[0]):
+        return Hub(repo=hub["repo"], config=hub["config"] or None, split=hub["split"] or "", revision=None, **common)
+    return File(path=name, encoding="utf-8-sig", sheet=None, **common)
