@@ -91,7 +91,8 @@ def test_one_question_about_many_images_is_neither_a_duplicate_nor_one_split(rig
         "dataset.filters.evaluation_sets=[eval.jsonl]",
     )
     rig.run("protocol=best_of_n", *settings)
-    assert read_summary(rig.out / "dataset").funnel["sft"].dropped == {"overlap": 1, "duplicate": 1}
+    assert read_summary(rig.out / "dataset").funnel["sft"].dropped == {"duplicate": 1}
+    assert any("Skipped 1 of 25 seeds that overlap" in news for news in rig.listener.news)
     train, test = ({row["images"][0].getpixel((0, 0)) for row in split} for split in loaded(rig, "sft").values())
     assert len(train) + len(test) == len(train | test) == 12
 

@@ -1,4 +1,5 @@
 import datetime
+import gzip
 import json
 
 import pyarrow as pa
@@ -6,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from sparring.records import Seed, SparringError
-from sparring.tasks import text
-from tests.tasks.helpers import read
+from sparring.tasks import read_seeds, text
+from tests.tasks.helpers import read, task
 
 ROWS = [{"prompt": "Café, or\nnot?", "answer": "007"}, {"prompt": 'Say "no"; twice', "answer": "NA"}]
 JSONL = "".join(json.dumps(row) + "\n" for row in ROWS)
@@ -116,3 +117,38 @@ def test_a_huge_json_file_is_refused_unread(tmp_path):
         file.truncate(text.MAX_JSON_BYTES + 1)
     with pytest.raises(SparringError, match=r"Use \.jsonl"):
         read(tmp_path / "a.json")
+
+
+def test_packed_files_globs_and_lists_give_the_same_seeds(tmp_path):
+    clean = read(tmp_path / "clean.jsonl", JSONL)
+    for name, content in (("a.jsonl.gz", JSONL), ("a.csv.gz", CSV), ("a.json.gz", json.dumps(ROWS))):
+        assert read(tmp_path / name, gzip.compress(content.encode())) == clean
+    parts = [tmp_path / f"part[{number}].jsonl" for number in range(2)]
+    for path, line in zip(parts, JSONL.splitlines(), strict=True):
+        path.write_text(line)
+    assert read(tmp_path / "part*.jsonl") == clean
+    assert list(read_seeds(task("file", path=list(map(str, [*parts[::-1], parts[0]]))), 0)) == clean[::-1]
+    with pytest.raises(SparringError, match="none matches"):
+        read(tmp_path / "*.tsv")
+    with pytest.raises(SparringError, match="cannot be unpacked"):
+        read(tmp_path / "cut.jsonl.gz", gzip.compress(JSONL.encode())[:-12])
+
+
+def test_a_table_of_four_options_and_a_letter_needs_no_header(tmp_path):
+    (seed,) = read(tmp_path / "a.csv", "What does a parser read?,question,input,tea,air,B\n")
+    assert (seed.prompt, seed.answer) == ("What does a parser read?\n\nA) question\nB) input\nC) tea\nD) air", "B")
+
+
+@pytest.mark.parametrize(
+    "content", ["Problem\nprompt\nHi\n", "Input\n\nproblem,kind\nHi,x\n", "problem,kind\nHi,question\n"]
+)
+def test_a_title_or_a_cell_is_not_taken_for_the_header(tmp_path, content):
+    assert [seed.prompt for seed in read(tmp_path / "a.csv", content)] == ["Hi"]
+
+
+def test_a_shuffle_is_seeded_and_a_larger_count_extends_it(tmp_path):
+    plain = read(tmp_path / "a.txt", "\n".join(map(str, range(50))))
+    shuffled = read(tmp_path / "a.txt", shuffle=True)
+    assert plain != shuffled != read(tmp_path / "a.txt", shuffle=1)
+    assert sorted(shuffled, key=plain.index) == plain
+    assert read(tmp_path / "a.txt", shuffle=True, count=5) == shuffled[:5]

@@ -1,5 +1,6 @@
 """The real `datasets` library, on a folder laid out as a Hub repository."""
 
+import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -60,7 +61,7 @@ def test_ifeval_rows_lose_the_nulls_that_arrow_adds(repo):
     ("settings", "cause"),
     [
         ({"columns": {"prompt": "problem"}}, "repo: row 3: column 'problem': it is empty"),
-        ({}, "among 'problem', 'gold'"),
+        ({"columns": {"prompt": "sum"}}, "among 'problem', 'gold'"),
         ({"split": "dev"}, r"dev.*\['train', 'test'\]"),
         ({"config": "other"}, r"other.*\['sums', 'rules'\]"),
     ],
@@ -68,3 +69,12 @@ def test_ifeval_rows_lose_the_nulls_that_arrow_adds(repo):
 def test_a_fault_is_named(repo, settings, cause):
     with pytest.raises(SparringError, match=cause):
         load(repo, **settings)
+
+
+def test_a_saved_dataset_is_read_as_a_file_or_by_its_split(tmp_path):
+    rows = datasets.Dataset.from_list(RULES)
+    datasets.DatasetDict(train=rows, test=rows.select([1])).save_to_disk(tmp_path / "saved")
+    assert [seed.id for seed in read(tmp_path / "saved/train")] == ["1", "2"]
+    assert [seed.id for seed in load(tmp_path / "saved", split="test")] == ["2"]
+    with pytest.raises(SparringError, match=r"the splits \['train', 'test'\]"):
+        read(tmp_path / "saved")

@@ -116,7 +116,7 @@ def test_a_prompt_may_be_chat_messages(seeds):
         ({"prompt": " "}, "'prompt': it is empty"),
         ({"prompt": "a", "Prompt": "b"}, "name the same column"),
         ({"prompt": [{"role": "assistant", "content": "a"}]}, "one user message"),
-        ({"prompt": "p", "answer": ["a", "b"]}, "'answer': it must be text or a number"),
+        ({"prompt": "p", "answer": [["a"], "b"]}, "'answer': it must be text or a number"),
         ({"prompt": "p", "checks": "word_count"}, "'checks': this is not JSON"),
         ({"prompt": "p", "checks": ["word_count"]}, "each check must be an object"),
         ({"prompt": "p", "instruction_id_list": ["a", "b"], "kwargs": [{}]}, "one object for each of the 2"),

@@ -40,3 +40,12 @@ def test_importing_loads_nothing_heavy():
     heavy = "{'datasets', 'pyarrow', 'openpyxl', 'numpy', 'reasoning_gym'}"
     code = f"import sys, sparring.tasks; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_newer_setting_defines_a_run_only_where_it_is_used():
+    plain = task("file", path="a.csv").identity()
+    assert plain.keys() == {"name", "sense", "checker", "sheet", "columns"}
+    assert plain["columns"].keys() == {"prompt", "id", "answer", "checks", "system", "response"}
+    assert task("file", path="a.csv", ignore=["x"], shuffle=True, skip_unusable=True).identity() == plain
+    assert task("file", path="a.csv", template="{{ x }}").identity() != plain
+    assert task("file", path="a.csv", answer_kind="maths").identity() != plain

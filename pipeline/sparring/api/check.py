@@ -1,15 +1,18 @@
 """Grade the `response` column of a seed file."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from sparring.api.first_prompt import first_task
 from sparring.checks import Grader
 from sparring.records import Seed, Settings, SparringError, Status
 from sparring.records.files import replacing
-from sparring.tasks import File, Hub, read_seeds
+from sparring.tasks import File, Hub, files_of, read_seeds
 
 
 class CheckSettings(Settings, frozen=True):
@@ -35,7 +38,14 @@ class Checked(msgspec.Struct):
     first_error: str | None
 
 
-def check(settings: CheckSettings) -> Checked:
+def preview(settings: CheckSettings, tell: Callable[[str], None]) -> int:
+    """Read every row as a run would and grade nothing. Returns how many seeds there are."""
+    task = settings.task
+    with Grader(task.checker, task.checker_timeout_s) as grader:
+        return sum(1 for _ in _showing_first(read_seeds(task, 0, grader.validate, tell), tell))
+
+
+def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: None) -> Checked:
     task = settings.task
     out = _destination(settings)
     checked = Checked(out, Counter(), None)
@@ -43,9 +53,11 @@ def check(settings: CheckSettings) -> Checked:
 
         def validate(seed: Seed) -> None:
             grader.validate(seed)
+            if "response" not in seed.columns and not checked.counts:
+                tell(first_task(seed))  # whoever checks a file with no responses wants to see how it is read
             _response(seed)
 
-        for seed in read_seeds(task, seed=0, validate=validate):
+        for seed in _showing_first(read_seeds(task, 0, validate, tell), tell):
             line = _graded(grader, seed)
             file.write(msgspec.json.encode(line) + b"\n")
             checked.counts[_heading(line)] += 1
@@ -54,19 +66,29 @@ def check(settings: CheckSettings) -> Checked:
     return checked
 
 
+def _showing_first(seeds: Iterator[Seed], tell: Callable[[str], None]) -> Iterator[Seed]:
+    for seed in islice(seeds, 1):
+        tell(first_task(seed))
+        yield seed
+    yield from seeds
+
+
 def _destination(settings: CheckSettings) -> Path:
     task = settings.task
     out = Path(settings.out or f"outputs/{task.label()}.checked.jsonl").expanduser()
     if out.is_dir():
         raise SparringError(f"out={out} is a folder. Name a file, such as out={out / 'checked.jsonl'}.")
-    if isinstance(task, File) and out.resolve() == Path(task.source()):
+    if isinstance(task, File) and out.resolve() in (Path(name).expanduser().resolve() for name in files_of(task)):
         raise SparringError(f"out={out} is the seed file itself, which would be lost. Name another file.")
     return out
 
 
 def _response(seed: Seed) -> str:
     if "response" not in seed.columns:
-        raise SparringError("it has no `response` to grade. Add that column, or name yours: task.columns.response=NAME")
+        raise SparringError(
+            "it has no `response` to grade. Add that column, or name yours with task.columns.response=NAME. "
+            "To read the seeds and grade nothing, give task.columns.response=''."
+        )
     response: Any = seed.columns["response"]
     if response is None or isinstance(response, str):
         return response or ""

@@ -22,6 +22,8 @@ _ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
 _PATH = re.compile(
     r"out|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state|files_in)"
 )
+_LISTS_OF_PATHS = ("task.path", "dataset.filters.evaluation_sets")
+_UNQUOTED_LIST = re.compile(r"\[[^'\"\]]*\]")
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -84,15 +86,13 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
         return f"{key}=null"
     if name == "protocol.wrap":
         return f"+protocol@protocol.inner={value}"
-    is_list = value.startswith("[") and value.endswith("]") and not os.path.lexists(value)
+    is_list = name in _LISTS_OF_PATHS and _UNQUOTED_LIST.fullmatch(value) and not os.path.lexists(value)
     if name == "task.template":
         value = _quoted(re.sub(r"(\\*)\$\{", r"\1\1\\${", value))  # "${{ price }}" is no interpolation
-    elif name == "task.path" and is_list and (sweeping and "],[" in value):
-        pass
-    elif name == "runs" or (is_list and name in ("task.path", "dataset.filters.evaluation_sets") and "'" not in value):
+    elif name == "runs" or is_list:
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
-    elif _PATH.fullmatch(name):
+    elif _PATH.fullmatch(name) and not value.startswith(("['", '["')):
         is_one = not sweeping or name == "out" or value.startswith(("'", '"')) or os.path.lexists(value)
         value = ",".join(
             path if path == "null" else _quoted(path) for path in ([value] if is_one else value.split(","))

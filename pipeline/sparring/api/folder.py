@@ -41,7 +41,7 @@ def opened(
     folder: Path, settings: RunSettings, job: Job, command: str, watcher: Watcher
 ) -> Iterator[tuple[Sitting, Agenda]]:
     """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
-    check_settings(settings.dataset)
+    overlap = check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
     identity, latch, task = identity_of(settings, job), Latch(), settings.task
     with explained(folder, latch), ExitStack() as stack:
@@ -50,7 +50,10 @@ def opened(
         journal = stack.enter_context(closing(Journal(folder, latch)))
         take_back(journal)
         journal.claim(identity)
-        seeds = _with_remarks(read_seeds(task, settings.seed, grader.validate), grader, job, watcher)
+        seeds = read_seeds(task, settings.seed, grader.validate, watcher.tell)
+        if overlap:
+            seeds = overlap.clear_of(seeds, watcher.tell)
+        seeds = _with_remarks(seeds, grader, job, watcher, may_go_unread="context" in getattr(task, "ignore", ()))
         seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.cast.items()})
         if settings.prompts_file:
             seeds = suited_by(settings.prompts_file, seeds, grader)
@@ -107,12 +110,18 @@ def explained(folder: Path, latch: Latch) -> Iterator[None]:
         raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
 
 
-def _with_remarks(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher) -> Iterator[Seed]:
-    total = unchecked = with_context = 0
+def _with_remarks(
+    seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watcher, may_go_unread: bool
+) -> Iterator[Seed]:
+    total = unchecked = 0
     for seed in seeds:
         total += 1
         unchecked += not grader.covers(seed)
-        with_context += seed.context is not None
+        if seed.context and not (job.reads_context or may_go_unread):
+            raise SparringError(
+                f"No seat reads the context of seed {seed.id}. Put it in the prompt with task.columns.passage=context, "
+                "have it explored with programs.proposer.module=RLM, or set it aside with task.ignore=[context]."
+            )
         if unchecked and job.target is not None:
             raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
         yield seed
@@ -121,8 +130,6 @@ def _with_remarks(seeds: Iterator[Seed], grader: Grader, job: Job, watcher: Watc
             f"No checker covers {counted(unchecked, 'seed')}. "
             "Such seeds give training rows only with judge_marks=[quality]."
         )
-    if with_context and not job.reads_context:
-        watcher.tell(f"No seat reads the context of {counted(with_context, 'seed')}. See programs.proposer.module=RLM.")
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

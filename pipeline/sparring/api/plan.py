@@ -1,7 +1,9 @@
 """Pilots a sample of a run's debates, in the run's own folder, and projects the whole from them."""
 
+import asyncio
 import math
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.finding import as_stored, folder_of
+from sparring.api.first_prompt import first_task, written_out
 from sparring.api.folder import opened
 from sparring.api.run import batch_rounds, debate, decode_transcript
 from sparring.api.settings import RunSettings
@@ -16,9 +19,12 @@ from sparring.api.setup import completed, job_of
 from sparring.api.sweep.record import read_record
 from sparring.checks import Grader
 from sparring.curate import build_dataset
-from sparring.engine.agenda import Agenda
-from sparring.engine.job import Casting, Job
+from sparring.engine.agenda import Agenda, Entry
+from sparring.engine.debate import LiveDebate
+from sparring.engine.job import Casting, Job, Sitting
+from sparring.engine.journal import Purchase
 from sparring.engine.process import INTERRUPTED, Watcher
+from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.counts import statistics_of
 from sparring.report.statistics import Statistics
@@ -49,6 +55,8 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: boo
     with opened(folder, settings, _for_pilot(job), command, watcher) as (sitting, agenda):
         if in_sweep:
             sitting.budget.keep_to(read_record(folder).share_usd)
+        else:
+            watcher.tell(_first_request(agenda.first(), sitting))
         available = agenda.size
         agenda.keep_sample(settings.pilot, among_first=job.target or available)
         advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []
@@ -77,6 +85,33 @@ def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: boo
         thinking_share=_thinking_share(job, statistics),
         advice=[*advice, *_advice(job, statistics, usd), *filter(None, [batches])],
     )
+
+
+class _Asked(BaseException):
+    """Ends the protocol at its first call, whatever errors it catches."""
+
+
+class _DryRun(LiveDebate):
+    first: tuple[str, Request] | None = None
+
+    async def reply(self, call: str, role: str, request: Request) -> Purchase:
+        self.first = self.first or (role, request)
+        raise _Asked
+
+    async def until_first_call(self) -> None:
+        with suppress(_Asked):
+            await self.play()
+
+
+def _first_request(entry: Entry, sitting: Sitting) -> str:
+    """Plays the debate up to its first call, which is not made."""
+    debate = _DryRun(entry, sitting, {}, {})
+    if not any(casting.program for casting in sitting.job.cast.values()):  # a program words its own requests
+        asyncio.run(debate.until_first_call())
+    if debate.first is None:
+        return first_task(debate.seed)
+    role, request = debate.first
+    return written_out(f"The first prompt, to the {role}", debate.seed, request.system, request.messages)
 
 
 def _for_pilot(job: Job) -> Job:

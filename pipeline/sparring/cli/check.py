@@ -1,12 +1,17 @@
 from omegaconf import DictConfig
 
-from sparring.api.check import CheckSettings, check
+from sparring.api.check import CheckSettings, check, preview
 from sparring.api.config import typed
 from sparring.cli.terminal import say, warn
+from sparring.records.wording import counted
 
 
 def main(config: DictConfig) -> int:
-    checked = check(typed(config, CheckSettings))
+    settings = typed(config, CheckSettings)
+    if settings.task.columns.response == "":
+        say(f"Read {counted(preview(settings, say), 'seed')}, and graded nothing.")
+        return 0
+    checked = check(settings, say)
     counts = checked.counts
     say(f"{counts['passed']:,} of {counts.total():,} rows passed, and {counts['failed']:,} failed.")
     say(f"Verdicts and findings: {checked.out}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import xxhash
@@ -13,6 +14,9 @@ from sparring.curate.settings import DatasetSettings
 from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary, listed_files
 from sparring.records import Transcript
 from sparring.records.folders import rebuilding
+
+if TYPE_CHECKING:
+    from sparring.curate.filters.overlap import Overlap
 
 
 def build_dataset(
@@ -55,7 +59,7 @@ def _fingerprint(folder: Path, summary: DatasetSummary) -> str:
     return state.hexdigest()
 
 
-def check_settings(settings: DatasetSettings) -> None:
+def check_settings(settings: DatasetSettings) -> "Overlap | None":
     """Open the tokenizer and evaluation sets that the settings name, so that a typo shows before any paid work."""
     from sparring.curate.filters.length import Length
     from sparring.curate.filters.overlap import Overlap
@@ -63,5 +67,4 @@ def check_settings(settings: DatasetSettings) -> None:
     filters = settings.filters
     if filters.limits_length:
         Length(filters)
-    if filters.evaluation_sets:
-        Overlap(filters.evaluation_sets, filters.overlap)
+    return Overlap(filters.evaluation_sets, filters.overlap) if filters.evaluation_sets else None

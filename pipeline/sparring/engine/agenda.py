@@ -41,6 +41,9 @@ class Agenda:
                 self.repeats += not added.rowcount
         self.size: int = journal.one("SELECT count(*) FROM agenda")
 
+    def first(self) -> Entry:
+        return Entry._make(self._db.execute("SELECT * FROM agenda ORDER BY position LIMIT 1").fetchone())
+
     def keep_sample(self, size: int, among_first: int) -> None:
         """Cut it down to a pilot: always the same debates, spread over the list."""
         population = range(1, min(self.size, among_first) + 1)

@@ -1,6 +1,6 @@
 """Where seeds come from: generators, users' files and Hub datasets."""
 
-from sparring.tasks.files import is_seed_file
+from sparring.tasks.files import files_of, is_seed_file
 from sparring.tasks.read import read_seeds, read_wordings
 from sparring.tasks.settings import (
     Columns,
@@ -26,6 +26,7 @@ __all__ = [
     "ReasoningGym",
     "Sentences",
     "Task",
+    "files_of",
     "is_seed_file",
     "read_seeds",
     "read_wordings",

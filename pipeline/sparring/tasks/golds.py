@@ -24,7 +24,7 @@ class Gold:
         self._task, self._layout, self._in_table = task, layout, in_table
         self.reading: AnswerAs | None = None  # how it was read, where that was a choice
 
-    def of_cell(self, cell: Any) -> tuple[str | None, list[Check]]:
+    def of_cell(self, cell: Any, has_passage: bool) -> tuple[str | None, list[Check]]:
         """The answer, and the checks that its form implies."""
         layout, task = self._layout, self._task
         if not layout.is_own and (instructions := instructions_in(cell)):
@@ -35,7 +35,7 @@ class Gold:
             gold, *aliases = self._aliases(cell)
         elif (text := text_value(cell)) is None:
             return None, []
-        elif (layout.passage or not layout.is_own) and (word := text.strip().casefold()) in _SYNONYMS:
+        elif (has_passage or not layout.is_own) and (word := text.strip().casefold()) in _SYNONYMS:
             gold, aliases = word, [_SYNONYMS[word]]
         else:
             gold, aliases = text, []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from string import ascii_uppercase as letters
 from typing import Any, TypeVar
@@ -34,7 +34,7 @@ _READINGS: dict[AnswerAs, str] = {
     "text": "an option's text",
     "index_from_0": "an index from 0",
     "index_from_1": "an index from 1",
-    "aliases": "a list of accepted answers",
+    "aliases": "a list, of which any one passes",
 }
 
 
@@ -106,7 +106,7 @@ class ParsedRow:
         if options:
             prompt, answer, implied = self._with_options(prompt, options)
         else:
-            answer, implied = self._cell(layout.answer, self._gold.of_cell)
+            answer, implied = self._cell(layout.answer, partial(self._gold.of_cell, has_passage=prompt != chat.prompt))
         checks += implied if answer is None else self._gold.checks(implied, checks)
         columns = self._columns(chat, checks, implied)
         images = self._cell(layout.images, self._images) if layout.images else ()

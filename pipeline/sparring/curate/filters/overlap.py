@@ -18,8 +18,8 @@ _log = logging.getLogger(__name__)
 _WINDOW_SEEDS, _WINDOW_BYTES = 512, 32 << 20
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<config>[^:]*))?(?::(?P<split>[^:]*))?")
 _NUMBER = re.compile(
-    r"\d+(?:[.,]\d+)*|\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w+)?|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b",
+    r"\d+(?:[.,]\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty(?:-\w+)?))\b",
     re.IGNORECASE,
 )
 
@@ -52,6 +52,26 @@ class Overlap:
             name = self.match(draft.case.seed, draft.case.template)
             self._case, self._reason = draft.case, name and f"the prompt overlaps {name}"
         return self._reason
+
+    def clear_of(self, seeds: Iterable[Seed], tell: Callable[[str], None]) -> Iterator[Seed]:
+        """The seeds whose rows the filter would keep. The others are not worth paying for."""
+        previous: Shingles = set()
+        total, skipped, first = 0, 0, list[str]()
+        for window in _windows(seeds):
+            current = template_of(map(shingles_of, {seed.prompt for seed in window}))
+            template, previous = current | previous, current  # the last window can be too short to show one by itself
+            total += len(window)
+            for seed in window:
+                if (name := self.match(seed, template)) is None:
+                    yield seed
+                    continue
+                _log.info("Skipped seed %r, which overlaps %s.", seed.id, name)
+                skipped, first = skipped + 1, [*first, f"{seed.id} ({name})"][:MOST_NAMED]
+        if skipped == total:
+            raise SparringError(f"dataset.filters.evaluation_sets: all seeds overlap: {some_of(first, skipped)}.")
+        if skipped:
+            share = f"{skipped:,} of {counted(total, 'seed')}"
+            tell(f"Skipped {share} that overlap an evaluation set: {some_of(first, skipped)}.")
 
     def match(self, seed: Seed, template: Shingles) -> str | None:
         """The name of a problem that the seed holds. `template` is the wording that many seeds share."""
@@ -106,26 +126,6 @@ class _Index:
         return shingles_of(_NUMBER.sub("0", text) if self._masks else text)
 
 
-def without_overlap(seeds: Iterable[Seed], overlap: Overlap, tell: Callable[[str], None]) -> Iterator[Seed]:
-    """The seeds whose rows the filter would keep. The others are not worth paying for."""
-    previous: Shingles = set()
-    total, skipped, first = 0, 0, list[str]()
-    for window in _windows(seeds):
-        current = template_of(map(shingles_of, {seed.prompt for seed in window}))
-        template, previous = current | previous, current  # the last window can be too short to show one by itself
-        total += len(window)
-        for seed in window:
-            if (name := overlap.match(seed, template)) is None:
-                yield seed
-                continue
-            _log.info("Skipped seed %r, which overlaps %s.", seed.id, name)
-            skipped, first = skipped + 1, [*first, f"{seed.id} ({name})"][:MOST_NAMED]
-    if skipped == total:
-        raise SparringError(f"dataset.filters.evaluation_sets: every seed overlaps one: {some_of(first, skipped)}.")
-    if skipped:
-        tell(f"Skipped {skipped:,} of {counted(total, 'seed')} that overlap an evaluation set: {some_of(first, skipped)}.")
-
-
 def _windows(seeds: Iterable[Seed]) -> Iterator[list[Seed]]:
     window, size = list[Seed](), 0
     for seed in seeds:
@@ -153,7 +153,13 @@ def _problems_in(names: Sequence[str]) -> Iterator[tuple[str, list[str], tuple[i
 
 def _task_of(name: str) -> File | Hub:
     columns = Columns(prompt=None, id="", answer=None, checks="", system="", response="", context_file="")
-    common: dict[str, Any] = {"columns": columns, "count": None, "sense": False, "checker": None, "checker_timeout_s": 1}
+    common: dict[str, Any] = {
+        "columns": columns,
+        "count": None,
+        "sense": False,
+        "checker": None,
+        "checker_timeout_s": 1,
+    }
     hub = _HUB_NAME.fullmatch(name)
     # A mistyped path is not sent to the Hub as a name.
     if hub and not is_seed_file(name) and not os.path.lexists(name.partition("/")[0]):
