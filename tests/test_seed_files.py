@@ -66,6 +66,15 @@ def test_a_seed_of_an_evaluation_set_is_not_paid_for_even_with_other_numbers(rig
     assert any("Skipped 6 of 7 seeds" in news and "leak0 (prompt 1 of exam" in news for news in rig.listener.news)
 
 
+def test_a_debate_that_is_paid_for_stays_in_the_transcripts_and_out_of_the_dataset(rig, tmp_path):
+    write(tmp_path / "exam.jsonl", {"question": SUM.format(12, 30)})
+    write(rig.seed_file, {"prompt": SUM.format(1, 2), "answer": "3"})
+    rig.script(answer("3"))
+    assert rig.run(*ONCE).dataset.rows
+    assert not rig.run(*ONCE, "dataset.filters.evaluation_sets=[exam.jsonl]").dataset.rows
+    assert len(rig.transcripts()) == len(rig.calls) == 1
+
+
 def test_plan_shows_the_first_request_as_it_is_sent(rig):
     write(rig.seed_file, {"question": "Which is a metal?", "choices": ["Iron", "Neon"], "answer": 0, "system": "Hush."})
     rig.server.respond = lambda call: answer("A")

@@ -12,7 +12,7 @@ from sparring.api.settings import RunSettings
 from sparring.api.setup import identity_of
 from sparring.checks import Grader
 from sparring.curate import check_settings
-from sparring.engine.agenda import Agenda
+from sparring.engine.agenda import Agenda, paid_seeds
 from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal, owed_usd
 from sparring.engine.latch import Latch, Stopped
@@ -52,7 +52,7 @@ def opened(
         journal.claim(identity)
         seeds = read_seeds(task, settings.seed, grader.validate, watcher.tell)
         if overlap:
-            seeds = overlap.clear_of(seeds, watcher.tell)
+            seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), watcher.tell)
         seeds = _with_remarks(seeds, grader, job, watcher, may_go_unread="context" in getattr(task, "ignore", ()))
         seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.cast.items()})
         if settings.prompts_file:

@@ -4,7 +4,7 @@ seed is found before any money is spent."""
 import random
 import sqlite3
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Agenda:
         self._db.execute(f"CREATE TEMP TABLE agenda ({AGENDA_COLUMNS})")
         with self._db:
             for seed in seeds:
-                key, text = digest((run_id, seed))[:20], msgspec.json.encode(seed).decode()
+                key, text = _key_of(run_id, seed), msgspec.json.encode(seed).decode()
                 rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
                 added = self._db.executemany("INSERT OR IGNORE INTO agenda VALUES (NULL, ?, ?, ?)", rows)
                 self.repeats += not added.rowcount
@@ -90,6 +90,20 @@ class Agenda:
         query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
                    WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
         return dict(self._db.execute(query))
+
+
+def paid_seeds(journal: Journal, run_id: str) -> Callable[[Seed], bool]:
+    """Tells whether an earlier sitting bought or ordered a reply to a seed."""
+    journal.db.executescript(
+        "CREATE TEMP TABLE paid (debate TEXT PRIMARY KEY) WITHOUT ROWID; "
+        "INSERT INTO paid SELECT debate FROM replies UNION SELECT debate FROM batch_calls;"
+    )
+    query = "SELECT EXISTS (SELECT 1 FROM paid WHERE debate BETWEEN ?1 || '-' AND ?1 || '.')"
+    return lambda seed: bool(journal.one(query, _key_of(run_id, seed)))
+
+
+def _key_of(run_id: str, seed: Seed) -> str:
+    return digest((run_id, seed))[:20]
 
 
 def _page_of(rows: sqlite3.Cursor) -> list[Entry]:

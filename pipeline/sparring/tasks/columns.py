@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import asdict
+
 from sparring.records import SparringError
 from sparring.tasks import shapes
 from sparring.tasks.settings import Columns, Rows
@@ -44,7 +46,7 @@ def missing_column(role: str, columns: Columns, names: Iterable[object]) -> Spar
 
 def nested_cells(row: dict[str, Any], paths: list[str]) -> dict[str, Any]:
     """What lies one level inside the row's objects, and at these dotted paths, each under its path."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, cell in row.items():
         if type(cell) is str and cell.startswith("{") and isinstance(row, Cells):
             cell = structured(cell)
@@ -77,7 +79,7 @@ class Layout:
         self._spellings: dict[str, list[str]] = {}
         for name in dict.fromkeys(self._names):
             self._spellings.setdefault(folded(storable(name)), []).append(name)
-        self._used = {self._mapped(role) for role in Columns.__struct_fields__ if getattr(task.columns, role)}
+        self._used: set[str | None] = {self._mapped(role) for role, name in asdict(task.columns).items() if name}
 
         self.instructions = self.usual("instruction_id_list")
         self.kwargs = self.usual("kwargs") if self.instructions else None

@@ -128,7 +128,7 @@ class _SeedStream:
                     parsed = ParsedRow(reader, row)
                     seed = self._accepted(parsed, full_place)
                 except Unusable as error:
-                    self._set_aside(f"{source.name}: {place}: {error}", full_place, parsed and parsed.own_id())
+                    self._set_aside(f"{source.name}: {place}: {error}", full_place, parsed.own_id() if parsed else None)
                 except SparringError as error:
                     raise SparringError(f"{place}: {error}") from error
                 if is_first and parsed and seed:

@@ -53,8 +53,10 @@ class Overlap:
             self._case, self._reason = draft.case, name and f"the prompt overlaps {name}"
         return self._reason
 
-    def clear_of(self, seeds: Iterable[Seed], tell: Callable[[str], None]) -> Iterator[Seed]:
-        """The seeds whose rows the filter would keep. The others are not worth paying for."""
+    def clear_of(
+        self, seeds: Iterable[Seed], is_paid_for: Callable[[Seed], bool], tell: Callable[[str], None]
+    ) -> Iterator[Seed]:
+        """Leaves out the seeds whose rows would be dropped, unless the run already holds their replies."""
         previous: Shingles = set()
         total, skipped, first = 0, 0, list[str]()
         for window in _windows(seeds):
@@ -62,7 +64,7 @@ class Overlap:
             template, previous = current | previous, current  # the last window can be too short to show one by itself
             total += len(window)
             for seed in window:
-                if (name := self.match(seed, template)) is None:
+                if (name := self.match(seed, template)) is None or is_paid_for(seed):
                     yield seed
                     continue
                 _log.info("Skipped seed %r, which overlaps %s.", seed.id, name)
