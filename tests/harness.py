@@ -30,7 +30,12 @@ def is_critic(call):
 
 
 def seed_number(call):
-    return int(re.search(r"Task (\d+)", call.messages[0][1])[1])
+    """-1 for the probe that asks whether a model is up."""
+    return -1 if is_probe(call) else int(re.search(r"Task (\d+)", call.messages[0][1])[1])
+
+
+def is_probe(call):
+    return call.messages == [("user", "Say OK.")]
 
 
 def turn_number(call):

@@ -74,22 +74,31 @@ def test_a_submitted_batch_survives_a_kill(rig, model):
     assert (result.statistics.verified, len(rig.calls), result.unanswered_usd) == (20, 20, 0)
 
 
-@pytest.mark.parametrize(("model", "batches"), [("gpt", 1), ("claude", 2)])
-def test_a_batch_whose_receipt_is_lost_is_found_again_or_charged_in_full(rig, monkeypatch, model, batches):
+@pytest.mark.parametrize("fault", [Fault.overloaded(), Fault.server_error(), Fault.gateway(503)])
+@pytest.mark.parametrize("model", ["claude", "gpt"])
+def test_a_batch_whose_receipt_is_lost_is_found_again(rig, model, fault):
     rig.seeds(5)
-    rig.server.respond = right_at_once
-    submit = BatchApi.submit
-
-    async def loses_the_first_receipt(api, requests, label):
-        receipt = await submit(api, requests, label)
-        if len(rig.server.batches) == 1:
-            raise ModelError(Cause.CONNECTION, "reset", maybe_billed=True)
-        return receipt
-
-    monkeypatch.setattr(BatchApi, "submit", loses_the_first_receipt)
+    rig.server.respond, rig.server.lost_receipts = right_at_once, [fault]
     result = rig.run(f"proposer={model}", *BOTH, "protocol.review_passes=0")
-    assert (result.statistics.verified, len(rig.server.batches)) == (5, batches)
-    assert result.progress.spent_usd >= rig.server.billed_usd - 1e-9
+    assert (result.statistics.verified, len(rig.server.batches), result.unanswered_usd) == (5, 1, 0)
+    assert result.progress.spent_usd == pytest.approx(rig.server.billed_usd)
+
+
+def test_another_runs_batch_of_the_same_size_is_not_taken_for_a_lost_one(rig, monkeypatch):
+    rig.seeds(5)
+    rig.server.respond = lambda call: answer("A river of another run.")
+    rig.run(*BOTH, "protocol.review_passes=0")
+    submit, failures = BatchApi.submit, iter(range(5))
+
+    async def down_for_a_while(api, requests, label):
+        if next(failures, None) is not None:
+            raise ModelError(Cause.OVERLOADED, "503", maybe_billed=True)
+        return await submit(api, requests, label)
+
+    monkeypatch.setattr(BatchApi, "submit", down_for_a_while)
+    rig.server.respond, rig.out = right_at_once, rig.out.with_name("second")
+    assert rig.run(*BOTH, "protocol.review_passes=0").unanswered_usd == 0
+    assert [transcript.answer for transcript in rig.transcripts()] == [RIGHT] * 5
 
 
 @pytest.mark.parametrize("seats", [BOTH, BOTH[:1]])
@@ -142,7 +151,7 @@ def test_a_batch_that_never_reached_the_provider_costs_nothing(rig, monkeypatch,
 
 
 @pytest.mark.parametrize("model", ["claude", "gpt"])
-@pytest.mark.parametrize("fault", [Fault.error_in_200(), Fault.empty_200()])
+@pytest.mark.parametrize("fault", [Fault.error_in_200(), Fault.empty_200(), Fault.gateway()])
 def test_an_entry_with_no_reply_is_charged_and_sent_again_alone(rig, model, fault):
     rig.seeds(5)
     rig.server.respond = lambda call: (

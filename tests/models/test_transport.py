@@ -6,13 +6,10 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from sparring.engine import batching
 from sparring.models.interface import Cause, ModelError
 from sparring.models.settings import Access
 from sparring.models.transport import Transport
 from sparring.records import SparringError
-from tests.harness import right_at_once
-from tests.standin import Fault
 
 
 def exchange(reply, base, url, key="long-key", before=lambda root: None):
@@ -62,17 +59,6 @@ def test_a_proxys_refusal_is_not_charged_and_shows_no_password(monkeypatch):
     base = "https://provider.invalid/v1"
     seen, error = exchange(web.Response(status=407), base, f"{base}/models", before=use_as_proxy)
     assert (len(seen), error.maybe_billed, str(error)) == (1, False, "the proxy refused to connect (407)")
-
-
-@pytest.mark.parametrize(("model", "batches"), [("gpt", 1), ("claude", 2)])
-def test_a_server_error_in_place_of_a_receipt_leaves_no_batch_uncounted(rig, monkeypatch, model, batches):
-    monkeypatch.setattr(batching, "_FIRST_POLL_S", 0.01)
-    monkeypatch.setattr(batching, "_TIME_TO_APPEAR_S", 0.01)
-    rig.seeds(5)
-    rig.server.respond, rig.server.lost_receipts = right_at_once, [Fault.server_error()]
-    result = rig.run(f"proposer={model}", f"models.{model}.batch=true", "protocol=best_of_n")
-    assert (result.statistics.verified, len(rig.server.batches)) == (5, batches)
-    assert result.progress.spent_usd >= rig.server.billed_usd - 1e-9
 
 
 def test_extra_body_may_not_ask_for_a_stream(rig):

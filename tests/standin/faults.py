@@ -103,6 +103,11 @@ class Fault:
         )
 
     @classmethod
+    def gateway(cls, status=502):
+        """The model wrote its answer, and a proxy on the way back lost it."""
+        return cls.raw(status, "upstream connect error", {"content-type": "text/plain"}, billed=True)
+
+    @classmethod
     def out_of_credit(cls, form=0):
         """`form` is any of `Fault.CREDIT_FORMS`. Anthropic's are 429, 429, 400, 400 and 402; OpenAI's are all 429."""
         return cls(*_CREDIT_FORMS[form])

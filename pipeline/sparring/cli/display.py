@@ -66,6 +66,7 @@ def _lines(progress: Progress) -> list[str]:
     if progress.spent_usd:
         projected = progress.projected_usd
         lines.append(f"{usd(progress.spent_usd)} spent" + (f", {usd(projected)} projected" if projected else ""))
+    lines += [f"waiting for {model}: {cause}" for model, cause in progress.waits.items()]
     if progress.errors:
         lines.append(f"errors: {tally(progress.errors)}")
     return lines

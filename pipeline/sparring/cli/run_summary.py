@@ -5,8 +5,9 @@ from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.display import tally
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
+from sparring.engine.progress import SKIPS_NAMED, Progress
 from sparring.records import Stop
-from sparring.records.wording import usd
+from sparring.records.wording import counted, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 
@@ -25,6 +26,7 @@ def show_run(result: RunResult) -> int:
         say(f"\nTranscripts: {result.folder / 'transcripts'}", style="bold")
         show_dataset(result.dataset, result.folder / "dataset")
         say(f"\nReport: {result.folder / PAGE_FILE}", style="bold")
+    show_skipped(progress)
     if result.stopped is None:
         _show_next_steps(result)
         return 0
@@ -46,6 +48,15 @@ def show_statistics(statistics: Statistics) -> None:
         row("", tally({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
     broken = tally({stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END})
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
+
+
+def show_skipped(progress: Progress) -> None:
+    if progress.skipped:
+        warn(f"\nRejected or skipped: {counted(progress.skipped, 'debate')}")
+    for seed_id, cause in progress.first_skipped[:SKIPS_NAMED]:
+        warn(f"  seed {seed_id:.200}: {cause}")
+    if progress.skipped > SKIPS_NAMED:
+        warn("  run.log names the others.")
 
 
 def row(label: str, text: str) -> None:

@@ -16,7 +16,7 @@ from sparring.api.settings import RunSettings
 from sparring.api.setup import completed
 from sparring.cli.display import Display
 from sparring.cli.plan_summary import show_plan
-from sparring.cli.run_summary import show_statistics
+from sparring.cli.run_summary import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
@@ -117,6 +117,7 @@ def run_or_plan(command: str, folder: Path, hosted: bool, config: DictConfig, de
         show_statistics(result.statistics)
         for warning in result.dataset.warnings:
             warn(warning)
+    show_skipped(result.progress)
     return display.ending(result.stopped)
 
 

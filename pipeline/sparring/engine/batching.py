@@ -1,6 +1,8 @@
 """Provider batches. A debate whose call must wait is dropped from memory, and replayed when its round is back."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -15,6 +17,8 @@ from sparring.models.interface import TRANSIENT, Cause, ModelError, Request
 if TYPE_CHECKING:
     from sparring.models.batches import BatchResult
     from sparring.models.hosted import HostedModel
+
+log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -43,8 +47,10 @@ class Batcher:
         self._most_calls = _MOST_CALLS
         self._fruitless_rounds = self._answered_directly = 0
         self._problem = ""
+        self._looked_for: set[str] = set()  # labels of batches whose receipts were lost
+        self._unsent_since: float | None = None  # while submissions fail, and leave no batch
         self._rejected: set[CallKey] = set()
-        if caller.spec.settings.batch and caller.has_ever_answered:
+        if caller.spec.settings.batch and caller.pace.has_ever_answered:
             caller.pace.proven = True
 
     def takes(self, key: CallKey) -> bool:
@@ -55,7 +61,7 @@ class Batcher:
 
     async def enqueue(self, key: CallKey, request: Request, position: int) -> None:
         worst = self._caller.worst_usd(request, self._caller.casting.batch_tariff)
-        await self._sitting.budget.reserve(worst, position)
+        await self._caller.reserve(request, worst, position)
         self._ledger.queue(key, worst, request)
         self._sitting.budget.release(worst)
         await self._journal.synced()
@@ -79,6 +85,8 @@ class Batcher:
         if not self._ledger.batches() or await self._collect() or self._most_calls < most_calls:
             self._fruitless_rounds = 0
             return
+        if self._unsent_since is not None and time.monotonic() - self._unsent_since < self._caller.pace.patience_s:
+            return
         self._fruitless_rounds += 1
         if self._fruitless_rounds >= _FRUITLESS_ROUNDS:
             self._caller.stop_with(f"{_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
@@ -101,6 +109,8 @@ class Batcher:
             self._ledger.forget(label)
             raise
         self._ledger.note_id(label, provider_id)
+        receipt = provider_id or "its receipt was lost"
+        log.info("Waiting for a batch of %d calls to %s (%s)", len(requests), self._caller.spec.settings.id, receipt)
 
     async def _collect(self) -> int:
         """Wait for the submitted batches and store their replies. Returns how many calls were settled."""
@@ -141,14 +151,20 @@ class Batcher:
 
     async def _recover(self, label: str) -> str | None:
         """The id of a batch whose receipt was lost. One that is not found is charged, unless it was never made."""
-        await self._sitting.latch.sleep(_TIME_TO_APPEAR_S)
+        if label not in self._looked_for:
+            self._looked_for.add(label)
+            await self._sitting.latch.sleep(_TIME_TO_APPEAR_S)
         calls, sealed_at = len(self._ledger.calls(label)), self._ledger.sealed_at(label)
         sighting = await self._ask(lambda: self._api.find(label, calls, sealed_at))
         if sighting.id is not None:
             self._ledger.note_id(label, sighting.id)
+        elif sighting.undecided:
+            pass
         elif sighting.may_exist:
+            log.info("A batch of %d calls could not be found, and is charged at its worst case", calls)
             self._ledger.write_off(label)
         else:
+            self._unsent_since = self._unsent_since or time.monotonic()
             self._ledger.forget(label)
         return sighting.id
 
@@ -164,13 +180,19 @@ class Batcher:
                 self._sitting.progress.errors["left_out_of_batch"] += 1
                 self._journal.unanswered_usd += worst if index in result.unreadable else 0
         self._ledger.forget(label)
-        self._problem = result.problem
+        self._problem, self._unsent_since = result.problem, None
+        log.info(
+            "A batch is back from %s with %d of %d replies",
+            self._caller.spec.settings.id,
+            len(result.replies),
+            len(calls),
+        )
         if result.too_large:
             self._most_calls = max(1, min(self._most_calls, len(calls) // 2))
         return len(result.replies) + len(result.rejected)
 
     async def _ask(self, question: Callable[[], Awaitable[Result]]) -> Result:
-        caller, patience_s = self._caller, self._caller.spec.settings.patience_s
+        caller = self._caller
 
         async def attempt() -> Result:
             try:
@@ -178,14 +200,15 @@ class Batcher:
             except ModelError as error:
                 self._sitting.progress.errors[error.cause] += 1
                 if error.cause in TRANSIENT:
-                    caller.pace.failed(error, patience_s)
-                    await self._sitting.latch.sleep(min(max(0, error.retry_after), patience_s))
+                    error.maybe_billed = False  # asking about a batch is free
+                    caller.pace.failed(error)
+                    await self._sitting.latch.sleep(min(max(0, error.retry_after), caller.pace.patience_s))
                 raise
             caller.pace.answered(0)
             return answer
 
         try:
-            return await persistently(attempt, caller.pace, patience_s, self._sitting.latch)
+            return await persistently(attempt, caller.pace, self._sitting.latch)
         except ModelError as error:
             caller.stop_for(error)
             raise Stopped from error

@@ -13,15 +13,22 @@ class Unaffordable(Stopped):
     """The call's worst case does not fit, and no call in flight can change that."""
 
 
+class Oversized(Unaffordable):
+    """The call's prompt is so large that it does not fit where others still may."""
+
+    def __init__(self, worst_usd: float) -> None:
+        self.worst_usd = worst_usd
+
+
 class Budget:
     def __init__(self, cap_usd: float | None, journal: Journal, latch: Latch) -> None:
         self.cap_usd = math.inf if cap_usd is None else cap_usd
         self.is_a_share = False
         self.wanted_usd = 0.0  # the most that it has turned down
+        self.reservations = 0
         self._journal = journal
         self._latch = latch
         self._reserved_usd = 0.0
-        self._reservations = 0
         self._queue: list[tuple[int, int, float, asyncio.Future[None]]] = []
         self._arrivals = itertools.count()
 
@@ -55,14 +62,14 @@ class Budget:
 
     def release(self, usd: float) -> None:
         """Call it once the journal holds what the call really cost."""
-        self._reservations -= 1
-        self._reserved_usd = self._reserved_usd - usd if self._reservations else 0.0
+        self.reservations -= 1
+        self._reserved_usd = self._reserved_usd - usd if self.reservations else 0.0
         if self._queue:
             # Not at once: the debate that was just answered may be about to ask for its next turn.
             asyncio.get_running_loop().call_later(0.02, self._serve)
 
     def _hold(self, usd: float) -> None:
-        self._reservations += 1
+        self.reservations += 1
         self._reserved_usd += usd
 
     def _serve(self) -> None:
@@ -73,7 +80,7 @@ class Budget:
             elif usd <= self.free_usd:
                 self._hold(usd)
                 granted.set_result(None)
-            elif self._reservations:
+            elif self.reservations:
                 return
             else:
                 self.wanted_usd = max(self.wanted_usd, usd)

@@ -1,22 +1,34 @@
 """Buys one model's replies: within the budget, at its pace, and into the journal before anyone sees them."""
 
+import math
+import re
 import time
+from contextlib import suppress
 
 import msgspec
 
-from sparring.engine.budget import Unaffordable
+from sparring.engine.breaker import Breaker
+from sparring.engine.budget import Oversized, Unaffordable
 from sparring.engine.job import Casting, Sitting
 from sparring.engine.journal import CallKey, Purchase
 from sparring.engine.latch import Stopped
-from sparring.engine.pacing import Pace
+from sparring.engine.lengths import REPLIES_KEPT, ReplyLengths
+from sparring.engine.pacing import Pace, Recalled
 from sparring.engine.retry import Outage, persistently
 from sparring.models.interface import FATAL, TRANSIENT, Cause, Model, ModelError, Reply, Request
 from sparring.models.opening import open_model
 from sparring.models.prices import Tariff
-from sparring.records import Stop
+from sparring.records import Message, Stop
 
 _REJECTIONS_THAT_STOP_A_RUN, _REFUSALS_BEFORE_ANY_ANSWER = 20, 5
-_CALLS_TO_KNOW_REPLY_LENGTHS = 50
+_PROBE, _PROBE_KEY = Request("", (Message("user", "Say OK."),), 16), CallKey("probe", "", "")
+_PROBE_REASONING_TOKENS = 512  # where max_tokens may not cover them
+_LARGE_PROMPT = 100_000  # bytes
+_ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
+
+
+class _FitRefused(Exception):
+    """The model wants a higher max_tokens than its replies need, as under a fixed budget for thinking."""
 
 
 class Caller:
@@ -25,25 +37,30 @@ class Caller:
         self.casting = casting
         self.model = model
         self.spec = casting.spec
-        settings = self.spec.settings
-        self.pace = Pace(settings.rpm, settings.tpm, sitting.job.concurrency, proven=self.spec.is_local)
+        self.pace = Pace(self.spec.settings, sitting.job.concurrency, sitting.progress.waits, proven=self.spec.is_local)
         self._sitting = sitting
-        self._calls = self._output_tokens = self._longest_output = 0
+        self._breaker = Breaker(self.pace, sitting.exposure, sitting.latch)
         self._refused_in_a_row: list[str] = []
-        self.has_ever_answered = sitting.journal.one(
-            "SELECT EXISTS (SELECT 1 FROM replies WHERE model = ?)", settings.id
-        )
+        query = "SELECT reply FROM replies WHERE model = ? AND debate != ? ORDER BY rowid DESC LIMIT ?"
+        latest = sitting.journal.db.execute(query, (self.spec.settings.id, _PROBE_KEY.debate, REPLIES_KEPT)).fetchall()
+        self._lengths = ReplyLengths(msgspec.json.decode(reply, type=Reply) for (reply,) in reversed(latest))
+        self.pace.has_ever_answered = bool(latest)
+        is_capped = sitting.budget.cap_usd < math.inf and not casting.tariff.is_free
+        self._may_fit = is_capped and not self.spec.thinks_by_max_tokens and not sitting.audience
 
     @property
     def needs_lone_call(self) -> bool:
         return not self.pace.proven
 
-    async def buy(self, key: CallKey, request: Request, position: int) -> Purchase:
-        """Raises ModelError for trouble with this call alone, and Stopped for trouble with the run."""
+    async def buy(self, key: CallKey, request: Request, position: int, *, in_full: bool = False) -> Purchase:
+        """Raises ModelError for trouble with this call alone, and Stopped for trouble with the run.
+
+        Unless `in_full`, it may go out with a lower max_tokens. A reply that this cuts off is never returned.
+        """
         sitting = self._sitting
         try:
             purchase = await persistently(
-                lambda: self._attempt(key, request, position), self.pace, self.spec.settings.patience_s, sitting.latch
+                lambda: self._attempt(key, request, position, in_full), self.pace, sitting.latch
             )
         except Outage as error:
             if error.cause in (Cause.SERVER_ERROR, Cause.TIMEOUT) and not self.pace.proven:
@@ -52,22 +69,40 @@ class Caller:
             raise Stopped from error
         await sitting.journal.synced()
         if purchase.reply.stop is Stop.CUT_OFF and purchase.max_tokens < request.max_tokens:
-            raise Unaffordable
+            return await self.buy(key, request, position, in_full=True)
         return purchase
 
     def worst_usd(self, request: Request, tariff: Tariff) -> float:
-        output_tokens = request.max_tokens + self.spec.provider.uncapped_reasoning_tokens
+        uncapped = self.spec.provider.uncapped_reasoning_tokens
+        output_tokens = request.max_tokens + (min(uncapped, _PROBE_REASONING_TOKENS) if request is _PROBE else uncapped)
         input_tokens = request.most_input_tokens() + len(request.images) * self.spec.extra_tokens_an_image
         return tariff.worst(input_tokens, output_tokens)
 
-    def record(self, key: CallKey, reply: Reply, max_tokens: int, cost_usd: float, seconds: float) -> Purchase:
+    async def reserve(self, request: Request, worst: float, position: int) -> None:
+        """A huge prompt that the budget cannot cover is the trouble of its own debate, and must not end the run."""
+        budget = self._sitting.budget
+        if worst > budget.unspent_usd:
+            self._refuse_if_large(request, worst)
+        try:
+            await budget.reserve(worst, position)
+        except Unaffordable:
+            if worst > budget.unspent_usd:
+                self._refuse_if_large(request, worst)
+            raise
+
+    def record(
+        self, key: CallKey, reply: Reply, max_tokens: int, cost_usd: float, seconds: float, *, fitted: bool = False
+    ) -> Purchase:
         purchase = Purchase(reply, max_tokens, cost_usd, seconds)
         self._sitting.journal.add_purchase(key, self.spec.settings.id, purchase)
+        if key is _PROBE_KEY:
+            return purchase
+        self._lengths.add(reply)
         progress = self._sitting.progress
         progress.calls += 1
         progress.calls_usd += cost_usd
         if reply.stop is not Stop.END:
-            progress.errors[reply.stop] += 1
+            progress.errors["bought_again_in_full" if fitted and reply.stop is Stop.CUT_OFF else reply.stop] += 1
         return purchase
 
     def stop_for(self, error: ModelError) -> None:
@@ -86,76 +121,124 @@ class Caller:
     def stop_with(self, trouble: str) -> None:
         self._sitting.latch.stop(f"{self.role} ({self.spec.settings.id}): {trouble}")
 
-    async def _attempt(self, key: CallKey, request: Request, position: int) -> Purchase:
-        sitting = self._sitting
-        worst = self.worst_usd(request, self.casting.tariff)
-        try:
-            await sitting.budget.reserve(worst, position)
-        except Unaffordable:
-            request = self._shortened(request)
-            worst = self.worst_usd(request, self.casting.tariff)
-            await sitting.budget.reserve(worst, position)
-        try:
-            expected_tokens = self._expected_tokens(request) if self.spec.settings.tpm else 0
-            await sitting.gate.enter(self.pace, expected_tokens)
-            try:
-                return await self._send(key, request, worst, expected_tokens)
-            finally:
-                sitting.gate.leave(self.pace)
-        finally:
-            sitting.budget.release(worst)
+    async def _attempt(self, key: CallKey, request: Request, position: int, in_full: bool) -> Purchase:
+        while True:
+            if self._breaker.is_open:
+                await self._breaker.close(self._probe, self.worst_usd(_PROBE, self.casting.tariff))
+            with suppress(Recalled, _FitRefused):
+                return await self._in_turn(key, request, position, self._may_fit and not in_full)
 
-    async def _send(self, key: CallKey, request: Request, worst: float, expected_tokens: int) -> Purchase:
+    async def _probe(self) -> None:
+        try:
+            await self._in_turn(_PROBE_KEY, _PROBE, -1, may_fit=False)
+        except ModelError as error:
+            if error.cause in TRANSIENT:
+                raise
+            self.pace.answered(0)  # a model that can reject it is up
+
+    async def _in_turn(self, key: CallKey, asked: Request, position: int, may_fit: bool) -> Purchase:
+        sitting, tariff = self._sitting, self.casting.tariff
+        request, worst = asked, self.worst_usd(asked, tariff)
+        if may_fit and self._must_risk_less(worst):
+            request, worst = self._fitted(request, worst)
+        await self.reserve(request, reserved := worst, position)
+        try:
+            if self._breaker.is_open and key is not _PROBE_KEY:
+                raise Recalled
+            expected_tokens = self._expected_tokens(request) if self.spec.settings.tpm else 0
+            await sitting.gate.enter(self.pace, expected_tokens, worst)
+            try:
+                if may_fit and request is asked and self._must_risk_less(worst):  # the wait may have changed that
+                    request, worst = self._fitted(request, worst)
+                    sitting.gate.reprice(reserved, worst)
+                return await self._send(key, request, worst, expected_tokens, fitted=request is not asked)
+            finally:
+                sitting.gate.leave(self.pace, worst)
+        finally:
+            sitting.budget.release(reserved)
+
+    def _must_risk_less(self, worst: float) -> bool:
+        """A lower max_tokens may mean buying a reply again, so it is used only where the full one has a cost."""
+        sitting = self._sitting
+        calls = min(sitting.job.concurrency, sitting.budget.reservations + 1)
+        return (
+            calls * worst > sitting.exposure.limit_usd
+            or worst > sitting.budget.free_usd
+            or sitting.journal.unanswered_usd > 0
+            or self._breaker.lost_usd > 0
+        )
+
+    def _fitted(self, request: Request, worst: float) -> tuple[Request, float]:
+        enough = self._lengths.enough
+        if enough is None or enough >= request.max_tokens:
+            return request, worst
+        request = msgspec.structs.replace(request, max_tokens=enough)
+        return request, self.worst_usd(request, self.casting.tariff)
+
+    def _refuse_if_large(self, request: Request, worst: float) -> None:
+        if request.most_input_tokens() < _LARGE_PROMPT:
+            return
+        tokens, context = request.likely_input_tokens(), self.spec.settings.context or self.casting.tariff.context
+        if context and tokens > context:
+            cause = f"its prompt has about {tokens:,} tokens, and the model takes {context:,}"
+            raise ModelError(Cause.CONTEXT_OVERFLOW, cause)
+        raise Oversized(worst)
+
+    async def _send(self, key: CallKey, request: Request, worst: float, expected_tokens: int, fitted: bool) -> Purchase:
         sitting, journal = self._sitting, self._sitting.journal
-        maybe_billed = False
+        maybe_billed, lost_before = False, self._breaker.lost_usd
         journal.add_in_flight(worst)
         try:
             await journal.synced()  # so that a process killed from here on is charged for this call
             sitting.latch.check()
             maybe_billed, started = True, time.monotonic()
-            if sitting.audience:
+            if sitting.audience and key is not _PROBE_KEY:
                 reply = await self.model.reply(request, sitting.audience.listen(key.call))
             else:
                 reply = await self.model.reply(request)
             maybe_billed = False
         except ModelError as error:
-            maybe_billed = error.maybe_billed
-            self._note_failure(key, error)
+            maybe_billed = error.maybe_billed = error.maybe_billed and worst > 0
+            if fitted and error.cause is Cause.REJECTED and _ABOUT_THE_LIMIT.search(str(error)):
+                self._may_fit = False
+                raise _FitRefused from error
+            self._note_failure(key, error, worst)
             raise
         finally:
             journal.add_in_flight(-worst)
             if maybe_billed:
                 journal.unanswered_usd += worst
-        self._note_answer(reply, expected_tokens)
+        self._pace_answer(reply, expected_tokens)
+        if key is not _PROBE_KEY:
+            self.pace.has_ever_answered = True
+            self._refused_in_a_row.clear()
+            self._breaker.answered(worst, lost_before)
         cost = cost_of(reply, self.casting.tariff, worst)
-        return self.record(key, reply, request.max_tokens, cost, time.monotonic() - started)
+        return self.record(key, reply, request.max_tokens, cost, time.monotonic() - started, fitted=fitted)
 
-    def _note_failure(self, key: CallKey, error: ModelError) -> None:
+    def _note_failure(self, key: CallKey, error: ModelError, worst: float) -> None:
         self._sitting.progress.errors[error.cause] += 1
         if error.cause in TRANSIENT:
-            self.pace.failed(error, self.spec.settings.patience_s)
+            self.pace.failed(error)
+            if error.maybe_billed and self._breaker.opens_on(worst, error):
+                self._sitting.gate.recall(self.pace)
             return
         if error.cause not in FATAL:
-            if error.cause is not Cause.REJECTED and self.has_ever_answered:
+            has_answered = self.pace.has_ever_answered
+            if key is _PROBE_KEY or (error.cause is not Cause.REJECTED and has_answered):
                 return  # an overflow or a refusal, of this debate alone
             self._refused_in_a_row.append(key.debate)
             usual = _REFUSALS_BEFORE_ANY_ANSWER if error.cause is not Cause.REJECTED else 1
-            if len(self._refused_in_a_row) < (_REJECTIONS_THAT_STOP_A_RUN if self.has_ever_answered else usual):
+            if len(self._refused_in_a_row) < (_REJECTIONS_THAT_STOP_A_RUN if has_answered else usual):
                 return
             for debate in self._refused_in_a_row:  # it was not their fault after all
                 self._sitting.journal.add_trouble(debate)
         self.stop_for(error)  # before this call's slot passes to another
         raise Stopped from error
 
-    def _note_answer(self, reply: Reply, expected_tokens: int) -> None:
-        self.has_ever_answered = True
-        self._refused_in_a_row.clear()
-        unexpected_tokens = 0
-        if usage := reply.usage:
-            self._calls += 1
-            self._output_tokens += usage.output_tokens
-            self._longest_output = max(self._longest_output, usage.output_tokens)
-            unexpected_tokens = usage.input_tokens + usage.output_tokens - expected_tokens
+    def _pace_answer(self, reply: Reply, expected_tokens: int) -> None:
+        usage = reply.usage
+        unexpected_tokens = usage.input_tokens + usage.output_tokens - expected_tokens if usage else 0
         # OpenAI counts max_tokens against the limit, however short the reply.
         self.pace.answered(max(0, unexpected_tokens) if self.spec.provider_name == "openai" else unexpected_tokens)
 
@@ -163,14 +246,7 @@ class Caller:
         prompt = request.likely_input_tokens()
         if self.spec.provider_name == "openai":
             return max(prompt, request.max_tokens)
-        return prompt + self._output_tokens // max(1, self._calls)
-
-    def _shortened(self, request: Request) -> Request:
-        """Without this, one whole worst case could never be spent. Twice the longest reply so far is room enough."""
-        enough = 2 * self._longest_output
-        if self._calls < _CALLS_TO_KNOW_REPLY_LENGTHS or not 0 < enough < request.max_tokens:
-            raise Unaffordable
-        return msgspec.structs.replace(request, max_tokens=enough)
+        return prompt + self._lengths.mean
 
 
 def open_callers(sitting: Sitting) -> dict[str, Caller]:

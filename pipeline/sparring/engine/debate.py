@@ -99,11 +99,11 @@ class LiveDebate:
         stored = self._stored.get(key)
         if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
             return stored
-        if (batcher := self._batchers.get(caller)) and batcher.takes(key):
-            await batcher.enqueue(key, request, self._entry.position)
-            raise Parked
         try:
-            purchase = await caller.buy(key, request, self._entry.position)
+            if (batcher := self._batchers.get(caller)) and batcher.takes(key):
+                await batcher.enqueue(key, request, self._entry.position)
+                raise Parked
+            purchase = await caller.buy(key, request, self._entry.position, in_full=stored is not None)
         except ModelError as error:
             if error.cause in _ENDINGS:
                 raise Ended(_ENDINGS[error.cause], f"{role}: {error}") from error

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sparring.checks import Grader
 from sparring.engine.audience import Audience
 from sparring.engine.budget import Budget
+from sparring.engine.exposure import Exposure
 from sparring.engine.journal import Journal
 from sparring.engine.latch import Latch
 from sparring.engine.pacing import Gate
@@ -75,7 +76,8 @@ class Sitting:
         self.latch = latch
         self.progress = Progress(target=job.target)
         self.budget = Budget(job.cap_usd, journal, latch)
-        self.gate = Gate(job.concurrency, latch)
+        self.exposure = Exposure(self.budget)
+        self.gate = Gate(job.concurrency, self.exposure, latch)
         self.check_errors_in_a_row = 0
         self.program_failures_in_a_row: Counter[str] = Counter()
         opener = next(iter(job.cast.values())).spec.settings.id

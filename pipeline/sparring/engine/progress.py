@@ -2,6 +2,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+SKIPS_NAMED = 10
+
 
 @dataclass
 class Progress:
@@ -20,7 +22,15 @@ class Progress:
     newly_finished_usd: float = 0.0
     wanted_usd: float = 0.0  # the worst case of the dearest call that the budget turned down
     errors: Counter[str] = field(default_factory=Counter)
+    waits: dict[str, str] = field(default_factory=dict)  # the models that are being waited for, each with the cause
+    skipped: int = 0  # debates that were rejected or passed over
+    first_skipped: list[tuple[str, str]] = field(default_factory=list)  # each with its seed's id and the cause
     _started_at: float | None = None
+
+    def skip(self, seed_id: str, cause: str) -> None:
+        self.skipped += 1
+        if len(self.first_skipped) < SKIPS_NAMED:
+            self.first_skipped.append((seed_id, cause))
 
     def start_clock(self) -> None:
         """Once the models are loaded, so that rates and time left reflect the work alone."""

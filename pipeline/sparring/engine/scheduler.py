@@ -1,24 +1,31 @@
 """Decides when each debate starts, and sees a sitting through to its end."""
 
 import asyncio
+import logging
 import traceback
 from contextlib import suppress
 
 from sparring.engine.agenda import Agenda, Entry
 from sparring.engine.batching import Batcher, Parked, all_of
-from sparring.engine.budget import Unaffordable
+from sparring.engine.budget import Oversized, Unaffordable
 from sparring.engine.caller import Caller, open_callers
 from sparring.engine.debate import LiveDebate
 from sparring.engine.job import Sitting
 from sparring.engine.latch import Stopped
 from sparring.models.interface import ModelError
 from sparring.records import Outcome, SparringError, Status, Stop, Transcript
+from sparring.records.wording import usd
+
+log = logging.getLogger(__name__)
 
 # With twice as many debates as slots, a call is always ready when a slot comes free.
 _DEBATES_A_SLOT = 2
 _MOST_HELD_BACK = 1000
 _DEBATES_TO_KNOW_COSTS = 20
 _LOOK_AGAIN_S = 0.05
+_FAILURES = frozenset(
+    {Outcome.CONTEXT_OVERFLOW, Outcome.REFUSAL, Outcome.CUT_OFF, Outcome.EMPTY, Outcome.UNREADABLE, Outcome.CHECK_ERROR}
+)
 
 
 class Scheduler:
@@ -34,6 +41,7 @@ class Scheduler:
         self._first_debate_over = False
         self._dearest_usd = 0.0
         self.failed: set[str] = set()
+        self.oversized: dict[str, float] = {}  # debates that were passed over, each with its call's worst case
         self._changed = asyncio.Event()
         self._progress.debates = agenda.size
         self._progress.finished, self._progress.verified = agenda.finished()
@@ -64,9 +72,11 @@ class Scheduler:
             await self._play_round()
             self._sitting.latch.check()
             if not self._parked:
-                return
+                break
             self._sitting.journal.commit()
             await all_of(batcher.run_round() for batcher in self._batchers.values())
+        if self.oversized and not self.out_of_money:  # all that is left needs more money
+            self.out_of_money, self._sitting.budget.wanted_usd = True, min(self.oversized.values())
 
     async def _play_round(self) -> None:
         self._parked, self.out_of_money = 0, False
@@ -77,7 +87,7 @@ class Scheduler:
                     await self._next_change()
                 if not self._has_room():
                     break
-                if entry.debate_id in self.failed:
+                if entry.debate_id in self.failed or entry.debate_id in self.oversized:
                     continue
                 self._running += 1
                 debates.create_task(self._play(entry))
@@ -127,6 +137,9 @@ class Scheduler:
             self._first_debate_over |= debate.has_bought
         except Parked:
             self._parked += 1
+        except Oversized as error:
+            self.oversized[debate.id] = error.worst_usd
+            self._skip(debate.seed.id, f"its prompt is so large that one call could cost {usd(error.worst_usd)}")
         except Unaffordable:
             self.out_of_money = True
         except Stopped:
@@ -136,15 +149,27 @@ class Scheduler:
         except ModelError as error:  # left unfinished, for the next sitting to try again
             self.last_error = str(error)
             self.failed.add(entry.debate_id)
+            self._skip(debate.seed.id, error.label, str(error))
             self._sitting.journal.add_trouble(entry.debate_id)
         except Exception as error:  # a bug, perhaps in that protocol: stop in good order, so that no reply is lost
+            log.info("Debate %s broke: %s", entry.debate_id, type(error).__name__)
             place = traceback.extract_tb(error.__traceback__)[-1]
             self._sitting.latch.stop(f"A debate broke at {place.filename}, line {place.lineno}: {error!r}")
         finally:
             self._running -= 1
             self._changed.set()
 
+    def _skip(self, seed_id: str, cause: str, detail: str | None = None) -> None:
+        """A provider's own words may quote the prompt, so they stay out of the log."""
+        log.info("Seed %.200r was skipped: %s", seed_id, cause)
+        self._progress.skip(seed_id, detail or cause)
+
     def _finish(self, transcript: Transcript) -> None:
+        if transcript.outcome in _FAILURES:
+            if transcript.turns:
+                log.info("A debate of seed %.200r failed: %s", transcript.seed_id, transcript.outcome)
+            else:
+                self._skip(transcript.seed_id, transcript.outcome, transcript.detail)
         self._sitting.journal.add_transcript(transcript, self._good_for(transcript))
         progress = self._progress
         self._dearest_usd = max(self._dearest_usd, transcript.cost_usd)

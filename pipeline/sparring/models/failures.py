@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from sparring.models.interface import Cause, ModelError
+from sparring.models.interface import TRANSIENT, Cause, ModelError
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit.balance|spend(ing)?.limit|usage.limit|billing_(error|not_active)|PerDay"
@@ -24,6 +24,7 @@ _MODERATED = re.compile(
     r"content.(policy|filter|management)|invalid_prompt|moderation|(input|prompt) was flagged", re.IGNORECASE
 )
 _BAD_KEY = re.compile(r"api.key.(not valid|invalid)|(invalid|incorrect).api.key", re.IGNORECASE)
+_TOO_BUSY = re.compile(r"overloaded|high demand", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 _LONGEST_MESSAGE = 400
 
@@ -31,9 +32,11 @@ _LONGEST_MESSAGE = 400
 def http_failure(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
     retry_after = _retry_after(headers, body)
     cause = _cause(status, body, told_to_wait=retry_after > 0)
-    # A gateway that gave up waiting says nothing about the model behind it.
-    maybe_billed = status in (504, 524)
-    return ModelError(cause, f"{status}: {_message(body)}", maybe_billed=maybe_billed, retry_after=retry_after)
+    # A server or gateway can fail after the model has written. Only "I am too busy" says that it never began.
+    turned_away = status == 529 or (status == 503 and _TOO_BUSY.search(body) is not None)
+    maybe_billed = cause in TRANSIENT and (status >= 500 or status == 408) and not turned_away
+    message = f"{status}: {_message(body)}"
+    return ModelError(cause, message, maybe_billed=maybe_billed, retry_after=retry_after, status=status)
 
 
 def failure_in_success(body: str) -> ModelError:

@@ -13,7 +13,7 @@ from sparring.models.providers import is_openai_reasoning_model
 from sparring.models.responses import read_response
 from sparring.models.settings import Access, ModelSpec
 from sparring.models.streams import ChatStream, MessageStream
-from sparring.models.transport import Streaming, Transport
+from sparring.models.transport import Transport, streaming
 from sparring.records import Message
 
 # Writing to Anthropic's cache costs a quarter more, and reading from it saves about nine tenths.
@@ -44,7 +44,7 @@ class HostedModel:
             return await self._complete(self.client, request)
         hearing = Hearing(hear)
         stream = (MessageStream if self.spec.provider.dialect == "anthropic" else ChatStream)(hearing.add)
-        client = self._client(self.connection | {"transport": Streaming(self.transport, stream)})
+        client = self._client(self.connection | {"transport": streaming(self.transport, stream)})
         reply = await self._complete(client, request)
         hearing.finish(reply.text)
         return reply

@@ -110,8 +110,11 @@ FATAL = frozenset({Cause.KEY, Cause.CREDIT, Cause.SETUP})
 class ModelError(Exception):
     """One failed attempt. `maybe_billed` marks a call that went out and whose cost never came back."""
 
-    def __init__(self, cause: Cause, message: str, *, maybe_billed: bool = False, retry_after: float = 0) -> None:
+    def __init__(
+        self, cause: Cause, message: str, *, maybe_billed: bool = False, retry_after: float = 0, status: int = 0
+    ) -> None:
         super().__init__(encodable(message))
+        self.label = f"{cause} ({status})" if status else str(cause)  # unlike the message, it cannot quote a prompt
         self.cause = cause
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after

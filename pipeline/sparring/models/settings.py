@@ -58,7 +58,7 @@ class ModelSettings(Settings, frozen=True):
     price: Price | None = None
     batch: bool = False
     timeout_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 600
-    patience_s: Positive = 120
+    patience_s: Positive | None = None
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,13 @@ class ModelSpec:
         if self.settings.effort is None or not takes_effort(self.provider_name, self.name):
             return None
         return self.settings.effort or "off"  # YAML reads a bare `off` as false
+
+    @property
+    def thinks_by_max_tokens(self) -> bool:
+        """OpenRouter turns an effort into a share of max_tokens, so a lower limit would change the reply."""
+        return self.provider_name == "openrouter" and (
+            self.effort is not None or "reasoning" in self.settings.extra_body
+        )
 
     @property
     def takes_temperature(self) -> bool:

@@ -1,6 +1,7 @@
 """lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -22,6 +23,7 @@ _LONGEST_PLACEHOLDER_KEY = 3  # blotting out a key such as "x" would garble the 
 _KEY_HEADERS = ("authorization", "x-api-key")
 _ANTHROPIC_VERSION = ("anthropic-version", "2023-06-01")
 _BATCH_RESULTS = ("/content", "/results")
+_FROM_A_GATEWAY = (502, 504, 524)
 
 
 class Transport:
@@ -42,14 +44,17 @@ class Transport:
         )
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(self, request)
+        return _Exchange(self, request, request.body)
 
     async def json(self, method: str, url: str, body: Any = None, *, anthropic: bool = False) -> Any:
         """A call that lm15 has no part in. Raises ValueError if the answer is not JSON."""
+        return json.loads(await self.fetch(method, url, body, anthropic=anthropic))
+
+    async def fetch(self, method: str, url: str, body: Any = None, *, anthropic: bool = False) -> bytes:
         key = str(self._access.key)
         headers = [("x-api-key", key), _ANTHROPIC_VERSION] if anthropic else [("Authorization", f"Bearer {key}")]
         headers.append(("Content-Type", "application/json"))
-        return json.loads(await self.send(method, url, headers, json.dumps(body).encode() if body else b""))
+        return await self.send(method, url, headers, json.dumps(body).encode() if body else b"")
 
     async def send(
         self, method: str, url: str, headers: list[tuple[str, str]], body: bytes, stream: Stream | None = None
@@ -97,28 +102,44 @@ async def _folded(response: aiohttp.ClientResponse, stream: Stream) -> bytes:
 
 
 def _tidied(results: bytes) -> bytes:
-    """One odd line would make lm15 give up a whole batch: a 200 with no reply, or a raw U+2028, at which it splits."""
+    """One odd line would make lm15 give up a whole batch: a 200 with no reply, or a raw U+2028, at which it splits.
+
+    A provider does not bill an entry that it says it failed. Any other failure becomes a 200 with no reply.
+    """
     lines = []
     for entry in map(json.loads, filter(bytes.strip, results.splitlines())):
-        response = entry.get("response") or {}
-        body = response.get("body")
-        if response.get("status_code") == 200 and not (
-            isinstance(body, dict) and "output" in body and not body.get("error")
-        ):
-            response["body"] = {"model": "unknown", "status": "failed", "output": []}
+        response, result = entry.get("response") or {}, entry.get("result") or {}
+        status, body = response.get("status_code"), response.get("body")
+        has_reply = isinstance(body, dict) and "output" in body and not body.get("error")
+        if (status == 200 and not has_reply) or status in _FROM_A_GATEWAY:
+            response |= {"status_code": 200, "body": {"model": "unknown", "status": "failed", "output": []}}
+        elif result.get("type") == "errored" and not _is_anthropics_own(result.get("error")):
+            entry["result"] = {"type": "succeeded", "message": {"model": "unknown"}}
         lines.append(json.dumps(entry))
     return "\n".join(lines).encode()
 
 
+def _is_anthropics_own(error: object) -> bool:
+    return isinstance(error, dict) and "type" in error
+
+
 @dataclass(frozen=True)
-class Streaming:
-    """The transport of one streamed call. lm15 sees a plain one: its own streams hide the raw stop reason and usage."""
+class Amending:
+    """The transport of one call whose JSON body is to differ from what lm15 built."""
 
     transport: Transport
-    events: Stream
+    amend: Callable[[dict[str, Any]], dict[str, Any]]
+    events: Stream | None = None
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(self.transport, request, self.events)
+        return _Exchange(
+            self.transport, request, json.dumps(self.amend(json.loads(request.body))).encode(), self.events
+        )
+
+
+def streaming(transport: Transport, events: Stream) -> Amending:
+    """lm15 sees a plain call: its own streams hide the raw stop reason and usage."""
+    return Amending(transport, lambda body: body | events.switch, events)
 
 
 @dataclass(slots=True)
@@ -127,6 +148,7 @@ class _Exchange:
 
     transport: Transport
     request: Any
+    body: bytes
     events: Stream | None = None
     status = 200
     reason = "OK"
@@ -140,6 +162,5 @@ class _Exchange:
         pass
 
     async def read(self) -> bytes:
-        request, events = self.request, self.events
-        body = json.dumps(json.loads(request.body) | events.switch).encode() if events else request.body
-        return await self.transport.send(request.method, request.url, request.headers, body, events)
+        request = self.request
+        return await self.transport.send(request.method, request.url, request.headers, self.body, self.events)
