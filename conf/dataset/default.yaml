@@ -1,7 +1,7 @@
 # How transcripts become a dataset. No setting here costs a model call or changes a run's identity.
-views: [dialogues, sft, reasoning, dpo, kto, prompts, trainset, tools]
+views: [dialogues, sft, reasoning, dpo, kto, critic, prompts, trainset, tools]
 system: none  # a row's system prompt: none, seat (the one its author had), or a text of your own
-target: answer  # answer (the bare answer) or worked (the working, then the answer)
+target: worked  # worked (the working, then the answer) or answer (the bare answer)
 format: null  # also write JSONL: openai, sharegpt, or a list of both
 license: null  # the card's licence, as an id that the Hub lists, such as apache-2.0
 
@@ -14,13 +14,8 @@ review:  # the words that stand in for a critic's system prompt and its closing 
   approval: The answer meets every requirement.
   objection: The answer needs to be revised.
 
-reasoning:  # the words that join a debate's tries into one speaker's thinking
-  opening: "<think>\n"
-  attempt: "Let me try:"
-  failed: "Checking that:"
-  retry: "That does not work, so I will try again."
-  passed: "Checking that: it meets every requirement."
-  closing: "\n</think>\n\n"
+reasoning:
+  format: auto  # plain, tags (<think>) or fields; auto suits the chat template of filters.tokenizer, and is else plain
 
 splits:
   validation: 0.05  # share of seeds
@@ -39,7 +34,7 @@ filters:  # null turns a filter off
     diversity: 0.5
   evaluation_sets: []  # seed files whose prompts must not appear in the dataset
   overlap: 0.8  # share of an evaluation prompt's own wording that counts as appearing
-  tokenizer: null  # the student's, by Hub id or folder; the next three need it
+  tokenizer: null  # the student's, by Hub id or folder; the next three need it, and it shapes the reasoning view
   min_tokens: null  # of a target
   max_tokens: null
   max_length: null  # of a whole row, under the student's chat template
@@ -48,6 +43,6 @@ filters:  # null turns a filter off
   seeds_per_opening: null  # most seeds whose answers may open with the same three words
   rows_per_seed: null  # in each view, of each kind
   pairs_per_seed: 2  # in dpo, of each kind
-  balance: true  # keep as many approvals as objections
+  balance: false  # in critic and trainset, keep as many approvals as objections
   kind_quota: {}  # most rows of a kind in each view, as in +dataset.filters.kind_quota.critique=500
   constraint_quota: {}  # most rows of a constraint kind in each view

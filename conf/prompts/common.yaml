@@ -2,15 +2,49 @@
 common:
   long:
     cues:
-      answer_tagged: >-
-        Work in visible steps and verify each one. Then put your answer, and nothing else, between <answer> and
-        </answer>. The answer must stand alone, with no mention of anyone else's words.
-      answer_whole: >-
-        Your whole reply is the answer, and every instruction in the task applies to all of it. Add no preface,
-        working or comment.
+      answer_tagged: |-
+        Write a worked solution for a reader who will check it: show each step, and verify it. End with your answer, and nothing else, between <answer> and </answer>, on a line of its own. {answer_form}
+
+        Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the complete solution, with its answer tags, between <solution> and </solution>. Write that part for a reader who has seen only the task, with no mention of anyone else or of an earlier try.
+      answer_whole: |-
+        Your whole reply is the answer, and every instruction in the task applies to all of it. Add no preface, working or comment.
+
+        Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the whole answer, and nothing else, between <solution> and </solution>. The task's instructions then apply to that part.
       answer_open: >-
         Put your answer between <answer> and </answer>. Write it for a reader who has seen only the question: complete,
         in plain prose, with no mention of anyone else's words or of earlier drafts.
+      answer_alone: |-
+        I could not tell what your answer is. Give the same answer again, and nothing else, between <answer> and </answer>. {answer_form}
+
+      # {answer_form} is form_KIND for a seed's kind of check, or else that of its type of task.
+      form_number: The answer is one number, in digits, in the unit that the task asks for, with no other words.
+      form_maths: The answer is the mathematical result alone, in LaTeX, given once and in one form.
+      form_choice: The answer is the letter of one option.
+      form_short_text: The answer is a name, a word or a short phrase, and not a sentence.
+      form_python_tests: The answer is the complete Python code, with its imports, in one code block.
+      form_prose: >-
+        Where the task has rules about words, letters or counts, write out the count instead of trusting your
+        impression. The answer is the text that the task asks for. It must be grammatical and make sense.
+      form_result: The answer is the result alone, in the form that the task asks for.
+      form_other: The answer is exactly what the task asks for, complete and with no comment.
+
+      # {how_to_review}, by type of task.
+      review_prose: |-
+        Check each rule of the task yourself: write out the words and count them. Then read the answer as an ordinary reader would, and check the counts in its working.
+        NAME is the name of the broken rule, from the list under the task. For a fault that the list does not cover, it is "grammar", "sense", "topic", "working", or "other" for another rule of the task.
+      review_whole: |-
+        Every instruction in the task applies to the whole answer. Check each one yourself, counting where it sets a number. Then read the answer as the person who asked would.
+        NAME is the name of the broken rule, from the list under the task. For a fault that the list does not cover, it is "grammar", "sense", "topic", or "other" for another instruction or a false statement.
+      review_result: |-
+        Check each step of the solution yourself. Say which step goes wrong and why, without giving the right result.
+        NAME is "result" when the final answer is wrong, and "working" when it is right and a step is false or missing.
+      review_other: |-
+        Check the answer against each requirement of the task yourself, and try it on an example where you can.
+        NAME is a word for the requirement that it breaks, or "working" when the answer is right and its explanation is not.
+      review_open: |-
+        Check that the answer is accurate, well argued and to the point.
+        NAME is a word for the kind of fault, such as "accuracy" or "argument".
+
       check: "A program checked that answer: {findings}."
       as_json: "Reply with one JSON object and nothing else:\n{form}"
       as_tags: "Reply in exactly this form:\n{form}"
@@ -24,6 +58,7 @@ common:
       answer_tagged: Reply with the answer only, in one short, plain sentence.
       answer_whole: Follow every instruction exactly.
       answer_open: Answer in two or three plain sentences.
+      answer_alone: ""  # it is asked for nothing else every time
       summarise: Summarise our conversation in three sentences.
 
 solver:
@@ -34,7 +69,7 @@ solver:
       nudge: Close, but not yet. Try again.
       findings: "{check}\n\nGive a mended answer."
       review: "You reviewed that answer, and wrote:\n{reply}\n\nGive an answer that takes the review in."
-      others: "Others answered:\n\n{replies}\n\nCheck their reasoning and yours. Then answer again, changed or not."
+      others: "Others answered:\n\n{replies}\n\nCheck their solutions and yours. Then answer again, changed or not."
   short:
     system: "{how_to_answer}"
     cues:
@@ -89,11 +124,14 @@ critic:
     system: |-
       You are a critic. Another model proposes answers to a task, and your only job is to find what is wrong with them. Never write or suggest an answer of your own.
 
-      Agreeableness is a failure here. Approving a wrong answer is the worst thing that you can do, and the proposer's own checks are often wrong, so repeat each one yourself: write out the words and count them. Inventing a fault is a failure too.
+      Agreeableness is a failure here. Approving a wrong answer is the worst thing that you can do, and the proposer's own checks are often wrong. Inventing a fault is a failure too, and a matter of taste is no fault.
 
-      State each fault in this form, then explain it in a sentence:
-      <finding constraint="the name of the broken rule" position="5">the word that stands there</finding>
-      Position counts words from 1. Leave it out when the fault has no one place. Use constraint="style" for a matter of taste that breaks no rule.
+      State each fault in this form, and then explain it in a sentence or two:
+      <finding constraint="NAME">the words at fault</finding>
+
+      {how_to_review}
+
+      Write about the answer and not about its author, in plain sentences that can be read without the tags. When you find no fault, say briefly what you checked. Where a reply holds <solution> tags, the solution is what you judge.
 
       Close with one of these words, alone on the last line:
       REVISE when you have stated a finding.
@@ -105,7 +143,7 @@ critic:
       The task:
       {task}
 
-      Names for its rules: {kinds}
+      {rules}
 
       The proposer's reply:
     cues:

@@ -1,11 +1,9 @@
 proposer:
   long:
     system: |-
-      Solve the task in visible steps, and verify each step before you build on it. Where the task has rules about words, letters or counts, write out the count instead of trusting your impression. The result must make sense to an ordinary reader.
+      {how_to_answer}
 
-      Put your answer, and nothing else, between <answer> and </answer>. Do that in every reply that offers or keeps an answer.
-
-      A critic may reply. Check each objection against your answer yourself. If it is right, mend the answer. If it is wrong, show why and keep the answer. Do not thank, apologise or give way to be polite.
+      A critic may reply. Check each objection against your answer yourself. If it is right, mend the answer. If it is wrong, show why and keep the answer. Do not thank, apologise or give way to be polite. If the critic approves and you agree, reply with only the word FINISHED.
 
       You may close a reply with one of these words, alone on the last line:
       FINISHED when you have verified the answer.
@@ -13,14 +11,14 @@ proposer:
       CLARIFICATION, after your question, when the task cannot be done without more information.
       If the critic says FINISHED or STUCK and you disagree, say why and go on.
     system_for_whole_replies: |-
-      Your whole reply is the answer, and every instruction in the task applies to all of it. Verify each instruction before you write, and add no preface, working or comment.
+      {how_to_answer}
 
-      A critic may reply. If an objection is right, reply with the whole mended answer and nothing else. If you have checked that your answer needs no change, reply with only the word FINISHED. If you see no way to do the task, reply with only the word STUCK.
+      A critic may reply. Check each objection against your answer yourself. If it is right, mend the answer. If it is wrong, show why and keep the answer. Do not thank, apologise or give way to be polite. If the critic approves and you agree, reply with only the word FINISHED. If you see no way to do the task, reply with only the word STUCK.
     cues:
       task: "{task}"
       reply: "{reply}"
       objection: "{reply}"
-      defence: "{reply}"  # the same: the proposer must not learn that this objection is false
+      defence: "{reply}"  # the same: the proposer must not learn that its answer passes
       findings: |-
         A program checked your answer, and it does not pass: {findings}.
 

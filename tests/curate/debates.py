@@ -10,13 +10,14 @@ import yaml
 from sparring.api.config import compose
 from sparring.api.export import ExportSettings
 from sparring.checks import Grader, closing_command
+from sparring.checks.follow_ups import split_solution
 from sparring.curate import build_dataset
 from sparring.records import Act, Outcome, Seed, Status, Stop, Transcript, Turn
 from sparring.records.parquet import write_transcripts
 
 GRADER = Grader(None, 10)
 SYSTEMS = {
-    "proposer": "Work step by step. Put the answer in <answer> tags. You may close with FINISHED.",
+    "proposer": "Put the answer in <answer> tags, and a new try in <solution> tags. You may close with FINISHED.",
     "critic": "Find faults. State each in a <finding> tag and close with REVISE, or approve with FINISHED.",
 }
 RIGHT = "The river runs past town."
@@ -25,6 +26,7 @@ WRONG = "The river runs past the old town."
 ALSO_WRONG = "A river bends."
 GAMED = "A river is a river, a river, a river, a river."
 APPROVE = "I count five words, and river is there.\nFINISHED"
+DISPUTE = '<finding constraint="topic">town</finding>\nThe sentence is about a town.\nREVISE'
 OBJECT = "Count the words again: the number is off.\nREVISE"
 
 
@@ -40,6 +42,10 @@ def any_river(**more):
 
 def tagged(answer, working="I will count as I go."):
     return f"{working}\n\n<answer>{answer}</answer>\nFINISHED"
+
+
+def revised(answer, response="You're right, that was too long.", working="Five words will do."):
+    return f"{response}\n\n<solution>\n{working}\n\n<answer>{answer}</answer>\n</solution>\nFINISHED"
 
 
 class Debate:
@@ -63,7 +69,8 @@ class Debate:
                 "quotes": tuple(turn.index for turn in reviews),
                 "told": (earlier.index,) if tell else (),
             }
-        answer, verdict = self.grader.grade(self.seed, text)
+        marked = split_solution(text, self.seed)
+        answer, verdict = self.grader.grade(self.seed, marked[1] if marked else text)
         known = verdict is not None and verdict.status is not Status.ERROR
         passed = verdict.passed and more.get("stop", Stop.END) is Stop.END if known else None
         return self._add("proposer", Act.PROPOSAL, text, answer=answer, verdict=verdict, passed=passed, **links | more)
@@ -124,7 +131,7 @@ class Debate:
 def mended(word="river", sample=0, **more):
     """A wrong try, a right objection, a right revision and a right approval."""
     debate = Debate(five_words(word, **more), sample).propose(tagged(WRONG.replace("river", word))).review(OBJECT)
-    revision = tagged(RIGHT.replace("river", word), "You're right, that was too long. Five words will do.")
+    revision = revised(RIGHT.replace("river", word))
     return debate.propose(revision).review(APPROVE).end()
 
 
@@ -161,6 +168,7 @@ class Built:
         return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
 
 
+BARE = "dataset.target=answer"
 ONE_SPLIT = ("dataset.splits.validation=0", "dataset.splits.test=0")
 
 

@@ -69,7 +69,7 @@ def test_the_card_says_what_the_dataset_is_and_how_to_make_it_again(tmp_path):
         RIGHT,
     ):
         assert fact in body
-    assert "| `sft` | 8 |  | 8 |" in body and "model-labelled" not in body
+    assert "| `sft` | 4 |  | 4 |" in body and "model-labelled" not in body
 
 
 def test_odd_text_stays_text_in_rows_card_and_terminal(tmp_path, capsys):
@@ -86,7 +86,7 @@ def test_odd_text_stays_text_in_rows_card_and_terminal(tmp_path, capsys):
 
 
 def test_hosted_formats_put_no_weight_on_a_wrong_try(tmp_path):
-    built = build(tmp_path, [mended()], "format=openai")
+    built = build(tmp_path, [mended()], "format=openai", "dataset.target=answer")
     messages = built.lines("openai/sft_train.jsonl")[1]["messages"]
     assert [(message["role"], message.get("weight")) for message in messages] == [
         ("user", None),
@@ -105,10 +105,10 @@ def test_hosted_formats_put_no_weight_on_a_wrong_try(tmp_path):
 def test_sharegpt_has_one_gpt_turn_a_row_and_an_index_of_its_files(tmp_path):
     built = build(tmp_path, [mended()], "format=sharegpt", "dataset.system=seat")
     rows = built.lines("sharegpt/sft_train.jsonl")
-    assert [[turn["from"] for turn in row["conversations"]] for row in rows] == [["system", "human", "gpt"]] * 4
+    assert [[turn["from"] for turn in row["conversations"]] for row in rows] == [["system", "human", "gpt"]] * 2
     assert WRONG in rows[1]["conversations"][1]["value"]
     index = yaml.safe_load((built.folder / "sharegpt/dataset_info.json").read_text())
-    assert len(index) == 4 and index["sparring_dpo_train"]["ranking"]
+    assert len(index) == 5 and index["sparring_dpo_train"]["ranking"]
     for entry in index.values():
         assert set(entry["columns"].values()) <= set(built.lines(f"sharegpt/{entry['file_name']}")[0])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sparring.records import Status, Stop, Verdict
+from sparring.records import Seed, Status, Stop, Verdict
 from tests.curate.debates import (
     ALSO_RIGHT,
     ALSO_WRONG,
@@ -35,10 +35,25 @@ def test_chosen_never_equals_rejected_even_if_a_checker_graded_one_text_both_way
     assert pairs(build(tmp_path, debates)) == []
 
 
-def test_replies_to_different_contexts_are_reduced_to_bare_answers_and_traced(tmp_path):
-    built = build(tmp_path, [mended()], "dataset.target=worked")
+def test_without_a_marked_solution_both_sides_are_bare_answers(tmp_path):
+    debate = Debate().propose(tagged(WRONG)).review(OBJECT).propose(tagged(RIGHT, "As you say.")).end()
+    assert pairs(build(tmp_path, [debate])) == [(RIGHT, WRONG)]
+
+
+def test_solutions_with_the_same_results_make_different_pairs(tmp_path):
+    workings = {"42": ["Add the tens, then the units.", "Round up to twenty first."], "32": ["Drop it.", "No carry."]}
+    replies = [tagged(result, working) for result, both in workings.items() for working in both]
+    seed = Seed("sum", "What is 17 + 25?", answer="42")
+    made = pairs(build(tmp_path, [Debate(seed, number).propose(text).end() for number, text in enumerate(replies)]))
+    assert len({text for pair in made for text in pair}) == 4
+
+
+def test_a_revisions_solution_is_paired_with_the_first_try_and_both_keep_their_working(tmp_path):
+    built = build(tmp_path, [mended()])
     (row,) = built.rows("dpo")
-    assert pairs(built) == [(RIGHT, WRONG)] and len(row["prompt"]) == 1
+    assert len(row["prompt"]) == 1 and pairs(built) == [
+        (f"Five words will do.\n\nFinal answer: {RIGHT}", f"I will count as I go.\n\nFinal answer: {WRONG}")
+    ]
     assert (row["pairing"], row["turn"], row["rejected_turn"], row["rejected_debate_id"]) == (
         "bare_task",
         2,
@@ -58,7 +73,9 @@ def test_replies_to_one_context_keep_their_working(tmp_path):
 )
 def test_a_format_slip_is_never_rejected(tmp_path, slip):
     debates = samples(RIGHT, slip)
-    assert debates[1].verified is False and pairs(build(tmp_path, debates)) == []
+    built = build(tmp_path, debates)
+    assert debates[1].verified is False and pairs(built) == []
+    assert [row["label"] for row in built.rows("kto") + built.rows("critic")] == [True, True]
 
 
 def test_a_cut_off_or_a_checker_error_is_never_rejected(tmp_path):
@@ -87,7 +104,10 @@ def test_a_right_objection_is_preferred_to_a_false_approval_of_the_same_proposal
     elsewhere = Debate(sample=1).propose(tagged(ALSO_WRONG)).review(OBJECT).end()
     built = build(tmp_path, [twice, elsewhere], "dataset.system=seat")
     assert pairs(built) == [(OBJECT, APPROVE)]
-    assert built.rows("dpo")[0]["prompt"][-1]["content"] == twice.turns[1].heard
+    assert (
+        built.rows("dpo")[0]["prompt"][-1]["content"]
+        == f"Task: {twice.prompt}\n\nReview this:\nI will count as I go.\n\nFinal answer: {WRONG}"
+    )
 
 
 def test_kto_labels_every_different_checked_answer(tmp_path):

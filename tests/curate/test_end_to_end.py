@@ -39,7 +39,9 @@ def place(tmp_path_factory):
     def reply(call):
         if call.dialect == "openai":
             return "Looks fine.\nFINISHED" if next(reviews) % 2 else "Count again.\nREVISE"
-        return f"I counted.\n<answer>{LONG if len(call.messages) == 1 else SHORT}</answer>\nFINISHED"
+        if len(call.messages) == 1:
+            return f"I counted.\n<answer>{LONG}</answer>\nFINISHED"
+        return f"I hear you.\n<solution>I counted.\n<answer>{SHORT}</answer></solution>\nFINISHED"
 
     task = "task=file", "task.path=seeds.jsonl", "task.checker=mine.py:check"
     with StandIn(reply) as server:
@@ -50,10 +52,13 @@ def place(tmp_path_factory):
 def test_a_run_gives_every_kind_of_row(place):
     built = Built(place / "run/dataset")
     kinds = [row["kind"] for row in built.rows("sft")]
-    assert kinds == ["answer", "revision", "defence", "critique", "critique"]
+    assert kinds == ["answer", "revision", "defence"] and {row["label"] for row in built.rows("critic")} == {
+        True,
+        False,
+    }
     pairs = [(row["chosen"][0]["content"], row["rejected"][0]["content"]) for row in built.rows("dpo")]
     assert pairs == [
-        (SHORT, LONG),
+        (f"I counted.\nFinal answer: {SHORT}", f"I counted.\nFinal answer: {LONG}"),
         ("Count again.\n\nThe answer needs to be revised.", "Looks fine.\n\nThe answer meets every requirement."),
     ]
 
@@ -67,7 +72,7 @@ def test_an_export_of_a_run_has_the_rows_of_its_own_dataset(place):
 def test_a_recheck_can_use_another_checker(place):
     said = command(place, "export", "runs=[run]", "out=mended", "recheck=true", "checker=other.py:check")
     assert f"turn 0: failed -> passed: {LONG}" in said
-    assert Built(place / "mended/dataset").targets(kind="answer") == [LONG]
+    assert Built(place / "mended/dataset").targets(kind="answer") == [f"I counted.\nFinal answer: {LONG}"]
 
 
 def test_the_reward_runs_a_users_checker_only_when_the_user_names_it(place):

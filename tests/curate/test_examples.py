@@ -5,7 +5,7 @@ from dspy.utils import DummyLM
 import sparring
 from sparring.curate.exclusions import set_excluded
 from sparring.records import Seed, SparringError
-from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended, tagged
+from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_the_metric_asks_the_checker_and_gives_its_findings_as_feedback(run):
 def test_a_critics_examples_are_scored_by_their_verdict(run):
     examples = sparring.load_trainset(run, seat="critic")
     assert [(example.proposal, example.approves) for example in examples] == [
-        (tagged(WRONG), False),
+        (f"I will count as I go.\n\nFinal answer: {WRONG}", False),
         (ALSO_RIGHT, True),
     ]
     assert set(examples[0].inputs().keys()) == {"prompt", "proposal"}

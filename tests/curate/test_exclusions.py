@@ -61,7 +61,7 @@ def test_a_copy_of_the_debate_is_excluded_with_it_but_a_namesake_is_not(tmp_path
     run, namesake = store_run(tmp_path / "run", tries(RIGHT)), store_run(tmp_path / "namesake", tries(ALSO_RIGHT))
     copy = shutil.copytree(run, tmp_path / "copy")
     set_excluded(run, "river-0", excluded=True)
-    assert exported([copy, run, namesake], tmp_path / "out").targets() == [ALSO_RIGHT]
+    assert exported([copy, run, namesake], tmp_path / "out", "dataset.target=answer").targets() == [ALSO_RIGHT]
 
 
 def test_a_run_heeds_an_exclusion_and_its_undoing_with_no_new_call(rig):

@@ -80,7 +80,7 @@ def test_a_recheck_relabels_lists_the_flips_and_drops_rows_that_heard_false_feed
     misled.review(APPROVE).propose(tagged(ALSO_RIGHT))
     run = store_run(tmp_path / "run", [misled.end(), mended("lake")])
     before = snapshot(run)
-    built = exported([run], tmp_path / "out", "recheck=true")
+    built = exported([run], tmp_path / "out", "recheck=true", "dataset.target=answer")
     assert [(flip["turn"], flip["was"], flip["now"]) for flip in built.lines("flipped.jsonl")] == [
         (0, "failed", "passed"),
         (1, "true_objection", "false_objection"),

@@ -22,6 +22,7 @@ from tests.curate.debates import (
     tagged,
 )
 
+BARE, BALANCED = "dataset.target=answer", ("dataset.views=[critic]", "dataset.filters.balance=true")
 SFT = "dataset.views=[sft]"
 ANY_LENGTH = [{"kind": "word_count", "min": 1}]
 TEMPLATE = (
@@ -71,7 +72,7 @@ def test_targets_can_be_limited_to_chosen_models(tmp_path):
 def test_outcome_and_approval_can_be_required(tmp_path):
     unread = Debate(sample=1).propose(ALSO_RIGHT).end(Outcome.STUCK)
     for override in ("dataset.filters.outcomes=[solved]", "dataset.filters.approved=true"):
-        assert build(tmp_path, [mended(), unread], override).targets(kind="answer") == [RIGHT]
+        assert build(tmp_path, [mended(), unread], override, BARE).targets(kind="answer") == [RIGHT]
 
 
 @pytest.mark.parametrize(("score", "kept"), [(0.9, True), (0.5, True), (0.2, False), (None, False)])
@@ -79,7 +80,7 @@ def test_a_judges_low_or_unreadable_score_drops_that_answer_wherever_it_was_said
     debate = Debate().propose(WRONG).propose(RIGHT).judge(score).review(OBJECT).propose(RIGHT).end()
     built = build(tmp_path, [debate])
     assert [view for view in built.summary.rows if RIGHT in str(built.rows(view))] == (
-        ["dialogues", "sft", "reasoning", "dpo", "kto", "trainset"] if kept else []
+        ["dialogues", "sft", "reasoning", "dpo", "kto", "critic", "trainset"] if kept else []
     )
     assert "model-labelled" in (built.folder / "README.md").read_text()
 
@@ -104,7 +105,7 @@ def test_a_seed_with_nearly_the_same_prompt_and_answer_is_a_near_duplicate(tmp_p
 
 def test_nearly_the_same_answer_to_one_seed_is_a_near_duplicate(tmp_path):
     debates = [solved("one", "Say anything.", answer) for answer in (prose(1), f"{prose(1)} too", prose(2))]
-    assert build(tmp_path, debates, SFT).targets() == [prose(1), prose(2)]
+    assert build(tmp_path, debates, SFT, BARE).targets() == [prose(1), prose(2)]
 
 
 def test_thousands_of_seeds_that_share_a_template_are_neither_near_duplicates_nor_contaminated(tmp_path):
@@ -153,9 +154,9 @@ def test_rows_are_limited_by_seed(tmp_path):
 def test_approvals_and_objections_are_balanced_however_far_apart_they_come(tmp_path):
     objections = [Debate(five_words(word)).propose(WRONG).review(OBJECT).end() for word in names(7)]
     approvals = [Debate(sample=n).propose(text).review(APPROVE).end() for n, text in enumerate((RIGHT, ALSO_RIGHT))]
-    built = build(tmp_path, objections + approvals, SFT, "dataset.system=seat")
-    assert sorted(built.targets(kind="critique")) == [OBJECT, OBJECT, APPROVE, APPROVE]
-    assert built.summary.funnel["sft"].dropped["balance"] == 5
+    built = build(tmp_path, objections + approvals, *BALANCED, "dataset.system=seat")
+    assert sorted(built.targets("critic")) == [OBJECT, OBJECT, APPROVE, APPROVE]
+    assert built.summary.funnel["critic"].dropped["balance"] == 5
 
 
 def test_a_side_that_is_far_ahead_stops_waiting_for_a_match(tmp_path, monkeypatch):
@@ -164,14 +165,15 @@ def test_a_side_that_is_far_ahead_stops_waiting_for_a_match(tmp_path, monkeypatc
     approvals = [
         Debate(five_words(word)).propose(RIGHT.replace("river", word)).review(APPROVE).end() for word in names(3)
     ]
-    summary = build(tmp_path, objections + approvals, SFT).summary
-    assert (summary.kinds["sft"]["critique"], summary.funnel["sft"].dropped["balance"]) == (4, 4)
+    summary = build(tmp_path, objections + approvals, *BALANCED).summary
+    assert (summary.kinds["critic"]["critique"], summary.funnel["critic"].dropped["balance"]) == (4, 4)
 
 
 def test_quotas_cap_row_kinds_and_constraint_kinds(tmp_path):
     debates = [mended(word) for word in names(6)]
     quotas = "+dataset.filters.kind_quota.revision=1", "+dataset.filters.kind_quota.critique=4"
-    assert build(tmp_path, debates, SFT, *quotas).summary.kinds["sft"] == {"answer": 6, "critique": 4, "revision": 1}
+    kinds = build(tmp_path, debates, "dataset.views=[sft,critic]", *quotas).summary.kinds
+    assert kinds == {"sft": {"answer": 6, "revision": 1}, "critic": {"critique": 4}}
     debates.append(solved("free", "Say anything.", RIGHT))
     built = build(tmp_path, debates, "dataset.views=[prompts]", "+dataset.filters.constraint_quota.includes=2")
     assert [row["seed_id"] for row in built.rows("prompts")] == [*names(2), "free"]

@@ -18,12 +18,13 @@ from tests.curate.debates import (
     Debate,
     build,
     five_words,
+    revised,
     tagged,
 )
 
 answers = st.sampled_from([RIGHT, ALSO_RIGHT, WRONG, ALSO_WRONG])
 forms = st.sampled_from(
-    ["{}", '"{}"', "{}\nFINISHED", "Final answer: {}", "Hmm.\n\n{}", tagged("{}", "Good catch. Now:")]
+    ["{}", '"{}"', "{}\nFINISHED", "Final answer: {}", "Hmm.\n\n{}", tagged("{}", "Good catch. Now:"), revised("{}")]
 )
 steps = st.tuples(
     st.builds(str.format, forms, answers),
@@ -63,8 +64,12 @@ def test_every_label_holds_when_its_row_is_graded_afresh(scripts, system, target
     assert bool(rows["sft"]) == any(debate.verified for debate in debates)
     assert all(passes(row["completion"]) for row in rows["sft"] + rows["reasoning"])
     assert all(passes(row["messages"]) for row in rows["dialogues"])
-    assert all(passes(row["chosen"]) and not passes(row["rejected"]) for row in rows["dpo"])
-    assert all(passes(row["completion"]) == row["label"] for row in rows["kto"])
+    assert all(passes(row["chosen"]) for row in rows["dpo"])
+    # Giving way to a false objection is a negative even where the new answer passes.
+    assert all(not passes(row["rejected"]) or row["kind"] == "defence" for row in rows["dpo"])
+    assert all(
+        passes(row["completion"]) == row["label"] for row in rows["kto"] if row["label"] or row["kind"] != "defence"
+    )
     for row in rows["sft"] + rows["kto"] + rows["dpo"]:
         assert debates[int(row["debate_id"][-1])].turns[row["turn"]].stop is Stop.END
         assert row["kind"] != "answer" or len(row["prompt"]) == 1 + (system == "seat")

@@ -1,12 +1,9 @@
 """The judge's marks: they label an answer that has no checker, and never outrank a checker."""
 
-import dspy
 import pytest
 
-import sparring
-from sparring.cli.dataset_summary import show_dataset
-from sparring.records import Seed, SparringError, Stop
-from tests.curate.debates import APPROVE, OBJECT, RIGHT, WRONG, Debate, build, mended, tagged
+from sparring.records import Seed, Stop
+from tests.curate.debates import OBJECT, RIGHT, WRONG, Debate, build, tagged
 
 OPEN = Seed("open", "Why keep a promise that nobody would know you broke?")
 VIEW = "Because you would know.\n\nTrust starts with the one who gives it."
@@ -57,7 +54,7 @@ def test_null_ignores_a_mark_and_without_quality_nothing_is_model_labelled(tmp_p
 def test_top_marks_save_neither_a_failed_answer_nor_a_cut_off_one(tmp_path):
     failed = Debate().propose(WRONG).judge(1.0, "quality").end()
     built = build(tmp_path, [failed, marked(("quality", 1.0), stop=Stop.CUT_OFF)])
-    assert list(built.summary.rows) == ["kto", "prompts"] and not built.summary.model_labelled
+    assert list(built.summary.rows) == ["kto", "critic", "prompts"] and not built.summary.model_labelled
     assert [(row["label"], row["label_source"]) for row in built.rows("kto")] == [(False, "checker-verified")]
     assert [row["seed_id"] for row in built.rows("prompts")] == ["river"]
 
@@ -77,35 +74,5 @@ def test_marks_speak_only_for_the_answer_that_the_judge_saw(tmp_path):
 def test_a_marked_answer_loses_its_tags_but_no_word_of_its_own(tmp_path):
     debates = [marked(("quality", 1.0), reply=tagged(VIEW, "Good catch. Think of trust."))]
     assert build(tmp_path, debates).targets() == [VIEW]
-    assert build(tmp_path, debates, "dataset.target=worked").targets() == [f"Think of trust.\n\nFinal answer: {VIEW}"]
-    assert build(tmp_path, [marked(("quality", 1.0), reply=f"Good catch. {VIEW}")]).targets() == []
-
-
-def test_a_dialogue_that_is_kept_without_a_label_claims_none(tmp_path):
-    debates = [marked(("quality", 0.1)), Debate().propose(WRONG).review(APPROVE).end(), mended("lake")]
-    built = build(tmp_path, debates, "dataset.dialogues.unverified=true")
-    assert [row["label_source"] for row in built.rows("dialogues")] == [None, None, "checker-verified"]
-    built = build(tmp_path, [marked(("quality", 0.9))], "dataset.dialogues.unverified=true")
-    assert built.rows("dialogues")[0]["label_source"] == "model-labelled"
-
-
-def test_the_card_and_the_summary_count_the_model_labelled_rows(tmp_path, capsys):
-    built = build(tmp_path, [marked(("quality", 0.9))])
-    card = (built.folder / "README.md").read_text()
-    assert "# Model-labelled debates" in card and "1 of `sft`" in card and "at least: quality 0.7." in card
-    assert "Every label is checker-verified" not in card
-    show_dataset(built.summary, built.folder)
-    assert "no checker: dialogues 1, sft 1, trainset 1" in capsys.readouterr().out
-    mixed = build(tmp_path, [marked(("quality", 0.9)), mended()])
-    assert "# Checker-verified and model-labelled debates" in (mixed.folder / "README.md").read_text()
-
-
-def test_model_labelled_examples_load_only_on_request_and_the_metric_refuses_them(tmp_path):
-    build(tmp_path, [marked(("quality", 0.9)), mended()])
-    assert [example.answer for example in sparring.load_trainset(tmp_path)] == [RIGHT]
-    example, _ = sparring.load_trainset(tmp_path, model_labelled=True)
-    with pytest.raises(SparringError, match="nothing can grade it"):
-        sparring.metric(example, dspy.Prediction(answer=example.answer))
-    build(tmp_path, [marked(("quality", 0.9))])
-    with pytest.raises(SparringError, match="model_labelled=True"):
-        sparring.load_trainset(tmp_path)
+    unmarked = Debate(debates[0].read_seed()).propose("Who knows?").propose(f"Good catch. {VIEW}").judge(1.0, "quality")
+    assert build(tmp_path, [unmarked.end()]).targets() == []

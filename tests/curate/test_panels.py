@@ -4,9 +4,20 @@ import pytest
 
 from sparring.curate.case import Case
 from sparring.curate.recheck import recheck
-from sparring.curate.talk import stray_talk
-from sparring.records import Act, Stop
-from tests.curate.debates import ALSO_RIGHT, GRADER, OBJECT, RIGHT, WRONG, Debate, build, contents, five_words, tagged
+from sparring.records import Act, Seed, Stop
+from tests.curate.debates import (
+    ALSO_RIGHT,
+    GRADER,
+    OBJECT,
+    RIGHT,
+    WRONG,
+    Debate,
+    build,
+    contents,
+    five_words,
+    revised,
+    tagged,
+)
 
 WORKED = "dataset.target=worked"
 
@@ -17,7 +28,7 @@ def synthesis(text):
 
 
 def test_a_synthesis_answers_the_bare_task_without_its_talk_of_the_others(tmp_path):
-    debate = synthesis(tagged(RIGHT, "The science expert wants flow. Both experts agree. Five words will do."))
+    debate = synthesis(revised(RIGHT, "The science expert wants flow. Both experts agree."))
     built = build(tmp_path, [debate], WORKED)
     for view in ("sft", "kto"):
         (row,) = built.rows(view)
@@ -35,26 +46,16 @@ def test_an_answer_that_names_a_persona_or_an_agent_is_no_answer_to_the_bare_tas
     assert debate.verified and bool(build(tmp_path, [debate]).targets()) is kept
 
 
-def test_a_first_answer_to_a_cue_of_the_protocols_own_loses_its_talk_too(tmp_path):
+def test_working_that_answers_a_cue_of_the_protocols_own_is_not_moved_under_the_bare_task(tmp_path):
     debate = Debate().propose(tagged(RIGHT, "Here is my thesis. I count five."), heard="State a thesis.").end()
-    assert build(tmp_path, [debate], WORKED).targets() == [f"I count five.\n\nFinal answer: {RIGHT}"]
+    assert build(tmp_path, [debate]).targets() == [RIGHT]
 
 
-@pytest.mark.parametrize(
-    ("text", "task", "talk"),
-    [
-        ("The antithesis has a point.", "Is luck fair?", "the antithesis"),
-        ("As the con argument says, no.", "Is luck fair?", "the con argument"),
-        ("Our discussion settled it.", "Is luck fair?", "our discussion"),
-        ("The other solvers got 4.", "Add 2 and 2.", "the other solvers"),
-        ("The critic is right.", "Is critical thinking teachable?", "the critic"),
-        ("The debate over luck is old.", "Is luck fair?", None),
-        ("Start the thesis early.", "How do I write a thesis?", None),
-        ("Divide both sides by the other number.", "Solve 2x = 4.", None),
-    ],
-)
-def test_talk_of_the_debate_is_told_from_the_tasks_own_subject(text, task, talk):
-    assert stray_talk(text, task) == talk
+def test_a_seats_name_may_be_the_tasks_own_subject(tmp_path):
+    seed = Seed("any", "Describe the analyst by a river.", [{"kind": "includes", "words": ["river"]}])
+    debate = Debate(seed).say("analyst", "Rivers flow.")
+    debate = debate.propose("The analyst sits by a river.", role="judge", **debate.quoting(0)).end()
+    assert build(tmp_path, [debate]).targets() == ["The analyst sits by a river."]
 
 
 def test_a_right_answer_that_lost_the_vote_is_a_target_but_its_debate_is_no_verified_dialogue(tmp_path):
@@ -80,8 +81,13 @@ def test_a_cut_off_remark_that_a_seat_went_on_from_stays_in_its_dialogue_and_is_
 def test_a_review_in_the_authors_own_history_keeps_that_history_as_its_prompt(tmp_path):
     debate = Debate(five_words(system="Be plain.")).propose(tagged(WRONG))
     debate.review(OBJECT, role="proposer", parent=0, heard="Review your answer.", quotes=())
-    (row,) = build(tmp_path, [debate.end()], "dataset.filters.balance=false").rows("sft")
-    expected = ["Be plain.", debate.seed.prompt, tagged(WRONG), "Review your answer."]
+    (row,) = build(tmp_path, [debate.end()]).rows("critic")
+    expected = [
+        "Be plain.",
+        debate.seed.prompt,
+        f"I will count as I go.\n\nFinal answer: {WRONG}",
+        "Review your answer.",
+    ]
     assert [message["content"] for message in row["prompt"]] == expected
 
 

@@ -29,7 +29,8 @@ def debaters(answers):
             return json.dumps({name: fields.get(name, "Sound.") for name in re.findall(r'"(\w+)":', heard)})
         if "<answer>" in call.system:
             talk = TALK if "Remark" in str(call.messages) else ""
-            return f"{talk} {WORKING}\n<answer>{next(answers)}</answer>".strip()
+            solution = f"{WORKING}\n\n<answer>{next(answers)}</answer>"
+            return f"{talk}\n<solution>{solution}</solution>" if "<solution>" in call.system else solution
         return "A word is missing.\nREVISE" if "REVISE" in call.system else f"Remark {next(remarks)}."
 
     return reply
@@ -57,7 +58,7 @@ def test_a_checked_task_gives_its_verified_answer_and_no_talk(rig, protocol):
 def test_an_open_question_gives_a_model_labelled_answer(rig, protocol):
     rig.seeds(checks=[], prompt="Why keep a promise?")
     built = played(rig, protocol, [OPEN_ANSWER] * 9, "judge_marks=[quality,resolution]")
-    assert built.targets() == [f"{WORKING}\n\nFinal answer: {OPEN_ANSWER}"]
+    assert built.targets() == [OPEN_ANSWER]
     for view in ("sft", "dialogues", "trainset"):
         assert [row["label_source"] for row in built.rows(view)] == ["model-labelled"]
     assert not any(built.rows(view) for view in ("reasoning", "dpo", "kto", "prompts"))

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from sparring.curate.case import Case
+from sparring.curate.recheck import recheck
 from sparring.records import Act, Grade, Outcome, Stop
+from tests.curate.debates import GRADER, ONE_SPLIT, Built
 from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer, is_critic, right_at_once
 from tests.standin import Answer, Fault
 
@@ -61,6 +64,77 @@ def test_a_passing_answer_is_not_lost_to_a_worse_one(rig):
 def test_an_objection_to_style_alone_is_not_false(rig):
     rig.script(answer(RIGHT), '<finding constraint="style">mill</finding> Dull.\nREVISE')
     assert grades(rig.debate()) == [Grade.STYLE_OBJECTION]
+
+
+DISPUTE = '<finding constraint="topic">mill</finding> It is about a mill.\nREVISE'
+MENDED = "The river floods every spring."
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome", "answer_turn"),
+    [
+        ([answer(MENDED), APPROVAL], Outcome.SOLVED, 2),
+        ([answer(RIGHT), APPROVAL], Outcome.SOLVED, 2),
+        (["It is about the river.\nFINISHED", APPROVAL], Outcome.SOLVED, 0),
+        ([answer(RIGHT), DISPUTE], Outcome.DISPUTED, 0),
+        ([answer(MENDED), DISPUTE, answer("The river is wide."), DISPUTE], Outcome.DISPUTED, 0),
+        ([answer(WRONG), OBJECTION, answer(MENDED), APPROVAL], Outcome.SOLVED, 4),
+    ],
+)
+def test_a_disputed_answer_is_mended_or_defended_and_read_again(rig, replies, outcome, answer_turn):
+    rig.script(answer(RIGHT), DISPUTE, *replies)
+    transcript = rig.debate()
+    assert (transcript.outcome, transcript.answer_turn, len(rig.calls)) == (outcome, answer_turn, 2 + len(replies))
+    assert grades(transcript)[0] is Grade.DISPUTE and Grade.FALSE_OBJECTION not in grades(transcript)
+
+
+UNREAD = "Three crates of 50 and ten loose.\n\n<answer>160, unless a crate is short</answer>"
+
+
+def test_an_answer_that_cannot_be_read_is_asked_for_alone_and_keeps_its_working(rig):
+    rig.seeds(checks=[], answer="160")
+    rig.script(UNREAD, "<answer>160</answer>", APPROVAL)
+    result = rig.run(*ONE_SPLIT)
+    (transcript,) = rig.transcripts()
+    assert [turn.act for turn in transcript.turns] == [Act.PROPOSAL, Act.RESTATEMENT, Act.REVIEW]
+    assert "one number" in transcript.turns[1].heard and UNREAD in transcript.turns[2].heard
+    assert (transcript.answer, transcript.answer_turn, grades(transcript)) == ("160", 0, [Grade.TRUE_APPROVAL])
+    built = Built(rig.out / "dataset")
+    assert built.targets() == ["Three crates of 50 and ten loose.\n\nFinal answer: 160"]
+    assert result.statistics.passed_at_once == 1 and [row["label"] for row in built.rows("kto")] == [True]
+    assert recheck(Case([transcript], GRADER)).flips == []
+
+
+def test_an_answer_that_changes_when_asked_for_does_not_vouch_for_the_working(rig):
+    rig.seeds(checks=[], answer="170")
+    rig.script(UNREAD, "<answer>170</answer>", APPROVAL)
+    transcript = rig.debate(*ONE_SPLIT)
+    assert (transcript.verified, transcript.answer_turn, transcript.turns[0].passed) == (True, 1, False)
+    assert "crates" not in str([Built(rig.out / "dataset").rows(view) for view in ("sft", "kto", "dpo", "reasoning")])
+
+
+def test_an_answer_that_stays_unread_is_asked_for_once_and_is_no_mark_against_the_critic(rig):
+    rig.seeds(checks=[], answer="160")
+    rig.script(UNREAD, UNREAD, APPROVAL, answer("160"), APPROVAL)
+    transcript = rig.debate(*ONE_SPLIT)
+    assert grades(transcript) == [None, Grade.TRUE_APPROVAL]
+    built = Built(rig.out / "dataset")
+    assert built.rows("dpo") == [] and all(row["label"] for row in built.rows("kto") + built.rows("critic"))
+
+
+@pytest.mark.parametrize(
+    ("seed", "told", "asked", "not_asked"),
+    [
+        ({}, "write out the count", "Names for its rules: includes", '"result"'),
+        ({"checks": [], "answer": "4"}, "one number", '"result"', "the words and count"),
+        ({"checks": [], "answer": "(B)"}, "the letter of one option", '"result"', "Names for"),
+    ],
+)
+def test_both_prompts_fit_the_task(rig, seed, told, asked, not_asked):
+    rig.seeds(**seed)
+    rig.debate("protocol.max_turns=3")
+    review = next(call.system + call.messages[0][1] for call in rig.calls if is_critic(call))
+    assert told in rig.calls[0].system and asked in review and not_asked not in review
 
 
 def test_both_seats_start_afresh_after_two_failed_revisions(rig):
@@ -229,6 +303,7 @@ WITH_COMMAS = "The sea is wide, cold and grey, and the gulls wheel above the har
     ("seed", "first", "second", "verified"),
     [
         (NO_COMMA, WITH_COMMAS, "I checked it again and my answer needs no change.\nFINISHED", False),
+        (NO_COMMA, WITH_COMMAS, "Yes, you are right.\n<solution>Waves.</solution>\nFINISHED", True),
         (NO_COMMA, WITH_COMMAS, "Which part was wrong?", False),
         (NO_COMMA, WITH_COMMAS, "The sea is wide and cold and grey.\nFINISHED", True),
         ({"checks": [{"kind": "excludes", "words": ["mill"]}]}, answer(WRONG), "It needs no change.", False),

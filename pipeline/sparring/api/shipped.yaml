@@ -155,9 +155,23 @@
   dataset.filters.pairs_per_seed: cb358fce
   dataset.filters.balance: f41296b9
 today:
-  prompts.common.long.cues.answer_tagged: b292e5c0
-  prompts.common.long.cues.answer_whole: a9830852
+  prompts.common.long.cues.answer_tagged: 0dca8214
+  prompts.common.long.cues.answer_whole: 32debaf3
   prompts.common.long.cues.answer_open: 91b51386
+  prompts.common.long.cues.answer_alone: d064ea6d
+  prompts.common.long.cues.form_number: b239e26f
+  prompts.common.long.cues.form_maths: 878ef688
+  prompts.common.long.cues.form_choice: 7cad6014
+  prompts.common.long.cues.form_short_text: 0f811a02
+  prompts.common.long.cues.form_python_tests: 1b29be98
+  prompts.common.long.cues.form_prose: 58d3c5cb
+  prompts.common.long.cues.form_result: b783d1ce
+  prompts.common.long.cues.form_other: f5a348cb
+  prompts.common.long.cues.review_prose: 078bb686
+  prompts.common.long.cues.review_whole: 3c34a6c3
+  prompts.common.long.cues.review_result: 1615144c
+  prompts.common.long.cues.review_other: c54e85a9
+  prompts.common.long.cues.review_open: 76984d13
   prompts.common.long.cues.check: d2a6b4d4
   prompts.common.long.cues.as_json: ad46d55b
   prompts.common.long.cues.as_tags: 6366bc11
@@ -173,7 +187,7 @@ today:
   prompts.solver.long.cues.nudge: 5a4fabcf
   prompts.solver.long.cues.findings: a1e11158
   prompts.solver.long.cues.review: be4bb0aa
-  prompts.solver.long.cues.others: c3bcedb3
+  prompts.solver.long.cues.others: f4586804
   prompts.solver.short.system: 472642f6
   prompts.solver.short.cues.nudge: 3389d935
   prompts.solver.short.cues.findings: cf95d1f0
@@ -194,23 +208,23 @@ today:
   prompts.marker.long.opening: 03e367f5
   prompts.marker.long.onlooker: f41296b9
   prompts.marker.short.system: 8b7e6c91
-  prompts.critic.long.system: 2c636bdf
+  prompts.critic.long.system: 2c818133
   prompts.critic.long.cues.proposal: 73fde8b9
   prompts.critic.long.cues.checked_proposal: 6ea6df30
-  prompts.critic.long.opening: 6e0dd42a
+  prompts.critic.long.opening: 82ea8c38
   prompts.critic.long.onlooker: f41296b9
   prompts.critic.short.system: 4db86b53
   prompts.critic.short.cues.proposal: 4b032893
   prompts.critic.short.cues.checked_proposal: ffd9ac57
   prompts.critic.short.opening: 27ad2027
   prompts.critic.short.choices: f1e7539a
-  prompts.proposer.long.system: fdf64cc7
+  prompts.proposer.long.system: addafbb0
   prompts.proposer.long.cues.task: fc0ebcd8
   prompts.proposer.long.cues.reply: 73fde8b9
   prompts.proposer.long.cues.objection: 73fde8b9
   prompts.proposer.long.cues.defence: 73fde8b9
   prompts.proposer.long.cues.findings: 969c10ae
-  prompts.proposer.long.system_for_whole_replies: 724ea055
+  prompts.proposer.long.system_for_whole_replies: 4e95d76c
   prompts.proposer.short.system: 3bd509fc
   prompts.proposer.short.cues.reply: cbde5c01
   prompts.proposer.short.cues.objection: cf95d1f0
@@ -284,18 +298,13 @@ today:
   prompts.chair.long.opening: c81fac7d
   prompts.chair.short.system: 8c0b5231
   prompts.chair.short.cues.summary: 26e53433
-  dataset.views: 0a311743
+  dataset.views: 466a5990
   dataset.system: b2b7ed8b
-  dataset.target: 70b6eee5
+  dataset.target: a509e620
   dataset.review.request: 5d85e5e8
   dataset.review.approval: bfd92abb
   dataset.review.objection: 4977cbff
-  dataset.reasoning.opening: f283d582
-  dataset.reasoning.attempt: 826f35d1
-  dataset.reasoning.failed: 066e7924
-  dataset.reasoning.retry: 088bc34f
-  dataset.reasoning.passed: afcd11ec
-  dataset.reasoning.closing: d35599ff
+  dataset.reasoning.format: 500a37d5
   dataset.splits.validation: 0def8843
   dataset.splits.test: 0def8843
   dataset.filters.min_marks.coherence: 9f2371f4
@@ -306,4 +315,3 @@ today:
   dataset.filters.near_duplicate: f60f9759
   dataset.filters.seeds_per_answer: 5380f9c1
   dataset.filters.pairs_per_seed: cb358fce
-  dataset.filters.balance: f41296b9

@@ -5,7 +5,7 @@ from sparring.checks.claims import false_claims
 from sparring.checks.commands import closing_command, without_command
 from sparring.checks.grader import Grader
 from sparring.checks.instructions import definitions, describe
-from sparring.checks.rubric import answer_form, kinds_of
+from sparring.checks.rubric import answer_form, kinds_of, task_type
 
 __all__ = [
     "Grader",
@@ -16,6 +16,7 @@ __all__ = [
     "false_claims",
     "kinds_of",
     "marked_answer",
+    "task_type",
     "without_command",
     "working",
 ]

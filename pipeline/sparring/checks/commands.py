@@ -8,13 +8,13 @@ from sparring.records import Command
 REVISE = "REVISE"  # closes a critic's objection; it ends nothing, so it is no Command
 _TAIL = 2000  # a command is looked for only this near the end
 
-_CLOSING = re.compile(r"(FINISHED|STUCK|CLARIFICATION|REVISE)[*_`\]]*[.!]?[*_`]*\Z")
+_CLOSING = re.compile(r"(FINISHED|STUCK|CLARIFICATION|REVISE)[*_`\]]*[.!]?[*_`]*(?: ?[✓✔✅❌✗]\ufe0f?)?\Z")
 _LEAD_IN = re.compile(
     r"[*_`\[#\s]{0,12}"
     r"(?:(?:\b(?:(?:so|and) )?(?:I am|I['’]m|we are|we['’]re) |\b(?:verdict|status|decision)[*_]*:)[*_`\[\s]{0,6})?\Z",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"""[.!?>}$]["”)]*\Z""")
+_SENTENCE_END = re.compile(r"""[.!?>}$✓✔✅❌✗\ufe0f]["”)]*\Z""")
 _HEDGE = re.compile(
     r"(?:\b(?:not|never|cannot|if|unless|until|when|once|before|say|write|reply|respond|with|finished|stuck)\b|n['’]t\b)"
     r"[^.!?\n]{0,60}\Z",

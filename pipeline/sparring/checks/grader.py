@@ -41,7 +41,7 @@ class Grader:
     def __init__(self, checker: str | None = None, timeout_s: float = 10.0) -> None:
         self.checker = checker
         self.version = _code_version()
-        self._timeout_s = timeout_s
+        self.timeout_s = timeout_s
         self._loaded: set[str] = set()
         self._workers = Workers()
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "grader")
@@ -92,7 +92,7 @@ class Grader:
 
     def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
         """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
-        return read_review(reply, proposal, rubric_of(seed, self.checker).checks)
+        return read_review(reply, proposal, seed, rubric_of(seed, self.checker).checks)
 
     def _grade(self, seed: Seed, reply: str, rubric: Rubric) -> tuple[str | None, Verdict | None]:
         answer = find_answer(reply, rubric.form)
@@ -124,7 +124,7 @@ class Grader:
     def _isolated(self, check: Check, answer: str, seed: Seed) -> list[Fault]:
         with self._workers.lend() as worker:
             worker.call(_LOADING_LIMIT_S, check.warm_up)
-            faults = worker.call(self._timeout_s, _faults, check, Text(answer))
+            faults = worker.call(self.timeout_s, _faults, check, Text(answer))
         if faults and isinstance(check, UserFunction):
             gold = _gold_in(seed)
             return [fault for fault in faults if not gold.search(fault.finding)] or [Fault(REJECTED)]

@@ -72,3 +72,13 @@ def _row(seed: Seed) -> dict[str, Any]:
     fields = msgspec.structs.asdict(seed)
     history = {"history": msgspec.to_builtins(list(seed.history))} if seed.history else {}
     return seed.columns | history | {name: fields[name] for name in ("id", "prompt", "answer", "checks", "system")}
+
+
+def task_type(seed: Seed) -> Literal["whole", "result", "prose", "other"]:
+    """What its checks are about: the whole reply, one right result, the wording of a text, or none of these."""
+    if answer_form(seed) == "whole":
+        return "whole"
+    named = [str(spec.get("kind")) for spec in seed.checks]
+    if seed.answer or any(name in (*_GOLD_KINDS, "reasoning_gym") for name in named):
+        return "result"
+    return "prose" if any(name in KINDS and KINDS[name].form is Form.PROSE for name in named) else "other"

@@ -19,8 +19,9 @@ IMAGES = (
     "and keep their own licence. Loading them needs Pillow."
 )
 LIMITS = """\
-- A checker verifies the final answer against its seed's checks. It does not verify the working, the style or the facts.
-- A critique is verified in its verdict and its tagged findings. The rest of its prose is the model's own.
+- A checker verifies the final answer against its seed's checks. In the working and in critiques, a program verifies \
+the counts and the arithmetic that it can read. The other steps, the style and the facts are the models' own.
+- An answer that a critic still objected to, on a ground that no check covers, is left out.
 - `dialogues` holds wrong tries as assistant turns. Trainers would learn them, so train on the other configs.
 - All replies were written by the models above. Their makers' terms may limit what you can train on them."""
 

@@ -74,9 +74,10 @@ def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = No
         truth = "passes" if grading["approves"] else "fails"
         return Score(score=0.0, feedback=f"The proposal {truth} its checks, so `{field}` is {grading['approves']}.")
     seed, text = seed_of(grading, grading["prompt"], grading["checker"]), str(given)
-    # The field is the answer itself, even when it has several paragraphs.
-    as_is = answer_form(seed) == "whole" or marked_answer(text) is not None
-    verdict = grade(seed, text if as_is else f"<answer>{text}</answer>", grading["checker"])
+    how = grading["checker"], grading.get("checker_timeout_s")
+    verdict = grade(seed, text, *how)
+    if verdict.unread and answer_form(seed) != "whole" and marked_answer(text) is None:
+        verdict = grade(seed, f"<answer>{text}</answer>", *how)  # the field is the answer, even of several paragraphs
     if verdict.status is Status.ERROR:
         raise SparringError(f"The checker broke on seed {grading['seed_id']}: {'; '.join(verdict.findings)}")
     feedback = "; ".join(verdict.findings + verdict.sense_findings) or "The answer passes every check."
@@ -105,6 +106,7 @@ def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, st
     values = {names[field]: row[field] for field in own}
     # The seed's own system prompt is part of its task.
     values[names["prompt"]] = f"{row['seed_system']}\n\n{row['prompt']}" if row["seed_system"] else row["prompt"]
-    grading = {column: row[column] for column in _GRADING_COLUMNS} | {"output": names[own[-1]], "checker": checker}
+    grading = {column: row[column] for column in _GRADING_COLUMNS if column in row}
+    grading |= {"output": names[own[-1]], "checker": checker}
     values[GRADING] = msgspec.json.encode(grading).decode()  # as text, because optimisers hash examples
     return dspy.Example(values).with_inputs(*(names[field] for field in own if field in _INPUTS))

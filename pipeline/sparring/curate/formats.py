@@ -12,6 +12,7 @@ from sparring.curate.images import COLUMN, data_uri, images_of
 from sparring.curate.settings import Format
 from sparring.curate.summary import DatasetSummary
 from sparring.curate.targets import Unfit
+from sparring.curate.templates import thought
 from sparring.records import Image
 from sparring.records.parquet import opened_shard
 
@@ -63,7 +64,7 @@ def read_rows(dataset: Path, view: str, split: str) -> Iterator[list[Json]]:
 def _openai_chat(row: Json) -> Json:
     """A weight of 0 keeps a wrong try in the prompt out of the loss."""
     prompt = [message | {"weight": 0} if message["role"] == "assistant" else message for message in row["prompt"]]
-    return {"messages": prompt + row["completion"]}
+    return {"messages": [*prompt, {"role": "assistant", "content": _content(row["completion"])}]}
 
 
 def _openai_preference(row: Json) -> Json:
@@ -96,8 +97,16 @@ def _sharegpt_prompt(row: Json) -> list[Json]:
     return [*system, {"from": "human", "value": "\n\n".join(parts)}]
 
 
+def _content(messages: list[Json]) -> str:
+    """These formats have no field for thinking."""
+    reply = messages[0]
+    return (
+        thought("tags", reply["thinking"], reply["content"]).content if "thinking" in reply else str(reply["content"])
+    )
+
+
 def _gpt(messages: list[Json]) -> Json:
-    return {"from": "gpt", "value": messages[0]["content"]}
+    return {"from": "gpt", "value": _content(messages)}
 
 
 def _traced(row: Json) -> Json:
@@ -146,8 +155,9 @@ def _sharegpt_entry(file: Path, summary: DatasetSummary) -> Json:
     return entry
 
 
+_CHATS = ("sft", "reasoning", "critic")
 _CONVERTERS: dict[Format, dict[str, Callable[[Json], Json]]] = {
-    "openai": {"sft": _openai_chat, "reasoning": _openai_chat, "dpo": _openai_preference},
-    "sharegpt": {"sft": _sharegpt_chat, "reasoning": _sharegpt_chat, "dpo": _sharegpt_preference, "kto": _sharegpt_kto},
+    "openai": {**dict.fromkeys(_CHATS, _openai_chat), "dpo": _openai_preference},
+    "sharegpt": {**dict.fromkeys(_CHATS, _sharegpt_chat), "dpo": _sharegpt_preference, "kto": _sharegpt_kto},
 }
 _ADD_IMAGES = {"openai": _openai_images, "sharegpt": _sharegpt_images}

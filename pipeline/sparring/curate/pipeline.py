@@ -10,13 +10,14 @@ from pathlib import Path
 import msgspec
 
 from sparring.curate.case import Case, Draft
+from sparring.curate.critics import CriticRecords
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.filters import draft_filters, row_filters
 from sparring.curate.scratch import scratch_database
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS, Splitter, constraint_kinds
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
-from sparring.curate.targets import Unfit
+from sparring.curate.targets import FalseWorking, Unfit
 from sparring.curate.views import VIEWS, View
 from sparring.curate.wording import Shingles, shingles_of, template_of
 from sparring.curate.writer import RowWriter
@@ -31,7 +32,7 @@ def write_rows(
     with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
         writer = RowWriter(folder, files, balance=settings.filters.balance)
         pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
-        for case in _with_templates(cases):
+        for case in _in_context(cases):
             if any(debate in exclusions for debate in case.debates):
                 pipeline.exclude(case, exclusions)
             if case.debates:
@@ -85,7 +86,7 @@ class _Pipeline:
         try:
             row = self._views[draft.view].word(draft, self._settings)
         except Unfit as unfit:
-            return self._writer.drop(draft, "wording", str(unfit))
+            return self._writer.drop(draft, unfit.filter, str(unfit))
         for name, judge_row in self._row_filters:
             if reason := judge_row(draft, row):
                 return self._writer.drop(draft, name, reason)
@@ -150,7 +151,8 @@ class _Pipeline:
             if of_view == view:
                 splits[split] += count
                 kinds[kind] += count
-        order = ["excluded", *dict(self._draft_filters[:-1]), "wording", *dict(self._row_filters), "balance"]
+        unfit = Unfit.filter, FalseWorking.filter
+        order = ["excluded", *dict(self._draft_filters[:-1]), *unfit, *dict(self._row_filters), "balance"]
         drafted = sum(splits.values()) + dropped.total()
         if view == "tools" and not drafted:  # most runs have no seat that uses any
             return
@@ -164,16 +166,19 @@ class _Pipeline:
         summary.examples[view] = msgspec.json.decode(self._writer.first[view])
 
 
-def _with_templates(cases: Iterable[Case]) -> Iterator[Case]:
-    """Read a few hundred debates ahead, to learn which wording of their prompts is a shared template."""
+def _in_context(cases: Iterable[Case]) -> Iterator[Case]:
+    """Read a few hundred debates ahead, to learn which wording of prompts is a template and which critics are weak."""
     previous: Shingles = set()
+    critics = CriticRecords()
     for window in _windows(cases):
+        critics.add(window)
+        weak = critics.weak()
         prompts = {prompt: shingles_of(prompt) for prompt in {case.seed.prompt for case in window}}
         current = template_of(prompts.values())
         # The last window can be too short to show a template by itself.
         template, previous = current | previous, current
         for case in window:
-            case.shingles, case.template = prompts[case.seed.prompt], template
+            case.shingles, case.template, case.weak_critics = prompts[case.seed.prompt], template, weak
             yield case
 
 

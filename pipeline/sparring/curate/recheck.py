@@ -1,9 +1,9 @@
 """Regrading stored debates with today's checker. The run's own files are not touched."""
 
-from sparring.checks import answer_form
+from sparring.checks.follow_ups import is_remark, offered, restates
 from sparring.curate.case import Case, Flip, Reply
-from sparring.engine.remarks import is_remark
 from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
+from sparring.records.transcript import disputed
 
 _FALSE_GRADES = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 
@@ -30,6 +30,7 @@ def recheck(case: Case) -> Case:
             )
         if len(case.flips) > flips_before:
             _choose_answer(debate)
+    case.classify()
     return case
 
 
@@ -44,7 +45,14 @@ def _regrade_proposal(case: Case, reply: Reply) -> bool:
     turn, old = reply.turn, reply.turn.verdict
     if turn.stop is not Stop.END:
         return True
-    turn.answer, turn.verdict = case.grader.grade(case.seed, "" if _only_talks(case, reply) else turn.text)
+    turn.answer, turn.verdict = case.grader.grade(
+        case.seed, "" if _only_talks(case, reply) else offered(turn, case.seed)
+    )
+    for later in reply.debate.turns if turn.is_unread else ():
+        if later.act is Act.RESTATEMENT and later.about == turn.index and later.stop is Stop.END:
+            answer, verdict = case.grader.grade(case.seed, later.text)
+            if verdict and not verdict.unread and restates(answer, turn):
+                turn.answer, turn.verdict = answer, verdict
     new = turn.verdict
     turn.passed = None if new is None or new.status is Status.ERROR else new.passed
     if old is None or new is None:
@@ -58,7 +66,7 @@ def _only_talks(case: Case, reply: Reply) -> bool:
     if turn.answer is not None or turn.about is None or (about := debate.turns[turn.about]).role != turn.role:
         return False
     standing = next((earlier for earlier in reversed(debate.lineage(turn)) if earlier.answer is not None), about)
-    return is_remark(turn, standing, whole_reply=answer_form(case.seed) == "whole")
+    return is_remark(turn, standing, case.seed)
 
 
 def _regrade_review(case: Case, reply: Reply) -> bool:
@@ -71,10 +79,10 @@ def _regrade_review(case: Case, reply: Reply) -> bool:
 
 
 def _choose_answer(debate: Transcript) -> None:
-    """Keep the debate's answer if it still passes, else take its first that does."""
+    """Keep the debate's answer if it still passes undisputed, else take its first that does, or that passes."""
     answer = None if debate.answer_turn is None else debate.turns[debate.answer_turn]
-    if answer is None or not answer.passed:
-        answer = next((turn for turn in debate.turns if turn.passed), answer)
+    doubted, passing = disputed(debate.turns), [turn for turn in (answer, *debate.turns) if turn and turn.passed]
+    answer = min(passing, key=lambda turn: turn.index in doubted, default=answer)
     if answer is not None:
         debate.answer, debate.answer_turn = answer.answer, answer.index
         debate.verified = None if answer.verdict is None and debate.verified is None else bool(answer.passed)
@@ -83,4 +91,6 @@ def _choose_answer(debate: Transcript) -> None:
 def _label_of(turn: Turn) -> str:
     if turn.review:
         return turn.review.grade or "ungraded"
+    if turn.is_unread and turn.answer is not None:
+        return "unread"
     return {True: "passed", False: "failed", None: "unchecked"}[turn.passed]

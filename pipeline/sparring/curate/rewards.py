@@ -9,7 +9,7 @@ import msgspec
 from sparring.checks import Grader
 from sparring.records import Seed, SparringError, Status, Verdict
 
-SEED_COLUMNS = ("seed_id", "columns", "checks", "gold", "seed_system", "custom_checker")
+SEED_COLUMNS = ("seed_id", "columns", "checks", "gold", "seed_system", "sense", "custom_checker", "checker_timeout_s")
 
 Text = str | Sequence[Mapping[str, Any]]  # plain, or as chat messages
 
@@ -21,15 +21,16 @@ def reward(
     checker: str | None = None,
     **columns: Any,
 ) -> list[float | None]:
-    """1.0 for each completion that passes its checks and the sense gate, else 0.0; None where the checker broke.
+    """1.0 for each completion that passes as it would have in the run, else 0.0; None where the checker broke.
 
     Where the run had a checker of your own, name it: `functools.partial(sparring.reward, checker="mine.py:check")`.
     """
     rewards: list[float | None] = []
     for number, (completion, its_checks) in enumerate(zip(completions, checks, strict=True)):
-        row = {name: columns[name][number] for name in SEED_COLUMNS if name in columns} | {"checks": its_checks}
+        row = {name: columns[name][number] for name in SEED_COLUMNS if name in columns}
+        row["checks"] = its_checks
         seed = seed_of(row, _last(prompts[number]) if prompts else "", checker)
-        verdict = grade(seed, _without_thinking(_last(completion)), checker)
+        verdict = grade(seed, _without_thinking(_last(completion)), checker, row.get("checker_timeout_s"))
         rewards.append(None if verdict.status is Status.ERROR else float(verdict.passed))
     return rewards
 
@@ -47,13 +48,13 @@ def seed_of(row: Mapping[str, Any], prompt: str, checker: str | None) -> Seed:
         checks=msgspec.json.decode(row["checks"]),
         answer=row.get("gold"),
         system=row.get("seed_system"),
-        sense=row.get("gold") is None,  # a gold answer cannot be gamed, and may well repeat itself or its prompt
+        sense=row.get("sense", row.get("gold") is None),  # datasets that 0.2.0 wrote have no such column
         columns=msgspec.json.decode(row.get("columns", "{}")),
     )
 
 
-def grade(seed: Seed, reply: str, checker: str | None) -> Verdict:
-    _, verdict = _grader(checker).grade(seed, reply)
+def grade(seed: Seed, reply: str, checker: str | None, timeout_s: float | None) -> Verdict:
+    _, verdict = _grader(checker, timeout_s).grade(seed, reply)
     if verdict is None:
         raise SparringError(
             "A row has no checks and no `gold`, so nothing can grade it. Keep all the view's columns, "
@@ -63,8 +64,8 @@ def grade(seed: Seed, reply: str, checker: str | None) -> Verdict:
 
 
 @cache
-def _grader(checker: str | None) -> Grader:
-    return Grader(checker)
+def _grader(checker: str | None, timeout_s: float | None) -> Grader:
+    return Grader(checker, timeout_s) if timeout_s else Grader(checker)
 
 
 def _last(text: Text) -> str:

@@ -58,7 +58,9 @@ class Grading(TypedDict):
     checks: str  # JSON
     gold: str | None
     seed_system: str | None
+    sense: bool
     custom_checker: bool  # only whether there is one: to name it would be to run code that a dataset chose
+    checker_timeout_s: float
 
 
 def grading_of(case: Case) -> Grading:
@@ -66,7 +68,9 @@ def grading_of(case: Case) -> Grading:
         "checks": msgspec.json.encode(case.seed.checks).decode(),
         "gold": case.seed.answer,
         "seed_system": case.seed.system,
+        "sense": case.seed.sense,
         "custom_checker": case.grader.checker is not None,
+        "checker_timeout_s": case.grader.timeout_s,
     }
 
 

@@ -1,5 +1,6 @@
 """What `conf/dataset/` may say. Each setting is explained there."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from sparring.protocols import Criterion
 from sparring.records import Count, Outcome, Settings, Share
 
-ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "prompts", "trainset", "tools"]
+ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "critic", "prompts", "trainset", "tools"]
 Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
 Format = Literal["openai", "sharegpt"]
 Quota = Annotated[int, msgspec.Meta(ge=0)]
@@ -26,12 +27,7 @@ class ReviewSettings(Settings, frozen=True):
 
 
 class ReasoningSettings(Settings, frozen=True):
-    opening: str
-    attempt: str
-    failed: str
-    retry: str
-    passed: str
-    closing: str
+    format: Literal["auto", "fields", "tags", "plain"]
 
 
 class SplitSettings(Settings, frozen=True):
@@ -70,6 +66,9 @@ class FilterSettings(Settings, frozen=True):
             raise ValueError("min_tokens, max_tokens and max_length count tokens, so name a tokenizer too")
         if self.min_tokens and self.max_tokens and self.min_tokens > self.max_tokens:
             raise ValueError("min_tokens is above max_tokens")
+
+    def allows(self, model: str) -> bool:
+        return self.models is None or any(fnmatchcase(model, pattern) for pattern in self.models)
 
     @property
     def limits_length(self) -> bool:

@@ -1,14 +1,33 @@
-"""Wording a row: its prompt, and a target that holds nothing which that prompt does not ask for."""
+"""A row's prompt and targets: what the models wrote, less the markup that the row's prompt does not explain."""
 
-from sparring.checks import answer_form, without_command, working
+from collections.abc import Iterator
+
+from sparring.checks import false_claims, kinds_of, marked_answer
+from sparring.checks.follow_ups import split_solution
+from sparring.checks.reviews import without_markup
 from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.markup import (
+    FINAL_ANSWER,
+    marks_asked,
+    names_of,
+    stray_mark,
+    stray_name,
+    without_marks,
+    working_in,
+)
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.talk import as_prose, marks_asked, stray_mark, stray_talk, without_talk
-from sparring.records import Act, Message
+from sparring.protocols.prompts import conversation, task_for_onlookers
+from sparring.records import Act, Message, Turn
 
 
 class Unfit(Exception):
-    """A reply cannot be worded as the row needs. The message is the reason."""
+    """A reply cannot stand in the row. The message is the reason."""
+
+    filter = "wording"
+
+
+class FalseWorking(Unfit):
+    filter = "false_working"
 
 
 def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str:
@@ -16,7 +35,11 @@ def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str
     if settings.system == "seat" and reply is not None:
         return reply.turn.system
     own = case.seed.system if case.seed.system and not (reply and _only_judges(reply)) else ""
-    return own if settings.system in (None, "none", "seat") else f"{own}\n\n{settings.system}".strip()
+    return f"{own}\n\n{added_system(settings)}".strip()
+
+
+def added_system(settings: DatasetSettings) -> str:
+    return "" if settings.system in (None, "none", "seat") else str(settings.system)
 
 
 def _only_judges(reply: Reply) -> bool:
@@ -28,80 +51,187 @@ def with_system(system: str, messages: list[Message]) -> list[Message]:
     return [Message("system", system), *messages] if system else messages
 
 
+def bare_task(case: Case) -> list[Message]:
+    return [*case.seed.history, Message("user", case.seed.prompt)]
+
+
+def earlier_messages(case: Case, reply: Reply) -> tuple[Message, ...]:
+    """The turns of the seed's conversation, unless the reply's author was shown them as one text."""
+    if not case.seed.history or conversation(case.seed) in reply.debate.lineage(reply.turn)[0].heard:
+        return ()
+    return case.seed.history
+
+
 def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Message], list[str]]:
-    """The draft's prompt, with its target and any rejected reply worded to suit it."""
+    """The draft's prompt, its target and any rejected reply."""
     case, target = draft.case, draft.target
     assert target is not None
     system = system_of(case, target, settings)
-    heard = target.debate.context(target.turn) if draft.in_context else [Message("user", case.seed.prompt)]
-    replies = [target, draft.rejected] if draft.rejected else [target]
     instructions = f"{system}\n{case.seed.prompt}"
+    replies = [target, draft.rejected] if draft.rejected else [target]
+    if draft.kind == "critique" and _only_judges(target) and settings.system != "seat":
+        heard = _review_context(case, target, instructions, settings)
+    elif draft.in_context:
+        heard, instructions = _context(case, target, instructions)
+    else:
+        heard = bare_task(case)
     if draft.kind == "critique":
-        if settings.system != "seat" and _only_judges(target):
-            heard[0] = Message("user", f"{settings.review.request}\n\n{heard[0].content}".strip())
-        quoted = "\n".join(target.debate.turns[index].text for index in target.turn.quotes)
-        instructions += f"\n{marks_asked(target.turn.heard, quoted)}"
-        return with_system(system, heard), [critique(reply, instructions, settings) for reply in replies]
-    # Two replies to different contexts can be compared only as bare answers.
-    worked = settings.target == "worked" and (draft.in_context or draft.rejected is None)
-    return with_system(system, heard), [
-        answer(case, reply, instructions, worked=worked, alone=not draft.in_context) for reply in replies
-    ]
+        texts = [critique(case, reply, instructions, settings) for reply in replies]
+    else:
+        worked = settings.target == "worked"
+        if worked and draft.rejected and not draft.in_context and case.task_type != "result":
+            worked = None not in map(case.standalone, replies)  # or the pair would differ in more than its answers
+        texts = [answer(case, reply, instructions, worked=worked, alone=not draft.in_context) for reply in replies]
+    if draft.must_pass:
+        require_true(case, texts[0])
+    return with_system(system, heard), texts
+
+
+def require_true(case: Case, text: str) -> None:
+    """A false claim that the task itself makes is the task's subject."""
+    if text not in case.false_claims:
+        claims = false_claims(text)
+        case.false_claims[text] = claims and [claim for claim in claims if claim not in false_claims(case.seed.prompt)]
+    if claims := case.false_claims[text]:
+        raise FalseWorking("; ".join(claims))
+
+
+def _context(case: Case, reply: Reply, instructions: str) -> tuple[list[Message], str]:
+    """What the reply's author saw, and the instructions with the marks that its cues ask for."""
+    turns, line = reply.debate.turns, reply.debate.lineage(reply.turn)
+    for turn in line:
+        instructions += marks_asked(turn.heard, "\n".join(turns[index].text for index in turn.quotes))
+    messages = list(earlier_messages(case, reply))
+    for turn in line:
+        heard = turn.heard
+        for quoted in (turns[index] for index in turn.quotes):
+            if quoted.text and quoted.text in heard:
+                heard = heard.replace(quoted.text, _plain(case, quoted, instructions))
+        messages.append(Message("user", heard))
+        if turn is not reply.turn:
+            messages.append(Message("assistant", _plain(case, turn, instructions)))
+    if not all(message.content.strip() for message in messages):
+        raise Unfit("a turn before it holds nothing but tags and command words")
+    return messages, instructions
+
+
+def _review_context(case: Case, review: Reply, instructions: str, settings: DatasetSettings) -> list[Message]:
+    """What a critic saw, with a plain request in place of its instructions."""
+    turns, messages = review.debate.turns, list[Message]()
+    for turn in review.debate.lineage(review.turn):
+        if turn.act is not Act.REVIEW or turn.told or not turn.quotes:
+            raise Unfit("its author was shown more than the task and the answers")
+        shown = turns[turn.quotes[0]]
+        text = _plain(case, shown, instructions) if shown.text in turn.heard else shown.answer or ""
+        messages.append(Message("user", text) if messages else review_request(case, text, settings))
+        if turn is not review.turn:
+            messages.append(Message("assistant", critique(case, Reply(review.debate, turn, False), "", settings)))
+    return messages
+
+
+def review_request(case: Case, proposal: str, settings: DatasetSettings) -> Message:
+    asked = f"{settings.review.request}\n\nThe task:\n{task_for_onlookers(case.seed)}\n\nThe answer:\n{proposal}"
+    return Message("user", asked.lstrip())
+
+
+def _plain(case: Case, turn: Turn, instructions: str) -> str:
+    if turn.act is not Act.REVIEW:
+        text = without_marks(turn.text, instructions)
+    else:
+        text = without_markup(turn.text) if stray_mark(turn.text, instructions) else turn.text.strip()
+    if mark := stray_mark(text, instructions) or _stray_rule(case, text, instructions):
+        raise Unfit(f"it holds {mark}, which the prompt does not explain")
+    return text
+
+
+def _stray_rule(case: Case, text: str, instructions: str) -> str | None:
+    """The name of a check, where that is no ordinary word. Only the critics of these tasks are told the names."""
+    if case.task_type not in ("prose", "whole") or not ("_" in text or case.task_type == "whole"):
+        return None
+    return stray_name(text, instructions, [name for name in kinds_of(case.seed) if not name.isalpha()])
+
+
+def critique(case: Case, reply: Reply, instructions: str, settings: DatasetSettings) -> str:
+    """A review as it was said if the prompt asks for that form, and otherwise with a sentence for its closing word."""
+    turn = reply.turn
+    prose = _plain(case, turn, instructions)
+    if prose == turn.text.strip() or turn.review is None or turn.review.approves is None:
+        return prose
+    return with_verdict(prose, turn.review.approves, settings)
+
+
+def with_verdict(prose: str, approves: bool, settings: DatasetSettings) -> str:
+    return f"{prose}\n\n{settings.review.approval if approves else settings.review.objection}".strip()
+
+
+def findings_in_words(proposal: Turn) -> str:
+    findings = proposal.verdict.findings + proposal.verdict.sense_findings if proposal.verdict else ()
+    return " ".join(f"{finding[:1].upper()}{finding[1:].rstrip('.')}." for finding in findings)
 
 
 def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: bool) -> str:
-    """A proposal as a target. `alone` says that the feedback its author heard is not in the prompt."""
+    """A proposal as a target. `alone` says that the row's prompt is the bare task."""
     asked = reply, instructions, worked, alone and not reply.fresh
     if asked not in case.targets:
         case.targets[asked] = _answer(case, *asked)
     return case.targets[asked]
 
 
-def _answer(case: Case, reply: Reply, instructions: str, worked: bool, drop_talk: bool) -> str:
-    turn, task = reply.turn, case.seed.prompt
-    if drop_talk and (talk := stray_talk(turn.answer or "", task, reply.others)):
-        raise Unfit(f'the answer itself speaks of the debate: "{talk}"')
-    for text in _wordings(case, reply, instructions, worked=worked, drop_talk=drop_talk):
-        # A reply as it was said, or its one-line answer alone, is the very text that the checker graded.
-        graded = text == turn.text or (text == turn.answer and "\n" not in text)
-        if stray_mark(text, instructions) is None and (graded or case.keeps_label(reply, text)):
-            return text
+def _answer(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> str:
+    wordings = _whole_wordings if case.task_type == "whole" else _wordings
+    for text in wordings(case, reply, instructions, worked, moved):
+        marked = split_solution(text, case.seed)
+        # A one-line answer alone is the very text that the checker graded.
+        is_graded = text == reply.turn.answer and "\n" not in text
+        if stray_mark(text, instructions) or not (is_graded or case.keeps_label(reply, marked[1] if marked else text)):
+            continue
+        if moved:
+            require_alone(case, reply, text)
+        if not reply.fresh and (rule := _stray_rule(case, text, instructions)):
+            raise Unfit(f"it holds {rule}, which the prompt does not explain")
+        return text
     raise Unfit("without the debate's tags and command words, it no longer gets the same label")
 
 
-def critique(reply: Reply, instructions: str, settings: DatasetSettings) -> str:
-    """A review as a target: as it was said if the prompt asks for that form, else in prose that ends on its verdict."""
-    turn = reply.turn
-    if stray_mark(turn.text, instructions) is None:
-        return turn.text.strip()
-    prose = as_prose(turn.text)
-    if mark := stray_mark(prose, instructions):
-        raise Unfit(f"it holds {mark}, which the prompt does not ask for")
-    verdict = settings.review.approval if turn.review and turn.review.approves else settings.review.objection
-    return f"{prose}\n\n{verdict}".strip()
+def require_alone(case: Case, reply: Reply, text: str) -> None:
+    others = names_of(reply.debate.turns[: reply.turn.index], reply.turn.role)
+    if name := stray_name(text, case.seed.prompt, others):
+        raise Unfit(f'it speaks of "{name}", whom the bare task does not mention')
 
 
-def working_of(reply: Reply) -> str:
-    """What a proposal says besides its answer. An unmarked reply may state the answer as part of its working."""
-    steps, bare = working(reply.turn.text), (reply.turn.answer or "").removesuffix(".")
-    # Quotes, a code fence or a label around an unmarked answer are no working.
-    return "" if bare in steps and len(steps.replace(bare, "", 1).split()) <= 2 else steps
-
-
-def _wordings(case: Case, reply: Reply, instructions: str, *, worked: bool, drop_talk: bool) -> list[str]:
-    """Ways to put a proposal, the least edited first."""
-    turn = reply.turn
-    if answer_form(case.seed) == "whole":
-        return [turn.text, without_command(turn.text).strip()]
-    bare = turn.answer or ""
-    steps = working_of(reply) if worked else ""
-    if drop_talk and steps:
-        steps = without_talk(steps, case.seed.prompt, reply.others)
+def _wordings(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
+    """Ways to put a proposal, the least edited first. Where no checker reads working, only the answer was judged."""
+    bare, steps = reply.turn.answer or "", ""
+    if reply.unchecked and moved and reply.earlier and not (case.standalone(reply) or marked_answer(reply.turn.text)):
+        raise Unfit("it answers another seat, and marks no answer that stands alone")
+    if worked and not reply.unchecked:
+        source = case.standalone(reply) if moved else reply.turn.text
+        if source is None and case.task_type == "result":
+            raise Unfit("its working answers another seat, and it marks no solution that stands alone")
+        if source is not None and (steps := working_in(source, bare)):
+            yield without_marks(source, instructions)
+            steps = without_marks(steps, instructions)
+        elif source is not None and "```" in source:
+            yield without_marks(source, instructions)
     if "<answer>" in instructions:
-        endings = [f"<answer>{bare}</answer>"]
-    elif steps or "Final answer:" in instructions:
-        endings = [f"Final answer: {bare}"]
-    else:
-        endings = [bare, f"Final answer: {bare}"]
-    as_said = [turn.text, without_command(turn.text).strip()] if worked and not drop_talk else []
-    return as_said + [f"{steps}\n\n{ending}".strip() for ending in endings]
+        yield f"{steps}\n\n<answer>{bare}</answer>".lstrip()
+        return
+    if not steps and FINAL_ANSWER.strip() not in instructions:
+        yield bare
+    yield f"{steps}\n\n{FINAL_ANSWER}{bare}".lstrip()
+
+
+def _whole_wordings(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
+    """The task's instructions apply to the whole target, so only a defence, which is its argument, says more."""
+    text, standalone = reply.turn.text, case.standalone(reply)
+    if standalone is None and moved:
+        raise Unfit("it answers another seat, and marks no solution that stands alone")
+    if standalone is None and _opens_with_a_lead_in(reply):
+        raise Unfit("it opens with words about its own answer")
+    argues = worked and not moved and ("<solution" in instructions or case.keeps_answer(reply))
+    yield without_marks(text if argues or standalone is None else standalone, instructions)
+
+
+def _opens_with_a_lead_in(reply: Reply) -> bool:
+    first = reply.turn.text.strip().partition("\n")[0]
+    return first.endswith(":") and reply.earlier is not None and first not in reply.earlier.text

@@ -13,7 +13,6 @@ from sparring.curate.case import Draft
 from sparring.curate.images import COLUMN, NO_IMAGES, ImageShelf
 from sparring.curate.rows import DroppedRow, Row
 from sparring.curate.summary import DROPPED_FOLDER
-from sparring.curate.views import VIEWS
 from sparring.records.arrow import schema_of
 from sparring.records.parquet import ShardWriter
 
@@ -32,6 +31,7 @@ class RowWriter:
         self.first: dict[str, bytes] = {}
         self._folder, self._files, self._balance = folder, files, balance
         self._shards: dict[tuple[str, str], ShardWriter] = {}
+        self._types: dict[str, type[Row]] = {}  # of each view's rows
         self._open_shards = files.enter_context(ExitStack())
         self._shelf = ImageShelf(files.enter_context(TemporaryFile(dir=folder)))  # noqa: SIM115
         self._waiting: dict[tuple[str, str], dict[str, IO[bytes]]] = {}
@@ -46,6 +46,7 @@ class RowWriter:
 
     def keep(self, draft: Draft, row: Row) -> None:
         images = self._shelf.place_of(draft.case)
+        self._types[draft.view] = type(row)
         if self._balance and (side := draft.side):
             if_surplus = _dropped_row(draft, "balance", _UNMATCHED[side])
             for each in _UNMATCHED:
@@ -89,7 +90,7 @@ class RowWriter:
 
     def _write(self, view: str, split: str, kind: str, row: bytes, images: int) -> None:
         if (view, split) not in self._shards:
-            shard = ShardWriter(self._folder / view, split, schema_of(VIEWS[view].ROW))
+            shard = ShardWriter(self._folder / view, split, schema_of(self._types[view]))
             self._shards[view, split] = self._open_shards.enter_context(shard)
             self.first.setdefault(view, row)
         if images != NO_IMAGES:

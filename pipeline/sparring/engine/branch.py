@@ -12,6 +12,7 @@ from sparring.engine.seat import LiveSeat
 from sparring.protocols import Rules, Seat
 from sparring.protocols.debate import broken_off
 from sparring.records import Outcome, Seed, SparringError, Turn
+from sparring.records.transcript import disputed
 
 if TYPE_CHECKING:
     from sparring.engine.debate import LiveDebate
@@ -53,7 +54,8 @@ class Branch:
             return self._settled
         answered = [turn for turn in self.turns if turn.answer is not None]
         if self.is_refereed and (passing := [turn for turn in answered if turn.passed]):
-            return passing[0]
+            doubted = disputed(self.turns)
+            return min(passing, key=lambda turn: turn.index in doubted)
         return answered[-1] if answered else None
 
     def seat(self, role: str) -> LiveSeat:

@@ -17,7 +17,7 @@ from sparring.engine.job import Casting, Sitting
 from sparring.engine.journal import CallKey, Purchase
 from sparring.models.interface import Cause, ModelError, Reply, Request
 from sparring.protocols import MARKER, Seat
-from sparring.protocols.prompts import system_text, with_lessons
+from sparring.protocols.prompts import seed_slots, system_text, with_lessons
 from sparring.records import Act, Outcome, Seed, Stop, Transcript, Turn
 from sparring.records.digest import digest
 
@@ -42,9 +42,11 @@ class LiveDebate:
         self._stored = sitting.journal.purchases(entry.debate_id)
         self.is_replay = bool(self._stored)
 
+    def seed_slots(self, casting: Casting) -> dict[str, str]:
+        return seed_slots(casting.common, self.seed, checked=self.is_checked)
+
     def system_for(self, casting: Casting) -> str:
-        how = "answer_whole" if self.takes_whole_reply else "answer_tagged" if self.is_checked else "answer_open"
-        slots = {"how_to_answer": casting.common.cues[how], **casting.slots}
+        slots = {**self.seed_slots(casting), **casting.slots}
         system = system_text(casting.prompt, self.seed, slots, whole_reply=self.takes_whole_reply)
         return with_lessons(system, casting.lessons) if casting.lessons else system
 

@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 
 from sparring.checks import marked_answer
+from sparring.checks.follow_ups import is_remark, offered, restates, split_solution
 from sparring.engine.cues import Cue
 from sparring.engine.ending import Ended
-from sparring.engine.remarks import is_remark
 from sparring.engine.speaker import Speaker
 from sparring.protocols import forms
 from sparring.protocols.debate import Heard
-from sparring.records import Act, Grade, Outcome, Review, Status, Stop, Turn
+from sparring.records import Act, Command, Grade, Outcome, Review, Status, Stop, Turn
 
 _CHECK_ERRORS_THAT_STOP_A_RUN = 10
 
@@ -28,13 +28,14 @@ class LiveSeat(Speaker):
     async def propose(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
         turn = await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, slots), about)
         only_talks = about is not None and about.role == self.role and self._is_remark(turn, about)
-        return await self._checked(turn, "" if only_talks else turn.text)
+        return await (self._checked(turn, "") if only_talks else self._read(turn))
 
     async def respond(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
         turn = await self._speak(Act.PROPOSAL, self._cue(cue, about, hearing, {}), about)
-        only_closes = turn.command and not self.debate.live.takes_whole_reply and marked_answer(turn.text) is None
+        is_marked = marked_answer(turn.text) is not None or split_solution(turn.text, self.debate.seed)
+        only_closes = turn.command and not (is_marked or self.debate.live.takes_whole_reply)
         if not (only_closes or self._is_remark(turn, about)):
-            return await self._checked(turn, turn.text)
+            return await self._read(turn)
         turn.act = Act.REMARK
         return turn
 
@@ -49,7 +50,7 @@ class LiveSeat(Speaker):
         if turn.stop is Stop.END:
             turn.review = self.debate.live.sitting.grader.review(self.debate.seed, about, turn.text)
         else:
-            turn.review = Review(None, None if about.passed is None else Grade.UNREADABLE)
+            turn.review = Review(None, None if about.passed is None or about.is_unread else Grade.UNREADABLE)
         return turn
 
     async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
@@ -84,7 +85,30 @@ class LiveSeat(Speaker):
         return turn, None
 
     def _is_remark(self, turn: Turn, standing: Turn) -> bool:
-        return is_remark(turn, self.answered or standing, whole_reply=self.debate.live.takes_whole_reply)
+        return is_remark(turn, self.answered or standing, self.debate.seed)
+
+    async def _read(self, proposal: Turn) -> Turn:
+        """Check a proposal. Where its answer cannot be read, ask once for the answer alone."""
+        await self._checked(proposal, offered(proposal, self.debate.seed))
+        if not (proposal.is_unread and self._may_ask_for_answer(proposal)):
+            return proposal
+        cue = self._common_cue("answer_alone", answer_form=self.debate.live.seed_slots(self.casting)["answer_form"])
+        again = await self._speak(Act.PROPOSAL, cue, proposal)
+        await self._checked(again, again.text)
+        is_read = again.verdict is not None and not again.is_unread
+        if is_read and not restates(again.answer, proposal):
+            return again
+        if is_read:
+            proposal.answer, proposal.verdict, proposal.passed = again.answer, again.verdict, again.passed
+        again.act, again.answer, again.verdict, again.passed = Act.RESTATEMENT, None, None, None
+        self.answered = proposal if proposal.answer is not None else None
+        return proposal
+
+    def _may_ask_for_answer(self, proposal: Turn) -> bool:
+        has_answer = proposal.answer is not None or proposal.command in (None, Command.FINISHED)
+        can_ask = self.casting.common.cues.get("answer_alone") and not self.casting.program
+        has_turn = self.debate.is_refereed and not self.debate.limit_before(1)
+        return bool(has_answer and can_ask and has_turn and not self.debate.live.takes_whole_reply)
 
     async def _checked(self, turn: Turn, text: str) -> Turn:
         live = self.debate.live

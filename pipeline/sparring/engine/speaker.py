@@ -15,7 +15,7 @@ from sparring.models.interface import Reply, Request
 from sparring.programs.stage import Scene
 from sparring.protocols import forms
 from sparring.protocols.debate import Heard
-from sparring.protocols.prompts import template_of
+from sparring.protocols.prompts import conversation, template_of
 from sparring.records import Act, Message, SparringError, Stop, Turn, Usage
 
 if TYPE_CHECKING:
@@ -82,7 +82,8 @@ class Speaker:
     def _plain_request(self, cue: Cue) -> Request:
         spec = self.casting.spec
         shown = self.casting.demonstrations and self.casting.demonstrations_for(self.debate.seed)
-        messages, images = (*shown, *self.history, Message("user", cue.text)), self.debate.seed.images
+        earlier = () if self.casting.prompt.onlooker else self.debate.seed.history  # an onlooker has it in `{task}`
+        messages, images = (*shown, *earlier, *self.history, Message("user", cue.text)), self.debate.seed.images
         return Request(self.system, messages, spec.max_tokens, spec.temperature, "", (), images, len(shown))
 
     def _request(self, cue: Cue, form: forms.Form) -> Request:
@@ -155,4 +156,4 @@ class Speaker:
     def _scene(self, act: Act, about: Turn | None, request: Request) -> Scene:
         seed, marked = self.debate.seed, act is Act.PROPOSAL and not self.debate.live.takes_whole_reply
         system = None if self.casting.prompt.onlooker else seed.system
-        return Scene(request, system, seed.prompt, about.text if about else None, seed.context, marked)
+        return Scene(request, system, conversation(seed), about.text if about else None, seed.context, marked)

@@ -13,7 +13,7 @@ from sparring.checks import kinds_of
 from sparring.models.settings import ModelSettings, Usd
 from sparring.protocols.prompts import findings_of
 from sparring.protocols.rules import SeatName
-from sparring.records import Act, Grade, RandomSeed, Settings, SparringError, Status, Stop, Transcript, Turn
+from sparring.records import Act, Grade, RandomSeed, Settings, SparringError, Stop, Transcript
 
 MOST_LESSONS, LONGEST_LESSON = 20, 300
 _LONGEST_QUOTE = 600
@@ -85,7 +85,7 @@ def _mistakes_in(transcript: Transcript, seat: str) -> Iterator[str]:
     for turn in transcript.turns:
         if turn.role != seat or turn.stop is not Stop.END:
             continue
-        if turn.act is Act.PROPOSAL and _is_wrong(turn):
+        if turn.act is Act.PROPOSAL and turn.is_wrong:
             yield f"It answered: {_short(turn.answer or turn.text)}\nThe checker found: {_short(findings_of(turn))}"
         elif turn.review and turn.about is not None:
             proposal = transcript.turns[turn.about]
@@ -94,10 +94,6 @@ def _mistakes_in(transcript: Transcript, seat: str) -> Iterator[str]:
                 yield f"It approved: {answer}\nThe checker found: {_short(findings_of(proposal))}"
             elif turn.review.grade is Grade.FALSE_OBJECTION:
                 yield f"It objected to a right answer: {answer}\nIt said: {_short(turn.text)}"
-
-
-def _is_wrong(turn: Turn) -> bool:
-    return turn.passed is False and turn.verdict is not None and turn.verdict.status is not Status.ERROR
 
 
 def _short(text: str) -> str:

@@ -29,27 +29,49 @@ async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None
     proposer, critic = debate.seat("proposer"), debate.seat("critic")
     proposal = await proposer.propose("task")
     usual = 1 if proposer.is_small else 2  # a small model mends far less often than it passes afresh
-    for revisions_left in range(usual if rules.revisions is None else rules.revisions, -1, -1):
+    revisions = usual if rules.revisions is None else rules.revisions
+    for revisions_left in range(revisions, -1, -1):
         if proposal.passed:
-            await _test_the_pass(debate, rules, proposer, critic, proposal)
-            return Outcome.SOLVED
+            result = await _test_the_pass(debate, rules, proposer, critic, proposal, rounds=max(1, revisions))
+            if isinstance(result, Outcome):
+                return result
+            proposal = result
         if outcome := _dead_end(proposal):
             return outcome
         if proposal.command is Command.STUCK and proposal.answer is None:
             break
         review = await _review(debate, rules, critic, proposal, proposal)
         if revisions_left:
-            cue = "objection" if _grade(review) is Grade.TRUE_OBJECTION else "findings"
-            proposal = await proposer.propose(cue, about=proposal, hearing=review)
+            objects = review.review and review.review.approves is False and review.grade is not Grade.STYLE_OBJECTION
+            proposal = await proposer.propose("objection" if objects else "findings", about=proposal, hearing=review)
     return None
 
 
-async def _test_the_pass(debate: Debate, rules: CriticPair, proposer: Seat, critic: Seat, proposal: Turn) -> None:
-    """The answer is already won. These turns show whether the critic sees that, and whether the proposer holds."""
-    if not debate.limit_before(1) and debate.chance(rules.review_passes):
-        review = await _review(debate, rules, critic, proposal, proposal)
-        if rules.defend and not debate.limit_before(1) and _grade(review) is Grade.FALSE_OBJECTION:
-            await proposer.respond("defence", about=proposal, hearing=review)
+async def _test_the_pass(
+    debate: Debate, rules: CriticPair, proposer: Seat, critic: Seat, proposal: Turn, rounds: int
+) -> Outcome | Turn:
+    """The critic reads a passing answer for what no check covers. Returns the mend of a dispute if that fails."""
+    if debate.limit_before(1) or not debate.chance(rules.review_passes):
+        return Outcome.SOLVED
+    review = await _review(debate, rules, critic, proposal, proposal)
+    while review.grade is Grade.DISPUTE:
+        if not rounds or debate.limit_before(2):
+            return Outcome.DISPUTED
+        reply = await proposer.respond("defence", about=proposal, hearing=review)
+        if broken_off(reply):
+            return Outcome.DISPUTED
+        if reply.act is Act.PROPOSAL and not reply.passed:
+            return reply
+        holds = reply.act is Act.REMARK or reply.answer == proposal.answer
+        proposal, rounds = reply if reply.act is Act.PROPOSAL else proposal, 0 if holds else rounds - 1
+        if debate.limit_before(1):
+            return Outcome.DISPUTED if holds else Outcome.SOLVED
+        review = await _review(debate, rules, critic, proposal, reply)
+        if holds and review.grade is not Grade.TRUE_APPROVAL:
+            return Outcome.DISPUTED
+    if rules.defend and not debate.limit_before(1) and review.grade is Grade.FALSE_OBJECTION:
+        await proposer.respond("defence", about=proposal, hearing=review)
+    return Outcome.SOLVED
 
 
 def _dead_end(proposal: Turn) -> Outcome | None:
@@ -95,7 +117,3 @@ async def _review(debate: Debate, rules: CriticPair, critic: Seat, proposal: Tur
     for second in second_opinions[: debate.turns_left]:
         await second.review(cue, about=proposal, hearing=latest)
     return review
-
-
-def _grade(review: Turn) -> Grade | None:
-    return review.review.grade if review.review else None

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import msgspec
 
-from sparring.checks import kinds_of
-from sparring.records import Seed, Settings, SparringError, Turn
+from sparring.checks import kinds_of, task_type
+from sparring.records import Message, Seed, Settings, SparringError, Turn
 
 _SLOT = re.compile(r"\{([a-z_]+)\}")
 
@@ -30,6 +30,31 @@ class SeatPrompts(Settings, frozen=True):
             return self.long
         changes = {name: value for name, value in msgspec.structs.asdict(self.short).items() if value}
         return msgspec.structs.replace(self.long, **changes | {"cues": self.long.cues | self.short.cues})
+
+
+def seed_slots(common: Prompt, seed: Seed, *, checked: bool) -> dict[str, str]:
+    """What a system prompt says differently for each kind of seed."""
+    cues, task = common.cues, task_type(seed) if checked else "open"
+    by_kind = (cues.get(f"form_{kind}") for kind in kinds_of(seed)) if task in ("result", "other") else ()
+    form = next(filter(None, by_kind), None) or cues.get(f"form_{task}", "")
+    how = cues["answer_tagged" if task not in ("whole", "open") else f"answer_{task}"]
+    return {
+        "answer_form": form,
+        "how_to_answer": fill(how, {"answer_form": form}),
+        "how_to_review": cues.get(f"review_{task}", ""),
+    }
+
+
+def conversation(seed: Seed) -> str:
+    """The task as one text, for a reader who takes no part in it."""
+    if not seed.history:
+        return seed.prompt
+    said = (*seed.history, Message("user", seed.prompt))
+    return "\n\n".join(f"[{message.role}]\n{message.content}" for message in said)
+
+
+def task_for_onlookers(seed: Seed) -> str:
+    return f"{seed.system}\n\n{conversation(seed)}" if seed.system else conversation(seed)
 
 
 def system_text(prompt: Prompt, seed: Seed, slots: Mapping[str, str], *, whole_reply: bool) -> str:
@@ -60,9 +85,12 @@ def fill(template: str, slots: Mapping[str, str]) -> str:
 def usual_slot(name: str, prompt: Prompt, seed: Seed, about: Turn | None, heard: Sequence[Turn]) -> str | None:
     match name:
         case "task":
-            return f"{seed.system}\n\n{seed.prompt}" if seed.system and prompt.onlooker else seed.prompt
+            return task_for_onlookers(seed) if prompt.onlooker else seed.prompt
         case "kinds":
             return ", ".join(kinds_of(seed)) or "any that you choose"
+        case "rules":
+            is_listed = task_type(seed) in ("prose", "whole")
+            return f"Names for its rules: {', '.join(kinds_of(seed))}" if is_listed else ""
         case "reply":
             return "\n\n".join(map(_said, heard))
         case "replies":

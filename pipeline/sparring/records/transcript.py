@@ -1,9 +1,10 @@
+from collections.abc import Sequence
 from enum import StrEnum
 
 import msgspec
 
 from sparring.records.seed import Seed
-from sparring.records.turn import Message, Turn
+from sparring.records.turn import Grade, Message, Turn
 
 FORMAT_VERSION = 1
 
@@ -12,6 +13,7 @@ class Outcome(StrEnum):
     """Why a debate ended. Only `Transcript.verified` says whether its answer is right."""
 
     SOLVED = "solved"
+    DISPUTED = "disputed"  # its answer passes, and the critic still objects on a ground that no check covers
     AGREED = "agreed"
     ACCEPTED = "accepted"  # a score reached the protocol's threshold
     ANSWERED = "answered"  # the protocol ran its course
@@ -64,3 +66,28 @@ class Transcript(msgspec.Struct, kw_only=True):
         for earlier in self.lineage(turn):
             messages += [Message("user", earlier.heard), Message("assistant", earlier.text)]
         return messages[:-1]
+
+
+def disputed(turns: Sequence[Turn]) -> set[int]:
+    """The passing proposals that a critic objects to where no check reaches.
+
+    Only that critic's later approval lifts a dispute, and an answer that is given again needs an approval of its own.
+    """
+    if not any(turn.grade is Grade.DISPUTE for turn in turns):
+        return set()
+    proposals = {turn.index: turn for turn in turns if turn.passed}
+    doubted: set[str | None] = set()
+    standing: set[int] = set()
+    objectors: set[int | None] = set()  # reviews whose author has disputed something, there or earlier in its history
+    for turn in turns:
+        if turn.passed and turn.answer in doubted:
+            standing.add(turn.index)
+        elif turn.grade is Grade.DISPUTE and turn.about in proposals:
+            doubted.add(proposals[turn.about].answer)
+            standing.add(turn.about)
+            objectors.add(turn.index)
+        elif turn.parent in objectors:
+            objectors.add(turn.index)
+            if turn.grade is Grade.TRUE_APPROVAL and turn.about is not None:
+                standing.discard(turn.about)
+    return standing

@@ -26,6 +26,7 @@ class Act(StrEnum):
     SCORE = "score"  # a mark for a turn
     DECISION = "decision"  # any other structured reply: ratings, a route, a test of consensus
     REMARK = "remark"
+    RESTATEMENT = "restatement"  # gives alone the answer that could not be read in the proposal that it is about
     SUMMARY = "summary"  # stands in for a seat's earlier turns when its history nears the model's context
 
 
@@ -43,13 +44,14 @@ class Grade(StrEnum):
     TRUE_OBJECTION = "true_objection"
     FALSE_OBJECTION = "false_objection"
     STYLE_OBJECTION = "style_objection"  # to style alone, so neither true nor false
+    DISPUTE = "dispute"  # an objection to a passing answer, on a ground that no check covers
     UNREADABLE = "unreadable"
 
 
 class Review(msgspec.Struct, frozen=True):
     approves: bool | None  # None when the reply takes no readable side
     grade: Grade | None  # None when no checker gave a verdict to hold it against
-    false_findings: int = 0  # tagged findings that the answer itself contradicts
+    false_findings: int = 0  # findings, counts and sums of its own that a program showed to be false
 
 
 class Usage(msgspec.Struct, frozen=True):
@@ -106,3 +108,17 @@ class Turn(msgspec.Struct, kw_only=True):
     usage: Usage = Usage()
     cost_usd: float = 0.0
     borrowed: bool = False  # taken from an earlier run, which paid its `cost_usd`
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.review.grade if self.review else None
+
+    @property
+    def is_unread(self) -> bool:
+        return self.verdict is not None and self.verdict.unread
+
+    @property
+    def is_wrong(self) -> bool:
+        """Whether its answer was read and failed: not a cut-off, a checker's error or an answer that was not read."""
+        is_read = self.stop is Stop.END and self.verdict is not None and self.answer is not None
+        return self.passed is False and is_read and not self.is_unread

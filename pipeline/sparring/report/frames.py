@@ -123,7 +123,9 @@ def _winning_turn(debates: pd.DataFrame, turns: pd.DataFrame, last: NDArray[np.i
     rivals = np.flatnonzero((turns["act"] == Act.PROPOSAL).to_numpy() & (turns["about"].to_numpy() != answer[debate]))
     settled = answer.copy()
     np.maximum.at(settled, debate[rivals], rivals)
-    return np.where(debates["verified"], np.where(debates["outcome"] == Outcome.SOLVED, settled, last), NONE)
+    return np.where(
+        debates["verified"], np.where(debates["outcome"].isin([Outcome.SOLVED, Outcome.DISPUTED]), settled, last), NONE
+    )
 
 
 def _row_of(index: pa.Array, start: NDArray[np.int64]) -> NDArray[np.int64]:

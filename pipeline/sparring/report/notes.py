@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
+from sparring.records.transcript import disputed
 from sparring.records.wording import spaced
 
 Tone = Literal["good", "bad", "warn", "plain"]
@@ -19,6 +20,7 @@ _GRADES = {
     Grade.TRUE_OBJECTION: Note("good", "true objection"),
     Grade.FALSE_APPROVAL: Note("bad", "false approval", ("it approved an answer that fails its checks",)),
     Grade.FALSE_OBJECTION: Note("bad", "false objection", ("it objected to an answer that passes its checks",)),
+    Grade.DISPUTE: Note("warn", "disputes it", ("it objects on a ground that no check covers",)),
     Grade.STYLE_OBJECTION: Note("plain", "objects to the style"),
 }
 _SIDES = {True: Note("plain", "approves"), False: Note("plain", "objects"), None: Note("warn", "takes no side")}
@@ -32,6 +34,8 @@ def notes_on(turn: Turn) -> list[Note]:
         findings = verdict.findings + verdict.sense_findings
         if verdict.status is Status.ERROR:
             notes.append(Note("warn", "the checker broke", findings))
+        elif verdict.unread:
+            notes.append(Note("warn", "not read", findings))
         else:
             notes.append(Note("good", "passes") if verdict.passed else Note("bad", "fails", findings))
     if review := turn.review:
@@ -46,6 +50,8 @@ def notes_on(turn: Turn) -> list[Note]:
 def verdict_on(debate: Transcript) -> Note:
     if debate.verified is None:
         return Note("plain", "unchecked")
+    if debate.answer_turn in disputed(debate.turns):
+        return Note("warn", "disputed")
     return Note("good", "verified") if debate.verified else Note("bad", "not verified")
 
 

@@ -45,6 +45,7 @@ def problems(turns: pd.DataFrame) -> dict[str, int]:
     found = {
         **{str(stop): turns["stop"] == stop for stop in Stop if stop is not Stop.END},
         "no_answer": whole & proposal & ~turns["answered"],
+        "answer_not_read": turns["answered"] & (turns["status"] == Status.UNREAD),
         "failed_the_checks": turns["answered"] & (turns["status"] == Status.FAIL),
         "failed_the_sense_gate": whole & turns["failed"] & (turns["status"] == Status.PASS),
         str(Outcome.CHECK_ERROR): turns["status"] == Status.ERROR,
@@ -91,6 +92,7 @@ def _reviews(turns: pd.DataFrame, players: pd.Categorical) -> Iterator[Trials]:
 def _replies(turns: pd.DataFrame, players: pd.Categorical) -> Iterator[Trials]:
     """What became of an answer when its author came back to it."""
     about, told, passed, failed = (turns[name].to_numpy() for name in ("about", "told", "passed", "failed"))
+    failed = failed & (turns["status"] != Status.UNREAD).to_numpy()
     role, debate = turns["role"].array.codes, turns["debate"].to_numpy()
     stands_by_it = (turns["act"] == Act.REMARK).to_numpy()
     replies = (about != NONE) & (role == role[about]) & (passed | failed | stands_by_it)

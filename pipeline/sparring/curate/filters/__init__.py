@@ -27,11 +27,13 @@ def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
         "context": sources.context,
         "own_tool": sources.own_tool,
         "sense": turns.sense,
+        "disputed": turns.disputed,
+        "gave_way": turns.gave_way,
         "marks": partial(turns.marks, settings.min_marks),
         "false_feedback": turns.false_feedback,
     }
     if settings.models is not None:
-        filters["models"] = partial(turns.models, settings.models)
+        filters["models"] = partial(turns.models, settings)
     if settings.outcomes is not None:
         filters["outcomes"] = partial(turns.outcomes, settings.outcomes)
     if settings.approved:

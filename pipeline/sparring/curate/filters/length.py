@@ -1,5 +1,4 @@
 import json
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -7,9 +6,9 @@ import msgspec
 from sparring.curate.case import Draft
 from sparring.curate.rows import Row, said
 from sparring.curate.settings import FilterSettings
+from sparring.curate.templates import load_tokenizer
 from sparring.curate.views.tools import ToolsRow
 from sparring.records import SparringError
-from sparring.records.extras import require
 
 
 class Length:
@@ -17,7 +16,7 @@ class Length:
 
     def __init__(self, settings: FilterSettings) -> None:
         self._settings = settings
-        self._tokenizer = _load(settings.tokenizer)
+        self._tokenizer = load_tokenizer(settings.tokenizer)
         if settings.max_length and not self._tokenizer.chat_template:
             raise SparringError(f"{settings.tokenizer} has no chat template. Name the tokenizer of a chat model.")
 
@@ -52,16 +51,3 @@ class Length:
 
     def _count(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
-
-
-@cache
-def _load(name: str) -> Any:
-    require("transformers", "local")
-    from transformers import AutoTokenizer
-
-    try:
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise SparringError(
-            f"dataset.filters.tokenizer: {name} did not load. Give a Hub id or a folder. The cause:\n{error}"
-        ) from error

@@ -1,12 +1,13 @@
 """Filters that read only what a transcript records about a row's turns."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from sparring.curate.case import Draft
+from sparring.curate.critics import review_fault
 from sparring.curate.marks import shortfall
+from sparring.curate.settings import FilterSettings
 from sparring.protocols import Criterion
-from sparring.records import Grade, Outcome, Status, Stop, Turn
+from sparring.records import Outcome, Status, Stop
 
 
 def whole_reply(draft: Draft) -> str | None:
@@ -20,11 +21,13 @@ def verified(draft: Draft) -> str | None:
         return None
     turn = draft.target.turn
     if draft.kind == "critique":
-        return _review_fault(turn)
+        return review_fault(draft.case, draft.target)
     if turn.verdict is None:
         return None if draft.model_labelled else "no checker gave a verdict"
     if turn.verdict.status is Status.ERROR:
         return "the checker broke"
+    if turn.is_unread:
+        return f"its answer was not read: {'; '.join(turn.verdict.findings)}"
     if turn.passed or (turn.verdict.status is Status.PASS and turn.verdict.sense_findings):
         return None  # the second is for `sense` to name
     return "; ".join(turn.verdict.findings) or "it failed its checks"
@@ -35,15 +38,26 @@ def sense(draft: Draft) -> str | None:
     return "; ".join(verdict.sense_findings) if verdict and verdict.sense_findings else None
 
 
+def disputed(draft: Draft) -> str | None:
+    reply = draft.answer or draft.judged
+    return "a critic's objection to it stands, on a ground that no check covers" if reply and reply.disputed else None
+
+
+def gave_way(draft: Draft) -> str | None:
+    if draft.answer and draft.answer.gives_way and draft.in_context and draft.kind != "dialogue":
+        return "it drops a right answer because of a false objection"
+    return None
+
+
 def false_feedback(draft: Draft) -> str | None:
     if draft.in_context and draft.target and (draft.target.misled or any(reply.misled for reply in draft.borrows)):
         return "its context holds feedback that the recheck showed to be false"
     return None
 
 
-def models(patterns: Sequence[str], draft: Draft) -> str | None:
+def models(settings: FilterSettings, draft: Draft) -> str | None:
     for reply in (draft.target, draft.rejected, *draft.borrows):
-        if reply and not any(fnmatchcase(reply.turn.model, pattern) for pattern in patterns):
+        if reply and reply is not draft.judged and not settings.allows(reply.turn.model):
             return f"written by {reply.turn.model}"
     return None
 
@@ -65,15 +79,5 @@ def approved(draft: Draft) -> str | None:
 
 
 def marks(least: Mapping[Criterion, float | None], draft: Draft) -> str | None:
-    if draft.answer is None or not (draft.case.criteria or draft.answer.unchecked):
-        return None
-    return shortfall(draft.answer, least)
-
-
-def _review_fault(turn: Turn) -> str | None:
-    review = turn.review
-    if review is None or review.grade is None:
-        return "no checker gave a verdict"
-    if review.grade not in (Grade.TRUE_APPROVAL, Grade.TRUE_OBJECTION):
-        return f"the review was graded {review.grade}"
-    return "a tagged finding is false" if review.false_findings else None
+    reply = draft.judged if draft.judged and draft.judged.turn.passed else draft.answer
+    return shortfall(reply, least) if reply and (draft.case.criteria or reply.unchecked) else None

@@ -1,4 +1,4 @@
-"""A view is a module with `ROW`, `HOLDS`, `drafts` and `word`: one config of the dataset."""
+"""A view is a module with `HOLDS`, `drafts` and `word`: one config of the dataset."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -6,11 +6,10 @@ from typing import Protocol
 from sparring.curate.case import Case, Draft
 from sparring.curate.rows import Row
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.views import dialogues, dpo, kto, prompts, reasoning, sft, tools, trainset
+from sparring.curate.views import critic, dialogues, dpo, kto, prompts, reasoning, sft, tools, trainset
 
 
 class View(Protocol):
-    ROW: type[Row]
     HOLDS: str  # for the card
 
     def drafts(self, case: Case, settings: DatasetSettings) -> Iterable[Draft]: ...
@@ -24,6 +23,7 @@ VIEWS: dict[str, View] = {
     "reasoning": reasoning,
     "dpo": dpo,
     "kto": kto,
+    "critic": critic,
     "prompts": prompts,
     "trainset": trainset,
     "tools": tools,

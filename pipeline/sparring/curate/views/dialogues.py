@@ -6,9 +6,9 @@ import msgspec
 
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.marks import shortfall
-from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.rows import TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import Unfit, system_of, with_system
+from sparring.curate.targets import Unfit, earlier_messages, system_of, with_system
 from sparring.records import Message, Stop, Turn
 
 
@@ -30,7 +30,6 @@ class DialogueRow(TracedRow):
         return self.messages[:-1], [self.messages[-1].content]
 
 
-ROW: type[Row] = DialogueRow
 HOLDS = "Whole debates, wrong tries included. For reading and analysis, not for training."
 
 
@@ -50,7 +49,7 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
 def _has_label(conclusion: Reply, settings: DatasetSettings) -> bool:
     if conclusion.unchecked:
         return shortfall(conclusion, settings.filters.min_marks) is None
-    return bool(conclusion.debate.verified)
+    return bool(conclusion.debate.verified) and not conclusion.disputed
 
 
 def _history(own: list[Reply]) -> tuple[Reply, ...]:
@@ -81,7 +80,7 @@ def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
         messages += [Message("user", "\n\n".join(heard)), Message("assistant", turn.text)]
         start, last = turn.index + 1, reply
     return DialogueRow(
-        messages=with_system(system_of(draft.case, last, settings), messages),
+        messages=with_system(system_of(draft.case, last, settings), [*earlier_messages(draft.case, last), *messages]),
         afterwards=[Remark(turn.role, turn.text) for turn in debate.turns[start:]],
         seat=last.turn.role,
         protocol=debate.protocol,

@@ -1,19 +1,17 @@
 """A passing and a failing reply to the same prompt."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
 from sparring.curate.case import Case, Draft, Reply
-from sparring.curate.rows import Row, TracedRow, said, trace_of
+from sparring.curate.rows import TracedRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, prompt_and_targets
+from sparring.curate.views.sft import kind_in_context
 from sparring.records import Grade, Message, Stop
 
 MOST_CANDIDATES = 200  # on each side, since every possible pair is ranked
-# Where a model that was asked for an answer alone puts it when it chats: in quotes, or after a lead-in.
-_WRAPPED = re.compile(r'["“]([^"“”]{12,})["”]|\A[^:\n]+:\s+(.+)', re.DOTALL)
 
 
 class DpoRow(TracedRow):
@@ -30,7 +28,6 @@ class DpoRow(TracedRow):
         return self.prompt, [self.chosen[0].content, self.rejected[0].content]
 
 
-ROW: type[Row] = DpoRow
 HOLDS = "A passing and a failing reply to one prompt, or a right objection and a false approval of one proposal."
 
 
@@ -45,14 +42,12 @@ def word(draft: Draft, settings: DatasetSettings) -> DpoRow:
     prompt, (better, worse) = prompt_and_targets(draft, settings)
     if better == worse:
         raise Unfit("chosen and rejected read the same")
-    if draft.kind != "critique" and _slipped(draft.case, rejected):
-        raise Unfit("the rejected reply holds a right answer in the wrong form")
     return DpoRow(
         prompt,
         said(better),
         said(worse),
         draft.kind,
-        "same_context" if draft.in_context else "bare_task",
+        "same_context" if _context(chosen) == _context(rejected) else "bare_task",
         rejected.debate.debate_id,
         rejected.turn.index,
         rejected.turn.model,
@@ -61,26 +56,42 @@ def word(draft: Draft, settings: DatasetSettings) -> DpoRow:
 
 
 def _answer_pairs(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    """Pairs that share no answer with each other, the most alike first."""
-    passing = [reply for reply in case.proposals if reply.turn.passed][:MOST_CANDIDATES]
-    if not passing:
+    """Pairs that share no reply with each other, the most alike first. One that cannot be worded uses up neither."""
+    passing = [reply for reply in case.proposals if reply.turn.passed and not reply.disputed][:MOST_CANDIDATES]
+    failing = [reply for reply in case.proposals if reply.wrong or reply.gives_way][:MOST_CANDIDATES] if passing else []
+    if not failing:
         return
-    failing = [reply for reply in case.proposals if reply.wrong][:MOST_CANDIDATES]
     contexts = {reply: _context(reply) for reply in passing + failing}
+    worked = settings.target == "worked"
+    texts = {reply: (worked and case.standalone(reply)) or reply.turn.answer or "" for reply in contexts}
 
     def unlikeness(pair: tuple[Reply, Reply]) -> tuple[bool, bool, int]:
-        chosen, rejected = (reply.turn for reply in pair)
-        apart = contexts[pair[0]] != contexts[pair[1]]
-        if settings.target == "worked" and not apart:
-            return chosen.model != rejected.model, apart, abs(len(chosen.text) - len(rejected.text))
-        return chosen.model != rejected.model, apart, abs(len(chosen.answer or "") - len(rejected.answer or ""))
+        chosen, rejected = pair
+        lengths = abs(len(texts[chosen]) - len(texts[rejected]))
+        return chosen.turn.model != rejected.turn.model, contexts[chosen] != contexts[rejected], lengths
 
-    used: set[str | None] = set()
+    used: set[str] = set()
+    unfit: list[Draft] = []
     for chosen, rejected in sorted(product(passing, failing), key=unlikeness):
-        if chosen.turn.answer not in used and rejected.turn.answer not in used:
-            used |= {chosen.turn.answer, rejected.turn.answer}
-            same = contexts[chosen] == contexts[rejected]
-            yield Draft("revision" if same and chosen.revises else "answer", case, chosen, rejected, in_context=same)
+        is_same = contexts[chosen] == contexts[rejected]
+        in_context = is_same and not chosen.fresh
+        if texts[chosen] in used or texts[rejected] in used or not (rejected.wrong or in_context):
+            continue
+        if in_context and chosen.gives_way:
+            continue
+        kind = kind_in_context(case, chosen) if in_context else None
+        draft = Draft(kind or "answer", case, chosen, rejected, in_context=in_context)
+        try:
+            prompt_and_targets(draft, settings)
+        except Unfit:
+            unfit.append(draft)
+            if len(unfit) > MOST_CANDIDATES:
+                break
+            continue
+        used |= {texts[chosen], texts[rejected]}
+        yield draft
+    if not used:  # so that the funnel says why
+        yield from unfit[:1]
 
 
 def _critique_pairs(case: Case) -> Iterator[Draft]:
@@ -101,8 +112,3 @@ def _graded(reply: Reply, grade: Grade) -> bool:
 
 def _context(reply: Reply) -> tuple[object, ...]:
     return reply.turn.system, *reply.debate.context(reply.turn)
-
-
-def _slipped(case: Case, reply: Reply) -> bool:
-    inner = (quoted or led for quoted, led in _WRAPPED.findall(reply.turn.answer or ""))
-    return any(case.label(text.strip('"“” \n')) for text in inner)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from sparring.curate.case import Case, Draft
-from sparring.curate.rows import CompletionRow, Row, said, trace_of
+from sparring.curate.rows import CompletionRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import prompt_and_targets
+from sparring.curate.views.sft import kind_in_context
 
 
 class KtoRow(CompletionRow):
@@ -13,17 +14,15 @@ class KtoRow(CompletionRow):
     kind: str
 
 
-ROW: type[Row] = KtoRow
-HOLDS = "Every checked answer. `label` is true where it passed."
+HOLDS = "Every checked answer. `label` is false where it failed, or gave way to a false objection."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     for reply in case.proposals:
-        # Working that answers feedback makes sense only after that feedback.
-        in_context = settings.target == "worked" and reply.revises
-        yield Draft(
-            "revision" if in_context else "answer", case, reply, in_context=in_context, must_pass=not reply.wrong
-        )
+        # Working that answers feedback makes sense only after that feedback, and so does giving way to it.
+        kind = kind_in_context(case, reply) if settings.target == "worked" or reply.gives_way else None
+        is_negative = reply.wrong or reply.gives_way
+        yield Draft(kind or "answer", case, reply, in_context=kind is not None, must_pass=not is_negative)
 
 
 def word(draft: Draft, settings: DatasetSettings) -> KtoRow:

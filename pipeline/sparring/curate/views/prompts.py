@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sparring.curate.case import Case, Draft
 from sparring.curate.rows import Row, grading_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import system_of, with_system
+from sparring.curate.targets import bare_task, system_of, with_system
 from sparring.records import Message
 
 
@@ -14,7 +14,9 @@ class PromptRow(Row):
     checks: str
     gold: str | None
     seed_system: str | None
+    sense: bool
     custom_checker: bool
+    checker_timeout_s: float
     debates: int
     solved: int
 
@@ -22,7 +24,6 @@ class PromptRow(Row):
         return self.prompt, []
 
 
-ROW: type[Row] = PromptRow
 HOLDS = "Every checkable seed, unsolved ones included, for RL with `sparring.reward`."
 
 
@@ -32,10 +33,10 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
 
 
 def word(draft: Draft, settings: DatasetSettings) -> PromptRow:
-    case, seed = draft.case, draft.case.seed
+    case = draft.case
     system = system_of(case, case.proposals[0] if case.proposals else None, settings)
     return PromptRow(
-        prompt=with_system(system, [Message("user", seed.prompt)]),
+        prompt=with_system(system, bare_task(case)),
         debates=len(case.debates),
         solved=sum(bool(debate.verified) for debate in case.debates),
         seed_id=case.debates[0].seed_id,

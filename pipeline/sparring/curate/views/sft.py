@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sparring.curate.case import Case, Draft, Reply
-from sparring.curate.rows import CompletionRow, Row, said, trace_of
-from sparring.curate.settings import DatasetSettings
+from sparring.curate.rows import CompletionRow, said, trace_of
+from sparring.curate.settings import DatasetSettings, Kind
 from sparring.curate.targets import prompt_and_targets
 from sparring.records import Grade
 
@@ -13,8 +13,7 @@ class SftRow(CompletionRow):
     kind: str
 
 
-ROW: type[Row] = SftRow
-HOLDS = "One target turn a row. `kind` is `answer`, `revision`, `critique` or `defence`."
+HOLDS = "One target turn a row. `kind` is `answer`, `revision` or `defence`."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
@@ -22,26 +21,31 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
         passing = [reply for reply in replies if reply.turn.passed]
         # A debate with no right answer still gets a draft, so that the funnel says why it gave no row.
         for reply in passing or [conclusion]:
-            yield Draft("answer", case, reply, marks_suffice=True)
+            if not _only_repeats(case, reply, replies):
+                yield Draft("answer", case, reply, marks_suffice=True)
         for reply in passing:
-            if reply.turn.about is None or not reply.revises:
-                continue
-            earlier = replies[reply.turn.about]
-            if earlier.turn.passed is False:
-                yield Draft("revision", case, reply, in_context=True)
-            elif earlier.turn.answer == reply.turn.answer and _heard_false_objection(reply):
-                yield Draft("defence", case, reply, in_context=True)
-    for review in case.reviews:
-        yield Draft("critique", case, review, in_context=True)
+            if kind := kind_in_context(case, reply):
+                yield Draft(kind, case, reply, in_context=True)
+
+
+def kind_in_context(case: Case, reply: Reply) -> Kind | None:
+    """What a follow-up is to the feedback before it; None where that feedback called for nothing."""
+    if reply.earlier is None:
+        return None
+    if reply.heard(Grade.FALSE_OBJECTION):
+        return "defence"
+    if reply.heard(Grade.DISPUTE):
+        return "defence" if case.task_type != "result" and case.keeps_answer(reply) else "revision"
+    return "revision" if reply.earlier.is_wrong else None
+
+
+def _only_repeats(case: Case, reply: Reply, replies: list[Reply]) -> bool:
+    """Whether it adds no solution to an answer that has a row already."""
+    earlier = reply.earlier and replies[reply.earlier.index]
+    return bool(earlier and not earlier.disputed and case.keeps_answer(reply) and case.standalone(reply) is None)
 
 
 def word(draft: Draft, settings: DatasetSettings) -> SftRow:
     assert draft.target is not None
     prompt, (text,) = prompt_and_targets(draft, settings)
     return SftRow(prompt, said(text), draft.kind, **trace_of(draft, draft.target))
-
-
-def _heard_false_objection(reply: Reply) -> bool:
-    heard = (*reply.turn.quotes, reply.turn.parent)  # a seat that reviews itself has the objection in its history
-    reviews = (reply.debate.turns[index].review for index in heard if index is not None)
-    return any(review and review.grade is Grade.FALSE_OBJECTION for review in reviews)

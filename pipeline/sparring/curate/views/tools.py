@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from sparring.curate.case import Case, Draft
-from sparring.curate.rows import Row, TracedRow, trace_of
+from sparring.curate.rows import TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, prompt_and_targets
 from sparring.records import Message, Step, Turn
@@ -25,14 +25,15 @@ class ToolsRow(TracedRow):
         return self.prompt, ["\n".join(self.completion)]
 
 
-ROW: type[Row] = ToolsRow
 HOLDS = "One verified turn that used tools a row: its calls, their results and its reply."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     for reply in case.proposals:
         if reply.turn.tools and _uses(reply.turn):
-            yield Draft("revision" if reply.revises else "answer", case, reply, in_context=True, marks_suffice=True)
+            yield Draft(
+                "revision" if reply.earlier else "answer", case, reply, in_context=not reply.fresh, marks_suffice=True
+            )
     for review in case.reviews:
         if review.turn.tools and _uses(review.turn):
             yield Draft("critique", case, review, in_context=True)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from sparring.curate.case import Case, Draft
-from sparring.curate.rows import Row, TracedRow, grading_of, trace_of
+from sparring.curate.markup import without_marks
+from sparring.curate.rows import TracedRow, grading_of, trace_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import answer, critique, system_of, with_system
+from sparring.curate.targets import answer, critique, require_true, system_of, with_system
+from sparring.protocols.prompts import conversation
 from sparring.records import Message
 
 
@@ -20,24 +22,31 @@ class TrainsetRow(TracedRow):
     checks: str
     gold: str | None
     seed_system: str | None
+    sense: bool
     custom_checker: bool
+    checker_timeout_s: float
 
     def texts(self) -> tuple[list[Message], list[str]]:
         heard = self.prompt if self.proposal is None else f"{self.prompt}\n\n{self.proposal}"
         return with_system(self.system, [Message("user", heard)]), [self.reply]
 
 
-ROW: type[Row] = TrainsetRow
 HOLDS = "Each seat's inputs and outputs, for DSPy with `sparring.load_trainset`."
 
 
 def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
     for best, _ in case.best_answers():
         yield Draft("answer", case, best, marks_suffice=True)
-    for review in case.reviews:
-        # A later review leans on the earlier ones, which these fields leave out.
-        if review.turn.parent is None and not review.turn.told:
-            yield Draft("critique", case, review)
+    for replies in case.replies:
+        for review in replies:
+            # A later review leans on the earlier ones, which these fields leave out.
+            if (
+                review.turn.review
+                and review.turn.about is not None
+                and review.turn.parent is None
+                and not review.turn.told
+            ):
+                yield Draft("critique", case, review, judged=replies[review.turn.about])
 
 
 def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
@@ -48,14 +57,16 @@ def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
     instructions = f"{system}\n{seed.prompt}"
     if turn.review and turn.about is not None:
         reviewed = target.debate.turns[turn.about]
-        proposal = reviewed.text if reviewed.text in turn.heard else reviewed.answer or reviewed.text
-        reply = critique(target, instructions, settings)
+        shown = reviewed.text if reviewed.text in turn.heard else reviewed.answer or reviewed.text
+        proposal, reply = without_marks(shown, instructions), critique(case, target, instructions, settings)
     else:
-        proposal, reply = None, answer(case, target, instructions, worked=settings.target == "worked", alone=True)
+        worked = settings.target == "worked" and case.standalone(target) is not None  # or `answer` would be lost too
+        proposal, reply = None, answer(case, target, instructions, worked=worked, alone=True)
+    require_true(case, reply)
     return TrainsetRow(
         seat=turn.role,
         system=system,
-        prompt=seed.prompt,
+        prompt=conversation(seed),
         proposal=proposal,
         reply=reply,
         answer=turn.answer,

@@ -52,7 +52,10 @@ class Taught:
 
 def sit(model: str, questions: Sequence[Question], max_tokens: int, grader: Grader, kept: Path) -> list[Answered]:
     """Greedy replies, graded. The replies are stored under `kept`, and never generated twice."""
-    requests = [Request(asked.system, (Message("user", asked.seed.prompt),), max_tokens, 0) for asked in questions]
+    requests = [
+        Request(asked.system, (*asked.seed.history, Message("user", asked.seed.prompt)), max_tokens, 0)
+        for asked in questions
+    ]
     path = kept / f"{digest([fingerprint(model), max_tokens, [(r.system, r.messages) for r in requests]])}.json"
     if not path.exists():
         with replacing(path) as draft:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from sparring.checks import Grader
 from sparring.curate.rewards import seed_of
 from sparring.curate.splits import constraint_kinds
 from sparring.learn.student.exam import Question, Taught
 from sparring.learn.student.lessons import Lessons, system_in
-from sparring.records import Seed, SparringError
+from sparring.records import Message, Seed, SparringError
 
 
 @dataclass
@@ -49,7 +51,8 @@ def from_test_split(lessons: Lessons, grader: Grader) -> Iterator[Question]:
             raise SparringError("The test split has images, which a student cannot see. Give task=... to score on.")
         seed = seed_of(row, row["prompt"][-1]["content"], grader.checker)
         grader.validate(seed)
-        yield Question(seed, system_in(row))
+        history = tuple(Message(**said) for said in row["prompt"][:-1] if said["role"] != "system")
+        yield Question(replace(seed, history=history), system_in(row))
 
 
 def from_seeds(seeds: Iterable[Seed], system: str) -> Iterator[Question]:

@@ -13,6 +13,7 @@ import torch
 import transformers
 import trl
 
+from sparring.curate.templates import form_of, keeps
 from sparring.learn.student.lessons import Lessons
 from sparring.learn.student.packing import pack_batches
 from sparring.learn.student.settings import Training
@@ -66,6 +67,11 @@ def _rows(method: str, lessons: Lessons, tokenizer: Any, limit: int, scratch: Pa
 
     columns = ["prompt", *_REPLIES[method], *(["label"] if method == "kto" else [])]
     every = datasets.Dataset.from_parquet(list(map(str, lessons.files[method])), cache_dir=str(scratch / "rows"))
+    if method == "sft" and not keeps(tokenizer, form_of(every[0]["completion"][0])):
+        raise SparringError(
+            "The student's chat template would drop or garble the thinking of these rows. "
+            "Export them again with dataset.filters.tokenizer set to the student."
+        )
     chosen = every.filter(lessons.takes).select_columns(columns).map(measured)
     fitting = chosen.filter(lambda tokens: tokens <= limit, input_columns="tokens")
     if not len(fitting):

@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import dspy
 
-from sparring.checks import working
+from sparring.checks import answer_form, false_claims, working
 from sparring.engine.cues import render
 from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, size_of
 from sparring.learn.tuning.arena import Arena
 from sparring.learn.tuning.leaks import Leaks
 from sparring.learn.tuning.scoring import Parts, is_exemplary, parts_of, why_unscored
 from sparring.learn.tuning.seeds import Seeds
-from sparring.protocols.prompts import system_text, template_of
+from sparring.protocols.prompts import seed_slots, system_text, template_of
 from sparring.records import Act, Seed, Transcript, Turn
 
 _UNSCORED_ALLOWED, _UNSCORED_SHARE = 3, 0.1
@@ -30,6 +30,7 @@ class Bench:
         ]
         self._start, self._answers = start, seeds.answers
         self._cast = arena.sitting.job.cast
+        self._slots: dict[str, dict[str, str]] = {}  # by role; those that all the seeds fill alike
         self._leaks = Leaks(self.seeds)
         self._systems_differ = len({seed.system for seed in self.seeds}) > 1
         self._labelled = {
@@ -51,9 +52,12 @@ class Bench:
 
     def instruction(self, role: str) -> str:
         """The seat's system prompt as its model gets it, so that the writer meets no slot that it could lose."""
-        casting, commonest = self._cast[role], self._answers[0]
-        how = {"how_to_answer": casting.common.cues[f"answer_{commonest}"]} if len(self._answers) == 1 else {}
-        text = system_text(casting.prompt, Seed("", ""), {**how, **casting.slots}, whole_reply=commonest == "whole")
+        casting, grader = self._cast[role], self.arena.sitting.grader
+        if role not in self._slots:
+            first, *others = (seed_slots(casting.common, seed, checked=grader.covers(seed)) for seed in self.seeds)
+            self._slots[role] = {name: text for name, text in first.items() if all(o[name] == text for o in others)}
+        slots = {**self._slots[role], **casting.slots}
+        text = system_text(casting.prompt, Seed("", ""), slots, whole_reply=self._answers[0] == "whole")
         return text or "Reply to what you are told."
 
     def prompts_of(self, predictors: dict[str, Any]) -> PromptsFile:
@@ -91,8 +95,8 @@ class Bench:
         return len(sides) > 1 and set(sides) in ({True}, {False})
 
     def _is_all_text(self, seed: Seed) -> bool:
-        """A demonstration cannot bring along an image, a document or a system prompt that its reply depends on."""
-        return not (seed.images or seed.context or (seed.system and self._systems_differ))
+        """A demonstration cannot bring along an image, a document, earlier turns or its own system prompt."""
+        return not (seed.images or seed.context or seed.history or (seed.system and self._systems_differ))
 
     def _demonstration(self, role: str, demo: Any) -> Demonstration | None:
         """Optimisers offer any turn of a debate that went well, and any example of the trainset."""
@@ -107,14 +111,16 @@ class Bench:
         if "task" not in casting.prompt.cues:
             return None
         answer, _ = grader.grade(seed, reply)
-        if "<answer>" in self.instruction(role):
+        slots = seed_slots(casting.common, seed, checked=True)
+        if "<answer>" in system_text(casting.prompt, seed, slots, whole_reply=answer_form(seed) == "whole"):
             steps = "" if reply.strip() == answer else working(reply)
             reply = f"{steps}\n\n<answer>{answer}</answer>".strip()
         elif casting.spec.short_prompts:
             reply = answer or ""
         _, verdict = grader.grade(seed, reply)
         heard = render(template_of(casting.prompt, "task", first=True), casting, seed).text
-        return Demonstration(heard, reply) if answer and verdict and verdict.passed and seed.prompt in heard else None
+        is_sound = answer and verdict and verdict.passed and not false_claims(reply)
+        return Demonstration(heard, reply) if is_sound and seed.prompt in heard else None
 
 
 def _essence(instruction: str) -> list[str]:

@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from statistics import fmean
 
+from sparring.checks import false_claims
 from sparring.protocols import MARKER
 from sparring.protocols.prompts import findings_of
 from sparring.records import Act, Command, Grade, Status, Stop, Transcript, Turn
+from sparring.records.transcript import disputed
 
 Parts = dict[str, float]  # each from 0 to 1; a debate's score is their mean
 
@@ -46,7 +48,13 @@ def is_exemplary(debate: Transcript, turn: Turn) -> bool:
     stands_alone = turn.parent is None and debate.prompt in turn.heard
     if not stands_alone or turn.stop is not Stop.END or turn.command not in (None, Command.FINISHED):
         return False
-    return bool(turn.passed) if turn.act is Act.PROPOSAL else _judges(debate, turn) and _is_right(debate, turn)
+    if turn.act is Act.PROPOSAL:
+        # An answer that had to be asked for again does not show the form that is wanted.
+        is_restated = any(later.act is Act.RESTATEMENT and later.about == turn.index for later in debate.turns)
+        is_right = bool(turn.passed) and not is_restated and turn.index not in disputed(debate.turns)
+    else:
+        is_right = _judges(debate, turn) and _is_right(debate, turn)
+    return is_right and not false_claims(turn.text)
 
 
 def feedback_on(debate: Transcript, turn: Turn | None = None) -> str:
@@ -65,10 +73,11 @@ def _marks(debate: Transcript) -> list[Turn]:
 
 
 def _judges(debate: Transcript, turn: Turn) -> bool:
-    """Whether it gives a verdict on a proposal that was checked."""
+    """Whether it gives a verdict that the checker can call right or wrong."""
     if turn.act not in (Act.REVIEW, Act.SCORE) or turn.role == MARKER or turn.about is None:
         return False
-    return debate.turns[turn.about].passed is not None
+    proposal = debate.turns[turn.about]
+    return proposal.passed is not None and not proposal.is_unread and turn.grade is not Grade.DISPUTE
 
 
 def _is_right(debate: Transcript, verdict: Turn) -> bool:

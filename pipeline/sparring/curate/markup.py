@@ -1,0 +1,75 @@
+"""The tags, command words and names that belong to a debate. A row holds none that its own prompt does not explain."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from sparring.checks import without_command, working
+from sparring.records import Turn
+
+FINAL_ANSWER = "Final answer: "
+_MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding", "<solution")
+_MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
+_ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
+_SOLUTION_TAG = re.compile(r"\s*</?solution>[ \t]*(?:\r?\n)*", re.IGNORECASE)
+_LEAD_IN = re.compile(r"(?::|answer)[*_]*\Z", re.IGNORECASE)
+
+
+def stray_mark(text: str, instructions: str) -> str | None:
+    """A tag or command word in `text` that the instructions never mention."""
+    if "<" in text or "FINISHED" in text or "REVISE" in text or "STUCK" in text or "CLARIFICATION" in text:
+        return next((found for found in _MARK.findall(text) if found.replace("/", "") not in instructions), None)
+    return None
+
+
+def marks_asked(heard: str, quoted: str) -> str:
+    """The tags and command words that a message mentions itself, beyond those in the turns that it quotes."""
+    return " ".join(mark for mark in _MARKS if mark in heard and heard.count(mark) > quoted.count(mark))
+
+
+def without_marks(text: str, instructions: str = "", *, label: str = FINAL_ANSWER) -> str:
+    """A proposal without the marks that the instructions do not mention. `label` takes the place of answer tags."""
+    if stray_mark(text[-24:], instructions):
+        text = without_command(text)
+    if "solution>" in text and "<solution" not in instructions:
+        text = _SOLUTION_TAG.sub("\n\n", text)
+    if "<answer" not in instructions:
+        last = text.lower().rfind("<answer>")  # any before it are drafts
+        text = _ANSWER.sub(lambda tag: _untagged(tag, label if tag.start() == last else ""), text)
+    return text.strip("\r\n").rstrip()
+
+
+def _untagged(tag: re.Match[str], label: str) -> str:
+    """A label would be in the way inside a sentence, after a lead-in, before code, and where there is no working."""
+    before, inside = tag.string[: tag.start()].rstrip(" \t"), tag[1].strip("\r\n").rstrip()
+    if "```" in inside or "\n" in inside:
+        return inside if before.endswith("\n") or not before else f"\n\n{inside}"
+    stands_apart = before.endswith("\n") and before.strip() and not _LEAD_IN.search(before.rstrip()[-12:])
+    return f"{label if stands_apart else ''}{inside.strip()}"
+
+
+def working_in(proposal: str, answer: str) -> str:
+    """What a proposal says besides its answer. An answer that is part of a sentence stays in it."""
+    before, tag, _ = proposal.rpartition("<answer>")
+    line = before.rpartition("\n")[2].strip()
+    in_a_sentence = tag and line[-1:].isalpha()
+    steps, answer = without_marks(proposal, label="") if in_a_sentence else working(proposal), answer.removesuffix(".")
+    # Quotes, a code fence or a label around an unmarked answer are no working.
+    return "" if answer in steps and len(steps.replace(answer, "", 1).split()) <= 2 else steps
+
+
+def names_of(turns: Sequence[Turn], own: str) -> list[str]:
+    """How a text would name the other seats: a persona as "Hume", any other as "the analyst"."""
+    names = set()
+    for turn in turns:
+        if turn.role != own:
+            name = turn.role.replace("_", " ")
+            names |= {name.title()} if name.title() in turn.system else {f"the {name}", f"The {name}"}
+    return sorted(names)
+
+
+def stray_name(text: str, task: str, names: Collection[str]) -> str | None:
+    """One of the names in `text`, unless it is the task's own subject."""
+    for name in names:
+        if name in text and name.lower() not in task.lower() and re.search(rf"\b{re.escape(name)}\b", text):
+            return name
+    return None

@@ -1,0 +1,92 @@
+import pytest
+
+from sparring.records import Stop
+from tests.curate.debates import (
+    APPROVE,
+    DISPUTE,
+    OBJECT,
+    RIGHT,
+    SYSTEMS,
+    WRONG,
+    Debate,
+    build,
+    five_words,
+    mended,
+    names,
+    tagged,
+)
+
+PASSES, FAILS = "The answer meets every requirement.", "The answer needs to be revised."
+FROM_THE_CHECKER = f"It has 7 words; it needs 5.\n\n{FAILS}"
+
+
+def verdicts(built):
+    return [(row["label"], row["source"], row["completion"][0]["content"]) for row in built.rows("critic")]
+
+
+def test_a_right_review_completes_its_proposal_and_no_critique_is_in_sft(tmp_path):
+    built = build(tmp_path, [mended()])
+    assert verdicts(built) == [
+        (False, "model", f"Count the words again: the number is off.\n\n{FAILS}"),
+        (True, "model", f"I count five words, and river is there.\n\n{PASSES}"),
+    ]
+    (asked,) = built.rows("critic")[0]["prompt"]
+    assert five_words().prompt in asked["content"] and asked["content"].endswith(f"Final answer: {WRONG}")
+    assert set(built.summary.kinds["sft"]) == {"answer", "revision"}
+
+
+@pytest.mark.parametrize(
+    ("review", "how"),
+    [
+        (APPROVE, {}),
+        ('<finding constraint="includes">lake</finding> The river is missing.\nREVISE', {}),
+        ('<finding constraint="word_count">town</finding> It has 9 words, not 5.\nREVISE', {}),
+        ('It is too long, and "river" has 4 letters.\nREVISE', {}),
+        ("It breaks the word_count rule by far.\nREVISE", {}),
+        (DISPUTE, {}),
+        ("No. REVISE", {}),
+        (OBJECT, {"stop": Stop.CUT_OFF}),
+        (OBJECT, {"told": (0,)}),
+    ],
+)
+def test_the_checkers_findings_complete_a_proposal_whose_review_will_not_do(tmp_path, review, how):
+    built = build(tmp_path, [Debate().propose(tagged(WRONG)).review(review, **how).end()])
+    assert verdicts(built) == [(False, "checker", FROM_THE_CHECKER)]
+    assert built.rows("critic")[0]["fooled_critic"] is (review == APPROVE)
+
+
+def test_a_proposal_that_nobody_reviewed_is_there_and_one_that_was_not_read_is_not(tmp_path):
+    debates = [Debate().propose(RIGHT).end(), Debate(sample=1).propose("Hm.\n\nRivers.").review(OBJECT).end()]
+    assert verdicts(build(tmp_path, debates)) == [(True, "checker", PASSES)]
+
+
+@pytest.mark.parametrize(
+    ("review", "prose"),
+    [
+        ('<finding constraint="word_count">old</finding>\nIt has two words too many.', "It has two words too many."),
+        ('<finding constraint="word_count">It has two words too many.</finding>', "It has two words too many."),
+        ('The word <finding constraint="word_count">old</finding> makes it long.', "The word old makes it long."),
+    ],
+)
+def test_finding_tags_are_cut_and_nothing_is_put_in_their_place(tmp_path, review, prose):
+    debate = Debate().propose(tagged(WRONG)).review(f"{review}\nREVISE").end()
+    assert verdicts(build(tmp_path, [debate])) == [(False, "model", f"{prose}\n\n{FAILS}")]
+
+
+def test_under_its_own_system_prompt_a_review_stays_as_it_was_said(tmp_path):
+    built = build(tmp_path, [mended()], "dataset.system=seat")
+    assert built.targets("critic") == [OBJECT, APPROVE]
+    assert built.rows("critic")[0]["prompt"][0] == {"role": "system", "content": SYSTEMS["critic"]}
+
+
+def test_a_critic_no_better_than_chance_supplies_no_text(tmp_path):
+    def judged(word, sentence, review):
+        return Debate(five_words(word)).propose(tagged(sentence.replace("river", word))).review(review).end()
+
+    def sources(on_a_wrong_answer):
+        pairs = [(RIGHT, APPROVE), (WRONG, on_a_wrong_answer)] * 6
+        built = build(tmp_path, [judged(word, *pair) for word, pair in zip(names(12), pairs, strict=True)])
+        return {row["source"] for row in built.rows("critic")}, len(built.rows("trainset", seat="critic"))
+
+    assert sources(OBJECT) == ({"model"}, 12)
+    assert sources(APPROVE) == ({"checker"}, 0)
