@@ -19,6 +19,11 @@ ANY_TEXT = seed(check("word_count", min=1))
         "Perhaps <answer>Not this.</answer></think>\nWe row.",
         "<thinking><answer>Not this.</answer></thinking>We row.",
         "<answer>We row.</answer>\nWait, let me count: two words, and it is in <answer> tags.\nFinal answer: We row.",
+        "Two words.\n\n**Answer:** We row.\n\nFINISHED",
+        "Two words.\n\n### Final Answer\n\nWe row.",
+        "Final answer: We row.\n\nThat makes two words.",
+        "Two words.\n\n<answer>We row.\nFINISHED",
+        "Two words.\n\n$$\\boxed{\\text{We row.}}$$",
     ],
 )
 def test_the_answer_is_found(grader, reply):
@@ -85,7 +90,20 @@ def test_a_marked_answer_stands_though_the_reply_gives_up(grader):
         "<answer>We row.</answer>\nFinal answer: We sail.",
         "<answer>We row.</answer>\nOr better, <answer>We sa",
         "<think>Perhaps <answer>We row.</answer>",
+        "<answer>We row.</answer>\nI cannot make it fit.\nSTUCK",
+        "Final answer: We row.\n\nWait, that's wrong.",
     ],
 )
 def test_an_answer_that_the_reply_does_not_stand_by_is_none(grader, reply):
     assert grader.grade(ANY_TEXT, reply)[0] is None
+
+
+def test_words_that_may_not_be_the_answer_are_not_called_wrong(grader):
+    two_words = seed(check("word_count", max=2))
+    assert grader.grade(two_words, 'Here is one: "We row."')[1].status is Status.UNREAD
+    assert grader.grade(two_words, "We row home.")[1].status is Status.FAIL
+
+
+def test_an_open_reply_keeps_its_own_answer_line(grader):
+    riddle = "What has keys and no locks?\n\nAnswer: a piano."
+    assert grader.grade(seed(), riddle)[0] == riddle

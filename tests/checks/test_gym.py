@@ -27,14 +27,14 @@ def generated(dataset):
 def test_an_item_s_own_answer_passes_after_a_trip_through_json(judge, dataset):
     task, answer = generated(dataset)
     assert judge(task, answer).passed
-    assert judge(task, "banana").status is Status.FAIL
+    assert judge(task, "banana").status is Status.UNREAD
 
 
 @pytest.mark.parametrize(
     ("task", "wrong"),
     [
         (puzzle("leg_counting", "1"), "21"),
-        (puzzle("prime_factorization", "2 × 3", factors=[2, 3], number=6), "two and three"),
+        (puzzle("prime_factorization", "2 × 3", factors=[2, 3], number=6), "2 × 5"),
         (puzzle("game_of_life_halting", "False"), "True"),
         (puzzle("decimal_arithmetic", "4.86090396050"), "4.8609"),
         (puzzle("coin_flip", "0.3125"), "0"),
@@ -54,7 +54,7 @@ def test_an_answer_is_never_executed(judge, tmp_path, dataset):
     task, _ = generated(dataset)
     code = f"open({str(tmp_path / 'ran')!r}, 'w')"
     for answer in (code, f"sin({code!r})", f"[{code}]"):
-        assert judge(task, answer).status is Status.FAIL
+        assert judge(task, answer).status in (Status.FAIL, Status.UNREAD)
     assert not (tmp_path / "ran").exists()
 
 
@@ -74,8 +74,22 @@ def test_an_unknown_dataset_is_refused(grader):
 
 
 @pytest.mark.parametrize("dataset", ["kakurasu", "sokoban", "survo", "quantum_lock", "knights_knaves"])
-def test_a_hedge_around_a_right_answer_fails(judge, dataset):
+def test_a_hedge_around_a_right_answer_is_unread(judge, dataset):
     task, answer = generated(dataset)
     assert judge(task, answer).passed
     for hedged in (f"{answer} or maybe not", f"{answer} (unsure)", f"It is not {answer}", f"{answer}?"):
-        assert judge(task, hedged).status is Status.FAIL
+        assert judge(task, hedged).status is Status.UNREAD
+
+
+@pytest.mark.parametrize(
+    ("task", "other_form", "wrong"),
+    [
+        (puzzle("leg_counting", "12"), "12 legs", "14 legs"),
+        (puzzle("number_sequence", "-3"), "The next term is -3.", "3"),
+        (puzzle("spell_backward", "tac"), "t-a-c", "tca"),
+        (puzzle("family_relationships", "aunt"), "She is his aunt", "niece"),
+        (puzzle("rotate_matrix", "1 2\n3 4"), "[[1, 2], [3, 4]]", "2 1\n3 4"),
+    ],
+)
+def test_only_an_answer_in_the_item_s_form_is_called_wrong(judge, task, other_form, wrong):
+    assert [judge(task, answer).status for answer in (other_form, wrong)] == [Status.UNREAD, Status.FAIL]

@@ -33,7 +33,21 @@ def test_the_whole_reply_is_judged_but_for_its_command(grader):
 def test_language_detection_is_repeatable_and_needs_words(grader):
     task = instructed("language:response_language", language="it")
     assert len({grader.grade(task, "la casa no")[1] for _ in range(15)}) == 1
-    assert not grader.grade(task, "12 + 34")[1].passed
+    assert grader.grade(task, "12 + 34")[1].unread
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "status"),
+    [
+        (instructed("change_case:english_capital"), "WARM SOUP SERVED DAILY, BRING YOUR OWN BOWL!", Status.PASS),
+        (instructed("change_case:english_capital"), "HEUTE GIBT ES WARME SUPPE UND FRISCHES BROT", Status.FAIL),
+        (instructed("change_case:english_capital"), "OK, BYE", Status.UNREAD),
+        (instructed("language:response_language", language="de"), "There is warm soup for lunch today.", Status.FAIL),
+        (instructed("language:response_language", language="da"), "Jeg liker ikke å gå på skolen.", Status.UNREAD),
+    ],
+)
+def test_a_language_is_wrong_only_beyond_doubt(grader, task, reply, status):
+    assert grader.grade(task, reply)[1].status is status
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self, TypeVar
 
-from sparring.checks.answers import find_answer
+from sparring.checks.answers import read_answer
 from sparring.checks.base import Check, Fault, Form
 from sparring.checks.custom import REJECTED, UserFunction, fingerprint
 from sparring.checks.gold import final_answer
@@ -28,6 +28,7 @@ _LONGEST_INLINE = 20_000  # characters; checking more would hold up the event lo
 _LONGEST_CAUSE = 500
 _NO_ANSWER = "the reply gives no answer"
 _NO_TAGS = f"{_NO_ANSWER}; put it between <answer> and </answer>"
+_UNCLEAR = "it is not clear which words are the answer; put it between <answer> and </answer>"
 
 ResultT = TypeVar("ResultT")
 
@@ -95,8 +96,11 @@ class Grader:
         return read_review(reply, proposal, seed, rubric_of(seed, self.checker).checks)
 
     def _grade(self, seed: Seed, reply: str, rubric: Rubric) -> tuple[str | None, Verdict | None]:
-        answer = find_answer(reply, rubric.form)
-        return answer, self._verdict(seed, answer, rubric) if rubric.checks else None
+        answer, sure = read_answer(reply, rubric.form)
+        verdict = self._verdict(seed, answer, rubric) if rubric.checks else None
+        if verdict and verdict.status is Status.FAIL and not sure:
+            return answer, Verdict(Status.UNREAD, self.version, (_UNCLEAR,))
+        return answer, verdict
 
     def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric) -> Verdict:
         if answer is None:

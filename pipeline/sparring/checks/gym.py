@@ -24,6 +24,7 @@ _ONLY = {
     "sokoban": r"[UDLR\s,]+",
     "quantum_lock": r"(?i)(?:[ABC\s,→]|->)+\.?",
 }
+_TOKEN = re.compile(r"\w+|[-+*/()]")
 _PRECISION = {"decimal_arithmetic": 1e-9}  # it asks for 12 digits, and its scorer takes 5
 
 
@@ -52,7 +53,19 @@ class ReasoningGym(Check, frozen=True):
     def faults(self, text: Text) -> Iterator[Fault]:
         # Part marks are given for as little as holding the answer somewhere.
         if not (self._marks(text.raw) >= 1 and self._holds_up(text.raw)):
-            yield Fault("that is not a right answer in the form that the task asks for")
+            unread = self._in_other_form(text.raw)
+            yield Fault("that is not a right answer in the form that the task asks for", unread=unread)
+
+    def _in_other_form(self, answer: str) -> bool:
+        """A scorer marks down what it cannot parse, so its word counts only on an answer written like the item's."""
+        if self.entry["answer"] is None:
+            return True
+        gold = str(self.entry["answer"])
+        if (number := plain_number(gold)) is not None:
+            return stated_number(answer) in (None, number)
+        given, wanted = (" ".join(_TOKEN.findall(text.casefold())) for text in (answer, gold))
+        is_wrapped = f" {wanted} " in f" {given} " and _signs(answer) >= _signs(gold)
+        return is_wrapped or given.replace(" ", "") == wanted.replace(" ", "") or _signs(answer) != _signs(gold)
 
     def _marks(self, answer: str) -> float:
         scorer, entry = _scorer(self.dataset), self.entry
@@ -81,6 +94,12 @@ class ReasoningGym(Check, frozen=True):
             stated, precision = stated_number(answer), Fraction(_PRECISION.get(self.dataset, 0.005))
             return answer == gold or (stated is not None and abs(stated - number) <= abs(number) * precision)
         return True
+
+
+def _signs(text: str) -> set[str]:
+    """The sorts of character that a text is written in: letters, digits, arithmetic, and each other mark."""
+    sorts = re.sub(r"[\d+*/()-]", "0", re.sub(r"[^\W\d]", "a", text.strip().removesuffix(".")))
+    return set(sorts) - {" "}
 
 
 def _names_and_roles(answer: str) -> list[str]:

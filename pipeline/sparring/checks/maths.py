@@ -3,41 +3,60 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+from sparring.checks.amount import unit_fault
+from sparring.checks.answers import boxes
 from sparring.checks.base import Fault, Form, kind
-from sparring.checks.gold import ANSWER_IS, WRONG, Gold
+from sparring.checks.gold import ANSWER_IS, WRONG, InContext
 from sparring.checks.inert import inert_sympy
 from sparring.checks.numbers import QUALIFIER
+from sparring.checks.once import once
 from sparring.checks.text import Text
-from sparring.records.extras import require
+from sparring.checks.units import leading_unit
 
+_UNREAD = Fault("the answer needs to be one mathematical expression, in LaTeX or plain notation", unread=True)
 _TO_LATEX = [
     (re.compile(plain), latex)
     for plain, latex in (
-        (r"(?<!\\)\$|\\[()\[\]]|\\boxed|\.$", ""),
+        (r"\\?\$|(?<!\\)\\[()\[\]]|\\boxed|\.$", ""),
+        (r"^\*\*(.+)\*\*$", r"\1"),
+        (r"(?<!\\)\\[,;: ]|~|\\q?quad\b", " "),
         (r"\*\*", "^"),
         (r"²", "^2"),
         (r"³", "^3"),
+        (r"−", "-"),
+        (r"≈", r"\\approx "),
         (r"°", r"^\\circ"),
         (r"√\(", "sqrt("),
         (r"√([\d.]+|\w)", r"\\sqrt{\1}"),
-        (r"(?<![\\a-zA-Z])(pi|sin|cos|tan|ln|log|exp)\b", r"\\\1 "),
+        (r"(?<![\\a-zA-Z])(pi|sin|cos|tan|cot|ln|log|exp)\b", r"\\\1 "),
+        (r"(?<![\w.])(\d+(?:\.\d+)?)e([-+]?\d+)\b(?<![-+]\d)", r"\1 \\times 10^{\2}"),
     )
 ]
+_TEXT = r"\\(?:text[a-z]*|mbox|mathrm) ?\{"
+_WORDS = re.compile(rf"{_TEXT}([^{{}}]*)|(?<![\\a-zA-Z])(?!sqrt)([a-zA-Z'’]{{2,}})")
+_LEAD_IN = re.compile(r"[A-Z][a-z]+(?: [a-zA-Z]+)* (?:is|are):? ")
+_UNIT = re.compile(rf"(?<=\S)(?:\s*{_TEXT}(?=[^{{}}]*\w\w| )[^{{}}]*\}}|(?: [a-z]{{2,}})+)(?:\^\{{?[23]\}}?)?$")
+_RESTATED = re.compile(r"(.*[^-+*/=,\s])(?:\s*\\approx(?: ?[-\d.]+)| \(((?:\\approx|about)? *[-\d.]+\\?%?)\))")
+_NAME = re.compile(r"\s*\\?[a-zA-Z]+'*(?:_?\{[\w\\ ]+\}|_\w+)?(?:\([\w, ]+\))?\s*")  # y, f(x), a_n
+_BASE = re.compile(r"(?<=\d)_\{?(\d+)\}?$")
+_SCALED = re.compile(r"%|\\circ|degree|percent")
+_ORDERED = re.compile(r"\b(?:order(?:ed)?|sort(?:ed)?|respectively|sequence|arrange)\b", re.IGNORECASE)
 _LONGEST_EXPRESSION = 5000
-_WHOLE_BOX = re.compile(r"\$*\\boxed\{(.*)\}\$*\.?")
-_WORDS = re.compile(r"\\(?:text[a-z]*|mbox|mathrm) ?\{([^{}]*)")
-_NAME = re.compile(r"[\s$]*(?:\\[(\[])?\s*\\?[a-zA-Z]+'*(?:_?\{[\w ]+\}|_\w+)?(?:\([\w, ]+\))?\s*")  # y, f(x), a_n
 _PRECISION = 1e-5  # relative, so that 0.333333 is a third
+_ROUNDING = 0.02  # a decimal this near may be the right answer, rounded
+
+
+class _Written(NamedTuple):
+    latex: str
+    unit: str
 
 
 @kind
-class Maths(Gold, frozen=True):
+class Maths(InContext, frozen=True):
     form = Form.NUMBER
-
-    def __post_init__(self) -> None:
-        require("math_verify", "maths")
 
     @property
     def isolated(self) -> bool:
@@ -47,54 +66,169 @@ class Maths(Gold, frozen=True):
         _expression("1")
 
     def faults(self, text: Text) -> Iterator[Fault]:
-        answer = ANSWER_IS.sub("", text.raw)
-        if answer.count("\\boxed") == 1 and (box := _WHOLE_BOX.fullmatch(answer)):
-            answer = box[1]
+        if _squeezed(text.raw) == _squeezed(self.gold):
+            return
+        answer = _unboxed(ANSWER_IS.sub("", text.raw)) if len(text.raw) <= _LONGEST_EXPRESSION else ""
         with inert_sympy():
-            if len(answer) > _LONGEST_EXPRESSION or self._is_hedged(answer) or not _expression(answer):
-                yield Fault("the answer needs to be one mathematical expression, in LaTeX or plain notation")
-            elif not all(map(self._equals, self._claims(answer))):
-                yield WRONG
+            fault = _UNREAD if not answer or self._is_hedged(answer) else self._fault(_written(answer))
+        if fault:
+            yield fault
+
+    @once
+    def _wanted(self) -> _Written:
+        return _written(self.gold)
 
     def _is_hedged(self, answer: str) -> bool:
-        """math-verify drops trailing words, such as "million" or "or less", and all that is outside a box."""
-        excused = f"{self.gold} or" if "," in self.gold else self.gold  # "or" may join the roots of an equation
-        words = " ".join(found for found in _WORDS.findall(answer) if found.strip() not in excused)
+        """A unit is dropped before comparing, but not a word such as "million" or "or less"."""
+        excused = f"{self.gold} or" if re.search(r",|and|\\pm|\\cup", self.gold) else self.gold  # "or" may join roots
+        found = (marked or plain for marked, plain in _WORDS.findall(_latex(answer)))
+        words = " ".join(word for word in found if word.strip() not in excused)
         return bool(QUALIFIER.search(words)) or "\\fbox" in answer or answer.find("}") < answer.find("{")
+
+    def _fault(self, answer: _Written) -> Fault | None:
+        gold, claims = self._wanted.latex, self._claims(answer.latex)
+        agreed = [self._equals(claim) for claim in claims]
+        if not all(agreed):
+            return WRONG if not any(agreed) and _differs(gold, claims[-1], answer.unit) else _UNREAD
+        if len({base[1] for side in (gold, answer.latex) if (base := _BASE.search(side))}) > 1:
+            return _UNREAD  # math-verify ignores a number's base
+        if self._is_echo(answer.latex) or self._is_reordered(answer.latex):
+            return _UNREAD
+        unit = leading_unit(answer.unit)
+        return unit_fault(unit, leading_unit(self._wanted.unit), self.question, set()) if unit else None
 
     def _claims(self, answer: str) -> list[str]:
         """math-verify reads only the last side of an equation, so it takes 1/3 = 1/2 for a half."""
-        if "=" in self.gold or "," in self.gold + answer or "=" not in answer:
+        gold = self._wanted.latex
+        if (
+            "=" in gold
+            or "," in gold + answer
+            or not re.search(r"(?<![<>!])=", answer)
+            or re.search(r"\b(or|and)\b", answer)
+        ):
             return [answer]
         first, *others = answer.split("=")
         return others if _NAME.fullmatch(first) else [first, *others]
 
     def _equals(self, answer: str) -> bool:
-        from math_verify import verify
-
-        gold, given = _expression(self.gold), _expression(answer)
-        if not verify(gold, given, timeout_seconds=None) or ("\\{" in answer and self.gold[0] in "(["):
+        gold = self._wanted.latex
+        if _squeezed(answer) == _squeezed(gold):
+            return True
+        if not _verify(_expression(gold), _expression(answer)) or ("\\{" in answer and gold[0] in "(["):
             return False  # the second is a set, given for a point or an interval
-        return "%" in self.gold or _same_size(gold[0], given[0])
+        gap = _gap(_expression(gold), _expression(answer))
+        return "%" in gold or gap is None or gap <= _PRECISION
+
+    def _is_echo(self, answer: str) -> bool:
+        """The expression that the question gave is equal to its own simplest form, and is no answer."""
+        given = re.findall(r"\$+([^$]+)\$|\\[(\[](.+?)\\[)\]]", self.question)
+        echoes = _squeezed(answer) in (_squeezed(inline or shown) for inline, shown in given)
+        return echoes and not re.fullmatch(r"[-\w.]+", answer) and _squeezed(answer) != _squeezed(self._wanted.latex)
+
+    def _is_reordered(self, answer: str) -> bool:
+        """math-verify takes a list for a set, which is wrong where the question asks for an order."""
+        wanted, given = (_listed(_expression(side)) for side in (self._wanted.latex, answer))
+        if len(wanted) < 2 or not _ORDERED.search(self.question) or "any order" in self.question:
+            return False
+        return len(wanted) != len(given) or not all(map(_verify, wanted, given))
 
 
-def _same_size(gold: Any, given: Any) -> bool:
-    """math-verify rounds to six decimal places, so to it all small numbers are equal."""
+def _unboxed(answer: str) -> str:
+    """The maths in a sentence such as "The area is $\\boxed{2\\pi}$." Several boxes are the parts of one answer."""
+    found = boxes(answer)
+    if not found:
+        return answer[lead.end() :] if (lead := _LEAD_IN.match(answer)) and not QUALIFIER.search(lead[0]) else answer
+    between = " ".join(answer[one.end : other.start] for one, other in pairwise(found))
+    before, after = answer[: found[0].start].rpartition("=")[2], answer[found[-1].end :]
+    around = " ".join([before, re.sub(r"\b(?:or\b|[a-z] ?=)", "", between), after])
+    if QUALIFIER.search(around) or re.search(r"[-\d?^]|\\[a-z]", around):
+        return ""
+    return (" or " if re.search(r"\bor\b", between) else ", ").join(dict.fromkeys(box.inside for box in found))
+
+
+def _latex(text: str) -> str:
+    for plain, latex in _TO_LATEX:
+        text = plain.sub(latex, text.strip())
+    return text.strip()
+
+
+def _written(text: str) -> _Written:
+    """Units are parted off here, since math-verify's own rule drops the t of 7t."""
+    latex, unit = _latex(text), ""
+    if (restated := _RESTATED.fullmatch(latex)) and not _NAME.fullmatch(restated[1]):
+        gap = _gap(_expression(restated[1].rpartition("=")[2]), _expression(_decimal(latex[restated.end(1) :])))
+        if gap is not None and gap <= _ROUNDING:
+            latex = restated[1]
+    if (found := _UNIT.search(latex)) and not re.search(r"\\[a-z]+$(?<!pi)(?<!circ)|[-+*/=]$", latex[: found.start()]):
+        latex, unit = latex[: found.start()], re.sub(rf"{_TEXT}|[{{}}]", "", found[0])
+    return _Written(latex.strip(), unit)
+
+
+def _decimal(text: str) -> str:
+    return "".join(re.findall(r"[-\d.%]", text)).replace("%", "/100")
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"\\left|\\right|(?<=\\)[dt](?=frac)|(?<!\d)\s|\s(?!\d)|\$", "", text)
+
+
+def _differs(gold: str, answer: str, unit: str) -> bool:
+    """Whether two unequal texts were both understood, in the same terms, so that the answer is wrong."""
+    wanted, given = _expression(gold), _expression(answer)
+    if wanted is None or given is None or bool(_SCALED.search(gold)) != bool(_SCALED.search(answer + unit)):
+        return False
+    if _BASE.findall(gold) != _BASE.findall(answer) or "\\approx" in answer:
+        return False
+    if getattr(wanted, "is_Interval", False) and re.search(r"[<>≤≥]|\\[lg]e", answer):
+        return len(given.free_symbols) == 1
+    if not _unknowns(given) <= wanted.free_symbols or _is_matrix(wanted) != _is_matrix(given):
+        return False  # words, another name for a variable, or a vector written as a point
+    gap = _gap(wanted, given)
+    return gap is None or gap > _ROUNDING or not re.search(r"\.\d", gold + answer)
+
+
+def _unknowns(value: Any) -> set[Any]:
+    """Its symbols, less those that only name it, as in x = 2."""
+    parts = (
+        part.rhs if getattr(part, "is_Equality", False) and part.lhs.is_Symbol else part for part in _listed(value)
+    )
+    return {symbol for part in parts for symbol in part.free_symbols}
+
+
+def _is_matrix(value: Any) -> bool:
+    return bool(getattr(value, "is_Matrix", False))
+
+
+def _listed(value: Any) -> list[Any]:
+    """The items of a list, as they were written."""
+    return list(getattr(value, "_unsorted_args", [value])) if getattr(value, "is_FiniteSet", False) else [value]
+
+
+def _gap(gold: Any, given: Any) -> float | None:
+    """How far apart two numbers are, as a share of the first. To math-verify, all small numbers are equal."""
     values = [getattr(side, "rhs", side) for side in (gold, given)]
     if not all(getattr(value, "is_number", False) for value in values):
-        return True
+        return None
     wanted, stated = (value.doit().evalf(30, chop=False) for value in values)
     if not (wanted.is_finite and wanted.is_comparable and stated.is_comparable):
-        return True
-    return bool(abs(stated - wanted) <= abs(wanted) * _PRECISION)
+        return None
+    return float(abs(stated - wanted) / (abs(wanted) or 1))
 
 
-def _expression(written: str) -> list[Any]:
+def _verify(gold: Any, given: Any) -> bool:
+    from math_verify import verify
+
+    if gold is None or given is None:
+        return False
+    return bool(verify(gold, given, allow_set_relation_comp=True, timeout_seconds=None))
+
+
+def _expression(latex: str) -> Any:
     """math-verify's own time limit is off: it would call a slow answer wrong, where the worker's calls it an error."""
-    from math_verify import LatexExtractionConfig, parse
+    from math_verify import LatexExtractionConfig, LatexNormalizationConfig, parse
 
     logging.getLogger("math_verify").setLevel(logging.CRITICAL)
-    for plain, latex in _TO_LATEX:
-        written = plain.sub(latex, written.strip())
+    config = LatexExtractionConfig(normalization_config=LatexNormalizationConfig(malformed_operators=True, nits=True))
     # With the whole answer boxed, math-verify cannot pick one right number out of a hedge.
-    return list(parse(f"\\boxed{{{written}}}", [LatexExtractionConfig()], parsing_timeout=None))
+    found = parse(f"\\boxed{{{latex}}}", [config], "no_fallback", "first_match", parsing_timeout=None)
+    return found[0] if found else None

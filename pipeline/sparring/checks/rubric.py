@@ -7,7 +7,20 @@ import msgspec
 from msgspec.structs import replace
 
 # Importing a family registers its kinds.
-from sparring.checks import formats, gold, gym, ifeval, lengths, maths, sentences, spelling, words  # noqa: F401
+from sparring.checks import (  # noqa: F401
+    amount,
+    choice,
+    formats,
+    gold,
+    gym,
+    ifeval,
+    lengths,
+    maths,
+    sentences,
+    short_text,
+    spelling,
+    words,
+)
 from sparring.checks.base import KINDS, Check, Form, parse
 from sparring.checks.custom import UserFunction
 from sparring.records import Seed

@@ -21,6 +21,7 @@ _UNACCENTED = str.maketrans("øłđħıŧ", "oldhit")  # Unicode gives these no 
 _WRAPPERS = dict(zip("\"'“‘«„*_`", "\"'”’»“*_`", strict=True))
 _BLOCK_MARK = re.compile(r"(?:>|#{1,6} |[-*•] ) *")
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*)```", re.DOTALL)
+_LATEX_TEXT = re.compile(r"\$?\\(?:text[a-z]*|mbox|mathrm) ?\{([^{}]*)\}\$?")
 _MOST_WRAPPERS = 8
 
 
@@ -75,11 +76,17 @@ def unfenced(text: str) -> str:
     return fenced[1].strip() if fenced else text
 
 
-def unwrapped(text: str) -> str:
-    """The text without the quotes and Markdown around the whole of it."""
+def without_latex_text(text: str) -> str:
+    """The words of an answer such as $\\text{east}$."""
+    found = _LATEX_TEXT.fullmatch(text)
+    return found[1].strip() if found else text
+
+
+def unwrapped(text: str, *, blocks: bool = True) -> str:
+    """The text without the quotes and Markdown around the whole of it. With `blocks` off, "> 5" keeps its sign."""
     text = unfenced(text.strip())
     for _ in range(_MOST_WRAPPERS):
-        if "\n" not in text and (mark := _BLOCK_MARK.match(text)):
+        if blocks and "\n" not in text and (mark := _BLOCK_MARK.match(text)):
             text = text[mark.end() :]
         elif (inner := _inside(text)) is not None:
             text = inner.strip()

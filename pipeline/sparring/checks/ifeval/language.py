@@ -1,11 +1,19 @@
 """Instructions about a reply's language."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from sparring.checks.base import Fault
 from sparring.checks.ifeval.instruction import Instruction, instruction
+from sparring.checks.sense.vocabulary import listed
+from sparring.checks.text import Text
 from sparring.checks.wording import quoted
+
+_SAMPLE = 10_000  # characters, which is all that the detector reads
+_FEWEST_WORDS = 4
+_ENOUGH_WORDS = 20  # on fewer, the detector is often both sure and wrong
 
 
 class Detected(Instruction, frozen=True):
@@ -25,40 +33,65 @@ class Language(Detected, frozen=True):
         if self.language not in (profile.name for profile in (files("langdetect") / "profiles").iterdir()):
             raise ValueError(f"{self.language!r} is not the code of a language that can be detected, such as 'de'")
 
-    def problem(self, reply: str) -> str | None:
-        return _other_language(reply, self.language)
+    def faults(self, text: Text) -> Iterator[Fault]:
+        return _other_language(text, self.language)
 
 
 @instruction("change_case:english_lowercase")
 class Lowercase(Detected, frozen=True):
-    def problem(self, reply: str) -> str | None:
-        if reply.islower():
-            return _other_language(reply, "en")
-        return f"it is not all in lower case{_example([word for word in reply.split() if word != word.lower()])}"
+    def faults(self, text: Text) -> Iterator[Fault]:
+        if text.raw.islower():
+            yield from _other_language(text, "en")
+        else:
+            yield Fault(f"it is not all in lower case{_example([w for w in text.raw.split() if w != w.lower()])}")
 
 
 @instruction("change_case:english_capital")
 class Capitals(Detected, frozen=True):
-    def problem(self, reply: str) -> str | None:
-        if reply.isupper():
-            return _other_language(reply, "en")
-        return f"it is not all in capitals{_example([word for word in reply.split() if word != word.upper()])}"
+    def faults(self, text: Text) -> Iterator[Fault]:
+        if text.raw.isupper():
+            yield from _other_language(text, "en")
+        else:
+            yield Fault(f"it is not all in capitals{_example([w for w in text.raw.split() if w != w.upper()])}")
 
 
 def _example(words: list[str]) -> str:
     return f": see {quoted(words[0])}" if words else ""
 
 
-def _other_language(reply: str, wanted: str) -> str | None:
+def _other_language(text: Text, wanted: str) -> Iterator[Fault]:
+    """The word list has a say on English, since the detector errs on short texts and skips most capital letters."""
+    sample = Text(text.raw[:_SAMPLE])
+    likely = _detected(sample.raw)
+    if not likely:  # the reference passes these
+        yield Fault("it has no words whose language can be told", unread=True)
+        return
+    if likely[0] == wanted:
+        return
+    words = [key for key in sample.keys if len(key) > 2 and not key[0].isdigit()]
+    english = sum(word in listed() for word in words) / len(words) if len(words) >= _FEWEST_WORDS else None
+    found = "en" if english and english >= 0.9 else likely[0]
+    if found == wanted:
+        return
+    if wanted in _detected(sample.raw.lower()):
+        sure = False
+    elif "en" in (found, wanted):
+        sure = english is not None and (english >= 0.8 if found == "en" else english < 0.5)
+    else:
+        sure = len(words) >= _ENOUGH_WORDS and len(likely) == 1
+    yield Fault(f"its language reads as {quoted(found)}; it needs to be {quoted(wanted)}", unread=not sure)
+
+
+def _detected(text: str) -> list[str]:
+    """The languages that the text may be in, likeliest first."""
     from langdetect import LangDetectException
 
     detector = _detectors().create()
-    detector.append(reply[: detector.max_text_length])
+    detector.append(text)
     try:
-        found = detector.detect()
-    except LangDetectException:  # the reference passes these
-        return "it has no words whose language can be told"
-    return None if found == wanted else f"its language reads as {quoted(found)}; it needs to be {quoted(wanted)}"
+        return [guess.lang for guess in detector.get_probabilities()]
+    except LangDetectException:
+        return []
 
 
 @cache
