@@ -24,6 +24,11 @@ _ANSWER_IS = re.compile(
 _SUPPOSING = re.compile(r"n['’]t\b|\b(?:not|if|whether|unless|suppose|assum\w+|says?|claims?)\b", re.IGNORECASE)
 _BOLD = re.compile(r"\*\*([^*\n]{1,200})(?<!:)\*\*(?!:)")
 _BOX = re.compile(r"\\(?:boxed|fbox)(?: *\{| +([^\s${]+))")
+_FENCE = re.compile(
+    r"(?P<ticks>`{3,}+)[\w+-]*+[ \t\r]*+\n(?P<code>.*?)(?:(?P=ticks)(?=[ \t\r]*$)|\Z)", re.DOTALL | re.MULTILINE
+)
+_DEFINITION = re.compile(r"^[ \t]*+(?:(?:async )?def (?!test_)|class |return\b)", re.MULTILINE)
+_PROSE_LINE = re.compile(r"^[A-Z][a-z]*,? [a-z`]", re.MULTILINE)
 _PREFACE = re.compile(r":\s*[\n\"“*`]")
 _BRACE = re.compile(r"\\.|[{}]")
 _THINKING = re.compile(r"<(/?)think(?:ing)?>")
@@ -57,7 +62,7 @@ class _Marked(NamedTuple):
     after: str
 
 
-def _marked(body: str) -> _Marked | None:
+def _tagged(body: str) -> _Marked | None:
     opened = pair = None
     for tag in _ANSWER_TAG.finditer(body):
         if not tag[1]:
@@ -66,6 +71,12 @@ def _marked(body: str) -> _Marked | None:
             pair, opened = (opened, tag), None
     if pair:
         return _Marked(body[: pair[0].start()], body[pair[0].end() : pair[1].start()], body[pair[1].end() :])
+    return None
+
+
+def _marked(body: str) -> _Marked | None:
+    if tagged := _tagged(body):
+        return tagged
     if ":" in body and (label := _last(_FINAL_ANSWER, body)):
         before, answer = body[: label.start()], body[label.end() :]
         if before.endswith("**") and "*" not in label[0]:  # the whole line is bold
@@ -97,6 +108,8 @@ def find_answer(reply: str, form: Form) -> str | None:
 
 def read_answer(reply: str, form: Form) -> Reading:
     word, body = closing(_without_thinking(reply))
+    if form is Form.CODE:
+        return _code(body, gave_up=word in (Command.STUCK, Command.CLARIFICATION))
     body = body.strip()
     if word == Command.FINISHED and "<answer>" in body and "</answer>" not in body.lower() and form is not Form.WHOLE:
         body = re.sub(r"(?ms)^(<answer>(?!.*<answer>).*)", r"\1</answer>", body)  # it was not cut off, only left open
@@ -114,6 +127,25 @@ def read_answer(reply: str, form: Form) -> Reading:
     else:
         answer, sure = marked.answer, True
     return Reading(_bare(answer or "", form) or None, sure)
+
+
+def _code(body: str, *, gave_up: bool) -> Reading:
+    """Code keeps its indentation. Of several fences, the last that defines something is the likeliest answer."""
+    marked = _tagged(body)
+    if (gave_up and not marked) or (marked and _is_withdrawn(marked)):
+        return Reading(None)
+    text = marked.answer if marked else body
+    fences = [fence["code"] for fence in _FENCE.finditer(text)]
+    if fences and text.count("```") == 1 and not marked:
+        return Reading(None)  # it was cut off
+    defining = [code for code in fences if _DEFINITION.search(code)] or fences
+    code = re.sub(r"\A\s*\n", "", defining[-1] if defining else text).rstrip()
+    return Reading(code or None, sure=len(defining) == 1 or (not fences and (bool(marked) or _is_python(code))))
+
+
+def _is_python(code: str) -> bool:
+    """Whether a bare reply is code, and not prose."""
+    return bool(re.match(r"\s|(?:def|class|import|from|return) |[@#]", code)) and not _PROSE_LINE.search(code)
 
 
 def _bare(answer: str, form: Form) -> str:

@@ -20,6 +20,7 @@ class Form(IntEnum):
     """What an answer is, which decides where it is in a reply. Where a seed's checks differ, the first here wins."""
 
     WHOLE = auto()  # the entire reply
+    CODE = auto()  # from a code fence, with its indentation
     NUMBER = auto()  # also follows `A:`, `####` or `\boxed`
     DATA = auto()  # taken to the character, or from a code fence
     SHORT = auto()

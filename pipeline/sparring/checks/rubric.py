@@ -16,6 +16,7 @@ from sparring.checks import (  # noqa: F401
     ifeval,
     lengths,
     maths,
+    python,
     sentences,
     short_text,
     spelling,
@@ -35,7 +36,8 @@ class Rubric(NamedTuple):
 
 
 def rubric_of(seed: Seed, checker: str | None) -> Rubric:
-    question = seed.prompt if seed.answer else ""
+    in_context = seed.answer or any(spec.get("kind") == "python_tests" for spec in seed.checks)
+    question = seed.prompt if in_context else ""
     specs = [spec for spec in seed.checks if not ifeval.is_lacking(spec)] if checker else seed.checks
     rubric = _parsed(msgspec.json.encode((specs, seed.answer, question)), implicit_gold=not checker)
     if checker:
@@ -55,7 +57,9 @@ def _parsed(encoded: bytes, *, implicit_gold: bool) -> Rubric:
 
 
 def _in_context(check: Check, question: str) -> Check:
-    return replace(check, question=check.question or question) if isinstance(check, gold.InContext) else check
+    if isinstance(check, gold.InContext | python.PythonTests):
+        return replace(check, question=check.question or question)
+    return check
 
 
 def answer_form(seed: Seed) -> Literal["tagged", "whole"]:
@@ -73,7 +77,7 @@ def kinds_of(seed: Seed) -> tuple[str, ...]:
 def _with_gold(specs: list[dict[str, Any]], answer: str | None, *, implicit: bool) -> list[dict[str, Any]]:
     if answer is None or not answer.strip():
         return specs
-    if implicit and not any(spec.get("kind") in (*_GOLD_KINDS, "reasoning_gym") for spec in specs):
+    if implicit and not any(spec.get("kind") in (*_GOLD_KINDS, "reasoning_gym", "python_tests") for spec in specs):
         specs = [*specs, {"kind": gold.inferred_kind(answer)}]
     return [
         spec | {"answer": answer} if spec.get("kind") in _GOLD_KINDS and spec.get("answer") is None else spec
