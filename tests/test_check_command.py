@@ -43,7 +43,8 @@ def command(*arguments, cwd):
 def test_one_line_a_row_in_order(tmp_path):
     done = command("sparring", "check", f"task.path={write(tmp_path / 'mes données.jsonl', ROWS)}", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "4 of 8 rows passed, and 3 failed." in done.stdout
+    assert "4 of 8 rows passed, and 2 failed." in done.stdout
+    assert "neither right nor wrong: 1." in done.stdout
     assert "nothing to check them against" in done.stderr
     lines = read(tmp_path / "outputs/mes données.checked.jsonl")
     assert [line["passed"] for line in lines] == EXPECTED

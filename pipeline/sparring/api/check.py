@@ -34,7 +34,7 @@ class Line(msgspec.Struct):
 
 class Checked(msgspec.Struct):
     out: Path
-    counts: Counter[str]  # of rows that "passed", "failed", met an "error" or went "unchecked"
+    counts: Counter[str]  # of rows that "passed", "failed", were "unread", met an "error" or went "unchecked"
     first_error: str | None
 
 
@@ -105,6 +105,6 @@ def _graded(grader: Grader, seed: Seed) -> Line:
 
 
 def _heading(line: Line) -> str:
-    if line.status is Status.ERROR:
-        return "error"
+    if line.status in (Status.ERROR, Status.UNREAD):
+        return line.status.value
     return {True: "passed", False: "failed", None: "unchecked"}[line.passed]

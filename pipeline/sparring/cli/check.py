@@ -14,6 +14,8 @@ def main(config: DictConfig) -> int:
     checked = check(settings, say)
     counts = checked.counts
     say(f"{counts['passed']:,} of {counts.total():,} rows passed, and {counts['failed']:,} failed.")
+    if counts["unread"]:
+        say(f"Rows whose answer could not be read, and so is neither right nor wrong: {counts['unread']:,}.")
     say(f"Verdicts and findings: {checked.out}")
     if counts["unchecked"]:
         warn(
