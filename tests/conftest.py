@@ -16,6 +16,12 @@ def no_real_providers(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def own_state(tmp_path_factory, request, monkeypatch):
+    """Each test is a user who has named no checker yet."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state" / str(id(request.node))))
+
+
 @pytest.fixture
 def rig(no_real_providers, tmp_path, monkeypatch):
     with StandIn(mend_on_third_try) as server:

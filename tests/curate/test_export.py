@@ -153,4 +153,4 @@ def test_a_missing_or_damaged_run_is_named_and_the_last_export_stays(tmp_path, r
 def test_a_stored_config_is_read_as_plain_text(tmp_path):
     run = store_run(tmp_path / "run", [mended()], checker="${oc.env:HOME}.py:check")
     with pytest.raises(SparringError, match=r"\$\{oc\.env:HOME\}\.py"):
-        exported([run], tmp_path / "out")
+        exported([run], tmp_path / "out", "recheck=true")

@@ -4,6 +4,8 @@ import random
 import pytest
 
 from sparring.curate import check_settings
+from sparring.curate.filters import near_duplicates
+from sparring.curate.wording import jaccard
 from sparring.records import Outcome, Seed, SparringError
 from tests.curate.debates import (
     ALSO_RIGHT,
@@ -106,6 +108,15 @@ def test_a_seed_with_nearly_the_same_prompt_and_answer_is_a_near_duplicate(tmp_p
 def test_nearly_the_same_answer_to_one_seed_is_a_near_duplicate(tmp_path):
     debates = [solved("one", "Say anything.", answer) for answer in (prose(1), f"{prose(1)} too", prose(2))]
     assert build(tmp_path, debates, SFT, BARE).targets() == [prose(1), prose(2)]
+
+
+def test_many_samples_of_one_seed_are_not_each_compared_with_all(tmp_path, monkeypatch):
+    compared = []
+    monkeypatch.setattr(near_duplicates, "jaccard", lambda *texts: compared.append(1) or jaccard(*texts))
+    distinct = [prose(number) for number in range(400)]
+    debates = [solved("one", "Say anything.", answer) for answer in (*distinct, *(f"{d} too" for d in distinct[::8]))]
+    assert build(tmp_path, debates, SFT, "dataset.target=answer").targets() == distinct
+    assert len(compared) < 40 * len(debates)
 
 
 def test_thousands_of_seeds_that_share_a_template_are_neither_near_duplicates_nor_contaminated(tmp_path):

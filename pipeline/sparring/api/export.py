@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 
 from sparring.api.choices import Tree, chosen, chosen_in, is_among, leaves, put
+from sparring.api.named_checkers import note_named, was_named
 from sparring.api.stored import has_transcripts, runs_in
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
-from sparring.curate.build import build_from_cases, check_settings
+from sparring.curate.build import build_from_cases, check_settings, needs_regrading
 from sparring.curate.exclusions import Exclusions
-from sparring.curate.recheck import recheck
+from sparring.curate.stored_verdicts import StoredVerdicts
 from sparring.curate.summary import SUMMARY_FILE
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
@@ -54,19 +55,37 @@ def export(settings: ExportSettings, command: str, tell: Callable[[str], None] =
     """The card gives `command` for making this dataset again. A setting that it names overrides the runs' own."""
     runs = runs_in(settings.runs, tell)
     out = Path(settings.out or f"outputs/export-{digest([str(run.resolve()) for run in runs])[:8]}").expanduser()
-    if settings.checker and not settings.recheck:
-        raise SparringError("checker= changes the labels only with recheck=true. Give both, or neither.")
     _require_safe(out, runs)
     wanted, inherited = _dataset_settings(settings.dataset, command, runs)
     check_settings(wanted)
     checking = [_checking_of(run, settings.checker) for run in runs]
 
     from sparring.curate.merge import merged
-    from sparring.records.parquet import read_transcripts
+    from sparring.records.parquet import checker_versions, read_transcripts
 
+    if settings.checker:
+        note_named(settings.checker)
+    limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
+    unnamed = [checker for checker in limits if checker and checker != settings.checker and not was_named(checker)]
+    versions: dict[str | None, set[str]] = {checker: set() for checker in limits}
+    for run, how in zip(runs, checking, strict=True):
+        versions[how.checker] |= checker_versions(run)
     with ExitStack() as held:
-        limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
-        graders = {checker: held.enter_context(Grader(checker, limit)) for checker, limit in limits.items()}
+        graders = {
+            checker: StoredVerdicts(checker, limit)
+            if checker and checker in unnamed
+            else held.enter_context(Grader(checker, limit))
+            for checker, limit in limits.items()
+        }
+        regrade = settings.recheck or any(
+            len(versions[checker]) > 1 if checker in unnamed else needs_regrading(versions[checker], grader)
+            for checker, grader in graders.items()
+        )
+        for checker in unnamed:
+            news = f"A run names the checker {checker}, which is code that you have not run from here."
+            if regrade:
+                raise SparringError(f"{news} These debates must be graded again. Read it, then give checker={checker}.")
+            tell(f"{news} It is not run, and labels come from the stored verdicts. To use it, give checker={checker}.")
         held.enter_context(locked(out))
         dataset = out / "dataset"
         exclusions = Exclusions(dataset)
@@ -75,8 +94,8 @@ def export(settings: ExportSettings, command: str, tell: Callable[[str], None] =
             for run, how in zip(runs, checking, strict=True)
         ]
         cases = held.enter_context(closing(merged(sources, out)))
-        rechecked = map(recheck, cases) if settings.recheck else cases
-        return Exported(dataset, build_from_cases(rechecked, exclusions, dataset, wanted, command), inherited)
+        summary = build_from_cases(cases, exclusions, dataset, wanted, command, regrade=regrade)
+        return Exported(dataset, summary, inherited)
 
 
 def _dataset_settings(given: DatasetSettings, command: str, runs: list[Path]) -> tuple[DatasetSettings, dict[str, Any]]:

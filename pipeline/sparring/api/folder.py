@@ -8,19 +8,24 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.choices import CHOICES_FILE, chosen, chosen_in
+from sparring.api.finding import identity_in
+from sparring.api.named_checkers import note_named
+from sparring.api.rebuying import rebuying_notice
+from sparring.api.run_log import logging_to
 from sparring.api.settings import RunSettings
-from sparring.api.setup import identity_of
 from sparring.checks import Grader
 from sparring.curate import check_settings
-from sparring.engine.agenda import Agenda, paid_seeds
+from sparring.engine.agenda import Agenda
 from sparring.engine.job import Job, Sitting
 from sparring.engine.journal import FILE_NAME, Journal, owed_usd
 from sparring.engine.latch import Latch, Stopped
 from sparring.engine.process import Watcher
+from sparring.engine.seed_keys import paid_seeds
 from sparring.engine.shards import shards_in, take_back
 from sparring.learn.prompts_file import suited_by
 from sparring.models.vision import refusing_blind_seats
 from sparring.protocols import SeatPrompts
+from sparring.protocols.custom import Custom
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked, replacing
@@ -43,13 +48,16 @@ def opened(
     """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
     overlap = check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
-    identity, latch, task = identity_of(settings, job), Latch(), settings.task
+    identity, latch, task = identity_in(folder, settings, job), Latch(), settings.task
     with explained(folder, latch), ExitStack() as stack:
         grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
         stack.enter_context(locked(folder))
         journal = stack.enter_context(closing(Journal(folder, latch)))
         take_back(journal)
         journal.claim(identity)
+        stack.enter_context(logging_to(folder))
+        if task.checker:
+            note_named(task.checker)
         seeds = read_seeds(task, settings.seed, grader.validate, watcher.tell)
         if overlap:
             seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), watcher.tell)
@@ -57,8 +65,11 @@ def opened(
         seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.cast.items()})
         if settings.prompts_file:
             seeds = suited_by(settings.prompts_file, seeds, grader)
-        agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits)
+        own_code = bool(task.checker) or isinstance(getattr(job.rules, "inner", job.rules), Custom)
+        agenda = Agenda(journal, seeds, settings.samples, digest(identity), job.limits, columns_are_read=own_code)
         journal.commit()
+        if notice := rebuying_notice(folder, identity, task, agenda):
+            watcher.tell(notice)
         store_settings(folder, settings, command)
         sitting = Sitting(job, journal, grader, latch)
         if sitting.proposals:

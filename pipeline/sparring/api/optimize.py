@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from sparring.api.finding import as_stored, folder_of
+from sparring.api.finding import as_stored, folder_of, identity_in
 from sparring.api.folder import explained, store_settings
 from sparring.api.optimize_settings import OptimizeSettings
-from sparring.api.setup import casting_of, completed, identity_of, job_of
+from sparring.api.rebuying import retuning_notice
+from sparring.api.run_log import SittingLog, logging_to
+from sparring.api.setup import casting_of, completed, job_of
 from sparring.checks import Grader
 from sparring.engine.job import Casting, Job, Sitting
 from sparring.engine.journal import Journal
@@ -66,12 +68,12 @@ def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
         folder = _folder(settings, job)
         settings, job = as_stored(folder, settings, job, watcher.tell)
         tuning = _tuning(settings, job, seeds, watcher)
-        with _opened(folder, settings, job, grader) as sitting:
+        with _opened(folder, settings, job, grader, watcher) as sitting:
             _announce(tuning, job, folder, watcher)
             arena = Arena(sitting, tuning.writer, tuning.work)
             with chatter_to(folder / "optimizer.log"):
-                drive(arena, sitting, watcher)
-            stopped = sitting.latch.reason
+                drive(arena, sitting, log := SittingLog(sitting, watcher))
+            log.stopped(stopped := sitting.latch.reason)
             tuned = None if stopped else _written(tuning, folder, settings)
             return OptimizeResult(folder, tuned, stopped, sitting.journal.spent_usd, sitting.progress.calls)
 
@@ -141,12 +143,14 @@ def _folder(settings: OptimizeSettings, job: Job) -> Path:
 
 
 @contextmanager
-def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader) -> Iterator[Sitting]:
+def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader, watcher: Watcher) -> Iterator[Sitting]:
     latch = Latch()
-    with explained(folder, latch), locked(folder), closing(Journal(folder, latch)) as journal:
-        journal.claim({"command": "optimize", **identity_of(settings, job)})
+    with explained(folder, latch), locked(folder), closing(Journal(folder, latch)) as journal, logging_to(folder):
+        journal.claim(identity := {"command": "optimize", **identity_in(folder, settings, job)})
         journal.commit()
         store_settings(folder, settings)
+        if notice := retuning_notice(folder, identity):
+            watcher.tell(notice)
         journal.set_room_aside(job.concurrency)
         yield Sitting(job, journal, grader, latch)
 

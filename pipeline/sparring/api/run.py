@@ -16,10 +16,12 @@ from sparring.api.finding import as_stored, folder_of
 from sparring.api.folder import opened
 from sparring.api.report import write_report
 from sparring.api.results import write_results
+from sparring.api.run_log import SittingLog
 from sparring.api.settings import RunSettings
 from sparring.api.setup import completed, job_of
 from sparring.api.sweep.record import read_record
 from sparring.curate import DatasetSummary, build_dataset
+from sparring.curate.build import needs_regrading
 from sparring.engine.agenda import Agenda
 from sparring.engine.audience import Audience
 from sparring.engine.job import Job, Sitting
@@ -27,6 +29,7 @@ from sparring.engine.process import Watcher, drive, fewer_collections
 from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.records import Transcript
+from sparring.records.parquet import checker_versions
 from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
 
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from sparring.api.cluster.coordinator import Coordinator
 
 SHARE_SPENT = "Its share of budget.sweep_usd is spent. Raise budget.sweep_usd."
+_LAST_ERROR = " The last error was: "
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
 
@@ -75,7 +79,10 @@ def run(
         statistics, dataset = Statistics(), None
         if any_finished:
             transcripts = map(decode_transcript, agenda.transcripts())
-            dataset = build_dataset(transcripts, folder / "dataset", settings.dataset, sitting.grader, command)
+            regrade = needs_regrading(checker_versions(folder), sitting.grader)
+            dataset = build_dataset(
+                transcripts, folder / "dataset", settings.dataset, sitting.grader, command, regrade=regrade
+            )
             statistics = write_report([folder], folder).statistics
         return RunResult(folder, job, sitting.progress, statistics, dataset, sitting.journal.unanswered_usd, stopped)
 
@@ -109,8 +116,16 @@ def announce(sitting: Sitting, agenda: Agenda, folder: Path, watcher: Watcher) -
 def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher, coordinator: "Coordinator | None" = None) -> str | None:
     """Play what is unfinished. Returns why it stopped short, if it did."""
     scheduler, progress = coordinator or Scheduler(sitting, agenda), sitting.progress
-    drive(scheduler, sitting, watcher)
+    log = SittingLog(sitting, watcher)
+    drive(scheduler, sitting, log)
     progress.wanted_usd = sitting.budget.wanted_usd
+    stopped = _why_stopped(sitting, scheduler)
+    log.stopped(stopped and stopped.partition(_LAST_ERROR)[0])  # a provider's words may quote the prompt
+    return stopped
+
+
+def _why_stopped(sitting: Sitting, scheduler: "Scheduler | Coordinator") -> str | None:
+    progress = sitting.progress
     if sitting.latch.reason or progress.is_done:
         return sitting.latch.reason
     if scheduler.out_of_money and sitting.budget.is_a_share:
@@ -121,7 +136,7 @@ def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher, coordinator: "Coo
             "which is less than the next call could cost. Raise budget.usd."
         )
     if scheduler.last_error:
-        return f"Some debates could not be finished. The last error was: {scheduler.last_error}"
+        return f"Some debates could not be finished.{_LAST_ERROR}{scheduler.last_error}"
     return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."
 
 

@@ -11,33 +11,57 @@ from sparring.checks import Grader
 from sparring.curate.case import Case, cases_of
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, SUMMARY_FILE, DatasetSummary, listed_files
+from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, FLIPS_FILE, SUMMARY_FILE, DatasetSummary, listed_files
 from sparring.records import Transcript
 from sparring.records.folders import rebuilding
+from sparring.records.wording import counted
 
 if TYPE_CHECKING:
     from sparring.curate.filters.overlap import Overlap
 
 
 def build_dataset(
-    transcripts: Iterable[Transcript], folder: Path, settings: DatasetSettings, grader: Grader, command: str
+    transcripts: Iterable[Transcript],
+    folder: Path,
+    settings: DatasetSettings,
+    grader: Grader,
+    command: str,
+    *,
+    regrade: bool = False,
 ) -> DatasetSummary:
     """Replace `folder`, inside a run's own, with the dataset of its transcripts. A seed's debates are adjacent."""
     exclusions = Exclusions(folder)
     cases = cases_of(exclusions.reading(folder.parent, transcripts), grader)
-    return build_from_cases(cases, exclusions, folder, settings, command)
+    return build_from_cases(cases, exclusions, folder, settings, command, regrade=regrade)
+
+
+def needs_regrading(versions: set[str], grader: Grader) -> bool:
+    """One version of the checks labels a dataset, and of the user's own checker that is today's."""
+    own = grader.version.partition("+")[2]
+    return len(versions) > 1 or any(version.partition("+")[2] != own for version in versions)
 
 
 def build_from_cases(
-    cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings, command: str
+    cases: Iterable[Case],
+    exclusions: Exclusions,
+    folder: Path,
+    settings: DatasetSettings,
+    command: str,
+    *,
+    regrade: bool,
 ) -> DatasetSummary:
     from sparring.curate.card import card
     from sparring.curate.formats import write_formats
     from sparring.curate.pipeline import write_rows
+    from sparring.curate.recheck import recheck
 
     moved: list[str] = []
     with rebuilding(folder, listed_files, moved.append, editable=CARD_FILE) as draft:
-        summary = write_rows(cases, exclusions, draft, settings)
+        summary = write_rows(map(recheck, cases) if regrade else cases, exclusions, draft, settings)
+        if summary.flips:
+            summary.warnings.append(
+                f"Today's checks changed {counted(summary.flips, 'label')} of the transcripts. {FLIPS_FILE} lists them."
+            )
         summary.exclusions = exclusions.by_run
         summary.fingerprint = _fingerprint(draft, summary)
         write_formats(draft, summary, settings.formats)

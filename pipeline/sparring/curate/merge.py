@@ -3,15 +3,16 @@
 import sqlite3
 from collections.abc import Generator, Iterable, Sequence
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 import msgspec
 import xxhash
 
 from sparring.checks import Grader
-from sparring.curate.case import Case, cases_of
+from sparring.curate.case import Case
 from sparring.curate.scratch import scratch_database
+from sparring.curate.stored_verdicts import StoredVerdicts
 from sparring.records import Transcript
 
 Run = tuple[Iterable[Transcript], Grader]
@@ -20,7 +21,9 @@ Run = tuple[Iterable[Transcript], Grader]
 def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
     """Seeds come in order of first appearance. Runs are sorted on disk under `scratch`, so memory stays flat."""
     if len(runs) == 1:
-        yield from cases_of(*runs[0])
+        transcripts, grader = runs[0]
+        for _, debates in groupby(transcripts, attrgetter("seed")):
+            yield _case_of(list(debates), grader)
         return
     # One seed under two checkers is two tasks: their labels cannot be compared.
     graders = list(dict.fromkeys(grader for _, grader in runs))
@@ -33,8 +36,12 @@ def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
             "SELECT seeds.rowid, grader, transcript FROM seeds CROSS JOIN debates ON debates.seed = seeds.key"
             " ORDER BY seeds.rowid, debates.rowid"
         )
-        for (_, number), debates in groupby(rows, itemgetter(0, 1)):
-            yield Case([decode(transcript) for *_, transcript in debates], graders[number])
+        for (_, number), stored in groupby(rows, itemgetter(0, 1)):
+            yield _case_of([decode(transcript) for *_, transcript in stored], graders[number])
+
+
+def _case_of(debates: list[Transcript], grader: Grader) -> Case:
+    return Case(debates, grader.of(debates) if isinstance(grader, StoredVerdicts) else grader)
 
 
 def _create_tables(database: sqlite3.Connection) -> None:

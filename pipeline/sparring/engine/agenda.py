@@ -4,15 +4,15 @@ seed is found before any money is spent."""
 import random
 import sqlite3
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import msgspec
 
 from sparring.engine.journal import Journal
+from sparring.engine.seed_keys import SeedKeys
 from sparring.records import Seed
-from sparring.records.digest import digest
 
 AGENDA_COLUMNS = "position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT"
 _PAGE, _PAGE_BYTES = 256, 16 << 20  # a seed may hold images or a long document
@@ -27,18 +27,24 @@ class Entry(NamedTuple):
 
 
 class Agenda:
-    def __init__(self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str) -> None:
+    def __init__(
+        self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str, *, columns_are_read: bool
+    ) -> None:
+        """`columns_are_read` says that the user's own code gets each seed's id and other columns."""
         self.limits = limits
         self.sitting_id = uuid.uuid4().hex
         self.repeats = 0
         self._db = journal.db
         self._db.execute(f"CREATE TEMP TABLE agenda ({AGENDA_COLUMNS})")
+        self.keys = SeedKeys(self._db, run_id)
         with self._db:
             for seed in seeds:
-                key, text = _key_of(run_id, seed), msgspec.json.encode(seed).decode()
-                rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
-                added = self._db.executemany("INSERT OR IGNORE INTO agenda VALUES (NULL, ?, ?, ?)", rows)
-                self.repeats += not added.rowcount
+                if key := self.keys.add(seed):
+                    text = msgspec.json.encode(seed).decode()
+                    rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
+                    self._db.executemany("INSERT INTO agenda VALUES (NULL, ?, ?, ?)", rows)
+                self.repeats += not key
+            self.replaced = self.keys.match(columns_are_read=columns_are_read)
         self.size: int = journal.one("SELECT count(*) FROM agenda")
 
     def first(self) -> Entry:
@@ -90,20 +96,6 @@ class Agenda:
         query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
                    WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
         return dict(self._db.execute(query))
-
-
-def paid_seeds(journal: Journal, run_id: str) -> Callable[[Seed], bool]:
-    """Tells whether an earlier sitting bought or ordered a reply to a seed."""
-    journal.db.executescript(
-        "CREATE TEMP TABLE paid (debate TEXT PRIMARY KEY) WITHOUT ROWID; "
-        "INSERT INTO paid SELECT debate FROM replies UNION SELECT debate FROM batch_calls;"
-    )
-    query = "SELECT EXISTS (SELECT 1 FROM paid WHERE debate BETWEEN ?1 || '-' AND ?1 || '.')"
-    return lambda seed: bool(journal.one(query, _key_of(run_id, seed)))
-
-
-def _key_of(run_id: str, seed: Seed) -> str:
-    return digest((run_id, seed))[:20]
 
 
 def _page_of(rows: sqlite3.Cursor) -> list[Entry]:

@@ -21,7 +21,9 @@ _WATCH_EVERY_S = 0.25
 
 
 class Watcher(Protocol):
-    wants_to_stop: bool  # has the effect of one Ctrl-C
+    @property
+    def wants_to_stop(self) -> bool:
+        """It has the effect of one Ctrl-C."""
 
     def tell(self, news: str) -> None: ...
 

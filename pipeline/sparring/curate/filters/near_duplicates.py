@@ -11,6 +11,7 @@ from sparring.curate.wording import TELLING_SHINGLES, Shingles, jaccard, shingle
 # Two prompts of similarity 0.8 share a band 96 times in 100. Each candidate is then compared exactly.
 BANDS, BAND_SIZE = 6, 4
 MOST_CANDIDATES = 32
+ROW_BANDS, MOST_IN_A_BAND = 16, 8  # among the many rows of one seed
 
 
 class _Seen(msgspec.Struct, array_like=True):
@@ -27,8 +28,9 @@ class NearDuplicates:
         index.execute("CREATE TABLE bands (band INTEGER, seed INTEGER, PRIMARY KEY (band, seed)) WITHOUT ROWID")
         self._index, self._threshold = index, threshold
         self._case: Case | None = None
-        self._twins: list[tuple[str, Shingles]] = []  # the answers to earlier seeds like this one
-        self._kept: dict[tuple[str, str], list[_Text]] = defaultdict(list)
+        self._twins = _Texts(threshold)  # the answers to earlier seeds like this one
+        self._kept: dict[tuple[str, str], _Texts] = defaultdict(lambda: _Texts(threshold))
+        self._first: dict[tuple[str, str], Row] = {}
 
     def __call__(self, draft: Draft, row: Row) -> str | None:
         if draft.answer is None:
@@ -36,21 +38,25 @@ class NearDuplicates:
         if draft.case is not self._case:
             self._case, self._twins = draft.case, self._look_up_and_store(draft.case)
             self._kept.clear()
-        for seed_id, answer in self._twins:
-            if jaccard(shingles_of(draft.answer.turn.answer or ""), answer) >= self._threshold:
-                return f"seed {seed_id} has nearly the same prompt and answer"
+            self._first.clear()
+        if self._twins and (twin := self._twins.like([shingles_of(draft.answer.turn.answer or "")])):
+            return f"seed {twin} has nearly the same prompt and answer"
         if draft.view == "dialogues" and len(draft.case.debates) == 1:
             return None
-        text, kept = _Text(draft, row), self._kept[draft.view, draft.kind]
-        if any(text.resembles(other, self._threshold) for other in kept):
+        kept = self._kept[draft.view, draft.kind]
+        if (first := self._first.setdefault((draft.view, draft.kind), row)) is row:
+            return None  # most seeds have one row of a kind, which is then never cut into shingles
+        if not kept:
+            kept.add(_parts_of(first), "first")
+        if kept.like(parts := _parts_of(row)):
             return "an earlier row of this seed is nearly the same"
-        kept.append(text)
+        kept.add(parts, "later")
         return None
 
-    def _look_up_and_store(self, case: Case) -> list[tuple[str, Shingles]]:
-        own = case.shingles - case.template
+    def _look_up_and_store(self, case: Case) -> "_Texts":
+        own, twins = case.shingles - case.template, _Texts(self._threshold)
         if len(own) < TELLING_SHINGLES:
-            return []
+            return twins
         bands = _bands_of(own, case.pictures)
         candidates = self._index.execute(
             f"SELECT seen FROM seeds WHERE rowid IN (SELECT seed FROM bands WHERE band IN ({','.join('?' * BANDS)})"
@@ -63,36 +69,58 @@ class NearDuplicates:
         number = self._index.execute("INSERT INTO seeds VALUES (?)", (seen,)).lastrowid
         self._index.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", [(band, number) for band in bands])
         earlier = (msgspec.msgpack.decode(blob, type=_Seen) for (blob,) in candidates)
-        return [
-            (seed.seed_id, shingles_of(answer))
-            for seed in earlier
-            if jaccard(own, shingles_of(seed.prompt) - case.template) >= self._threshold
-            for answer in seed.answers
-        ]
+        for seed in earlier:
+            if jaccard(own, shingles_of(seed.prompt) - case.template) >= self._threshold:
+                for answer in seed.answers:
+                    twins.add([shingles_of(answer)], seed.seed_id)
+        return twins
 
 
-class _Text:
-    """What a row adds to its task. It is cut into shingles only if another row of its seed needs comparing."""
+class _Texts:
+    """Texts in parts. While they are few, each is compared; after that, only those that share a band."""
 
-    def __init__(self, draft: Draft, row: Row) -> None:
-        self._draft, self._row = draft, row
-        self._parts: list[Shingles] = []
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
+        self._texts: list[tuple[list[Shingles], str]] = []
+        self._bands: dict[int, list[int]] = defaultdict(list)
 
-    def resembles(self, other: "_Text", threshold: float) -> bool:
-        mine, theirs = self._shingles(), other._shingles()
-        return len(mine) == len(theirs) and all(jaccard(a, b) >= threshold for a, b in zip(mine, theirs, strict=True))
+    def __len__(self) -> int:
+        return len(self._texts)
 
-    def _shingles(self) -> list[Shingles]:
-        if not self._parts:
-            prompt, replies = self._row.texts()
-            tries = [message.content for message in prompt if message.role == "assistant"]
-            self._parts = [shingles_of(text) for text in (*replies, *tries)]
-        return self._parts
+    def add(self, parts: list[Shingles], name: str) -> None:
+        if len(self._texts) >= MOST_CANDIDATES:
+            for band in self._bands_of(parts):
+                self._bands[band].append(len(self._texts))
+        self._texts.append((parts, name))
+
+    def like(self, parts: list[Shingles]) -> str | None:
+        """The name of a text whose parts are all nearly these."""
+        candidates = self._texts[:MOST_CANDIDATES]
+        if self._bands:
+            shared = {place for band in self._bands_of(parts) for place in self._bands.get(band, ())[-MOST_IN_A_BAND:]}
+            candidates += [self._texts[place] for place in sorted(shared)]
+        for theirs, name in candidates:
+            if len(parts) == len(theirs) and all(
+                jaccard(one, other) >= self._threshold for one, other in zip(parts, theirs, strict=True)
+            ):
+                return name
+        return None
+
+    @staticmethod
+    def _bands_of(parts: list[Shingles]) -> list[int]:
+        return _bands_of(set().union(*parts), (), ROW_BANDS)
 
 
-def _bands_of(shingles: Shingles, pictures: tuple[int, ...]) -> list[int]:
+def _parts_of(row: Row) -> list[Shingles]:
+    """What a row adds to its task."""
+    prompt, replies = row.texts()
+    tries = [message.content for message in prompt if message.role == "assistant"]
+    return [shingles_of(text) for text in (*replies, *tries)]
+
+
+def _bands_of(shingles: Shingles, pictures: tuple[int, ...], bands: int = BANDS) -> list[int]:
     """Seeds with different images share none."""
-    sketch = RMinHash(BANDS * BAND_SIZE, 0)
+    sketch = RMinHash(bands * BAND_SIZE, 0)
     sketch.update(list(map(" ".join, shingles)))
     signature = sketch.digest()
     starts = range(0, len(signature), BAND_SIZE)

@@ -1,0 +1,24 @@
+"""The checkers that this user has named. A run's folder can come from anyone, so the list is kept outside it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from sparring.records.digest import digest
+
+
+def note_named(checker: str) -> None:
+    with suppress(OSError):  # with no home to write in, an export must name it again
+        _mark_of(checker).parent.mkdir(parents=True, exist_ok=True)
+        _mark_of(checker).touch()
+
+
+def was_named(checker: str) -> bool:
+    return _mark_of(checker).exists()
+
+
+def _mark_of(checker: str) -> Path:
+    """By where the name leads from here: a module, too, is looked for in the working directory."""
+    place, _, function = checker.rpartition(":")
+    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
+    return state / "sparring" / "checkers" / digest((bytes(Path(place).expanduser().resolve()), function))

@@ -1,0 +1,85 @@
+"""`run.log`: when a run started and stopped and why, what it waited for, what failed, and what it spent."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from sparring.engine.job import Sitting
+from sparring.engine.process import Watcher
+from sparring.engine.progress import Progress
+from sparring.records.wording import counted, usd
+
+LOG_FILE = "run.log"
+MOST_BYTES = 1 << 20  # and as many again in run.log.1
+_SPEND_EVERY_S = 300
+_log = logging.getLogger(__name__)
+_current: ContextVar[logging.Handler | None] = ContextVar("run_log", default=None)
+
+
+class _Handler(RotatingFileHandler):
+    def filter(self, record: logging.LogRecord) -> bool:
+        """A process may hold several runs at once. What the Python API tells its caller may quote a seed."""
+        return _current.get() is self and record.name != "sparring"
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is the journal's to report."""
+
+
+@contextmanager
+def logging_to(folder: Path) -> Iterator[None]:
+    handler = _Handler(folder / LOG_FILE, maxBytes=MOST_BYTES, backupCount=1, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message).1000s", "%Y-%m-%d %H:%M:%S %z"))
+    package = logging.getLogger("sparring")
+    if package.level == logging.NOTSET:
+        package.setLevel(logging.INFO)
+    token = _current.set(handler)
+    package.addHandler(handler)
+    try:
+        yield
+    except BaseException as error:
+        _log.info("Ended by %s.", type(error).__name__)  # its message may quote a seed
+        raise
+    finally:
+        package.removeHandler(handler)
+        _current.reset(token)
+        with suppress(OSError):
+            handler.close()
+
+
+class SittingLog:
+    """Logs the start at once, and stands in for the watcher so as to log the spend now and then."""
+
+    def __init__(self, sitting: Sitting, watcher: Watcher) -> None:
+        self._sitting, self._watcher = sitting, watcher
+        self._next_at = time.monotonic() + _SPEND_EVERY_S
+        job = sitting.job
+        seats = ", ".join(f"{role}={casting.spec.settings.id}" for role, casting in job.cast.items())
+        cap = "no cap" if job.cap_usd is None else f"a cap of {usd(job.cap_usd)}"
+        _log.info("Started: %s with %s, under %s. %s", job.rules.name, seats, cap, self._standing())
+
+    @property
+    def wants_to_stop(self) -> bool:
+        return self._watcher.wants_to_stop
+
+    def tell(self, news: str) -> None:
+        self._watcher.tell(news)
+
+    def watch(self, progress: Progress) -> None:
+        self._watcher.watch(progress)
+        if time.monotonic() >= self._next_at:
+            self._next_at = time.monotonic() + _SPEND_EVERY_S
+            _log.info("%s", self._standing())
+
+    def stopped(self, why: str | None) -> None:
+        _log.info("Stopped: %s %s", " ".join((why or "All is done.").split()), self._standing())
+
+    def _standing(self) -> str:
+        progress, journal = self._sitting.progress, self._sitting.journal
+        return (
+            f"{progress.finished:,} of {counted(progress.debates, 'debate')} finished, {progress.verified:,} verified. "
+            f"Spent {usd(journal.spent_usd)}, of which {usd(journal.unanswered_usd)} on calls never answered."
+        )
