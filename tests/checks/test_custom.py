@@ -30,6 +30,13 @@ def judge(answer, row):
         os._exit(3)
     if answer == "exit":
         sys.exit(0)
+    if answer == "fork":
+        child = os.fork()
+        return not child or os.waitpid(child, 0)[1] == 0
+    if answer == "hoard":
+        hoard = [b"x" * 2**26 for _ in range(32)]
+        time.sleep(1)
+        return bool(hoard)
     odd = {"none": None, "score": 1.0, "text": "False", "pair": (1, "x")}
     if answer in odd:
         return odd[answer]
@@ -55,6 +62,20 @@ def test_it_gets_the_row_replaces_the_gold_and_cannot_reveal_it(checker, task):
         assert grader.grade(task, "blue")[1].findings == ("s is not blue",)
         assert not grader.grade(task, "Teal")[1].passed
         assert not grader.grade(seed(check("word_count", min=2), columns=task.columns), "red")[1].passed
+
+
+def test_a_forked_copy_of_it_answers_no_request(checker, task):
+    with Grader(checker) as grader:
+        passed = [grader.grade(task, answer)[1].passed for answer in ("fork", "blue", "red", "blue")]
+    assert passed == [True, False, True, False]
+
+
+@pytest.mark.slow
+def test_its_memory_is_limited(checker, task):
+    with Grader(checker, timeout_s=60) as grader:
+        verdict = grader.grade(task, "hoard")[1]
+        assert verdict.status is Status.ERROR and "1 GB of memory" in verdict.findings[0]
+        assert grader.grade(task, "red")[1].passed
 
 
 def test_a_probe_reaches_only_the_function_with_the_exact_text(checker):

@@ -99,6 +99,13 @@ def test_money_spent_by_a_job_that_has_dropped_out_still_counts(rig, sparring):
     assert rig.server.billed_usd <= 0.06
 
 
+def test_a_changed_sweep_into_the_same_folder_counts_what_the_earlier_one_spent(rig, sparring):
+    rig.seeds(12)
+    sparring(*PAIRS, "budget.sweep_usd=0.04")
+    assert "Spent so far" in sparring(*PAIRS, "budget.sweep_usd=0.04", "protocol.max_turns=7")[1]
+    assert 0.03 < rig.server.billed_usd <= 0.04
+
+
 def test_a_model_with_no_price_is_refused_under_the_cap_of_the_sweep(rig, sparring):
     status, output = sparring("-m", "critic=openai/gpt-9-gone,openai/gpt-8-gone", "budget.usd=null")
     assert (status, rig.calls) == (1, [])
@@ -248,6 +255,31 @@ def test_ctrl_c_lets_the_calls_of_parallel_jobs_land(rig):
     for rig.out in runs(rig.out):  # noqa: B020
         replies += rig.stored("count(*) FROM replies")
     assert replies == len(rig.calls)
+
+
+@pytest.mark.slow
+def test_when_the_sweep_is_killed_its_parallel_jobs_stop(rig):
+    import psutil
+
+    rig.seeds(3000)
+    process = rig.start("run", "-m", "critic=gpt,luna", *LAUNCHERS["joblib"], "concurrency=4")
+    wait_until(lambda: len({call.model for call in rig.calls}) == 3)
+    jobs = [child for child in psutil.Process(process.pid).children() if "journal" in str(child.open_files())]
+    process.kill()
+    calls = len(rig.calls)
+    process.communicate(timeout=60)  # the jobs hold its output open for as long as they live
+    assert len(jobs) == 2 and len(rig.calls) - calls < 1000
+
+
+@pytest.mark.slow
+def test_parallel_jobs_keep_to_one_rate_together(rig):
+    rig.seeds(15)
+    rig.server.respond = right_at_once
+    launcher = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=3")
+    status, output = rig.command("run", "-m", "seed=0,1,2", *launcher, "models.claude.rpm=300")
+    assert status == 0, output
+    times = [call.at for call in rig.calls if not is_critic(call)][3:]  # a job's first is late by its loading
+    assert (len(times) - 2) / (times[-1] - times[0]) * 60 <= 300 * 1.1
 
 
 def test_jobs_that_cannot_share_a_budget_must_fit_within_the_sweeps(rig, sparring):

@@ -7,6 +7,7 @@ import dspy
 import pytest
 
 from sparring.engine import bridge
+from sparring.records import SparringError
 from tests.harness import RIGHT, answer
 from tests.programs.fields import fields, kinds, submits, uses
 
@@ -42,6 +43,16 @@ class MadeInAThread(dspy.Module):
         with ThreadPoolExecutor() as pool:
             return pool.submit(dspy.Predict("question -> answer"), question=question).result()
 
+class OwnModelInAPool(dspy.Module):
+    def forward(self, question):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(dspy.LM("openai/gpt-6.2-sol", cache=False), question)  # and never hears of the refusal
+        return dspy.Prediction(answer="The river runs past the mill.")
+
+class OwnModelAtTheStart(Async):
+    def __init__(self):
+        self.plan = dspy.LM("openai/gpt-6.2-sol", cache=False)("Make a plan.")
+
 class Hasty(dspy.Module):
     def __init__(self):
         self.slow = dspy.Predict("question -> answer")
@@ -69,6 +80,15 @@ def test_its_calls_and_tools_go_through_the_journal(rig, name):
 def test_a_thread_cannot_spend_on_the_model_that_its_file_configured(rig):
     stopped = rig.run(*ALONE, "programs.proposer.module=own.py:MadeInAThread").stopped
     assert "in its __init__" in stopped and not rig.calls and dspy.settings.lm is None
+
+
+def test_its_own_model_is_refused_in_a_thread_and_in_its_constructor(rig):
+    assert "by itself" in rig.run(*ALONE, "programs.proposer.module=own.py:OwnModelInAPool").stopped
+    with pytest.raises(SparringError, match="by itself"):
+        rig.run(*ALONE, "programs.proposer.module=own.py:OwnModelAtTheStart")
+    assert not rig.calls
+    rig.script("Hello.")
+    assert dspy.LM("openai/gpt-6.2-sol", cache=False)("The run is over, so this is no concern of its.")
 
 
 def test_a_call_that_it_leaves_in_flight_is_stored_and_counted(rig, monkeypatch):

@@ -9,6 +9,7 @@ from sparring.checks.base import Check, Fault, Form
 from sparring.checks.text import Text
 from sparring.records import SparringError
 from sparring.records.digest import digest
+from sparring.records.secrets import redacted
 from sparring.records.user_code import load_user_code
 
 REJECTED = "the checker rejected it"
@@ -33,9 +34,10 @@ class UserFunction(Check, frozen=True):
         findings = [findings] if isinstance(findings, str) else [] if findings is None else findings
         is_bool = type(passed).__name__ in ("bool", "bool_")  # numpy's too
         if not (is_bool and isinstance(findings, list | tuple) and all(isinstance(item, str) for item in findings)):
-            raise TypeError(f"it returned {returned!r:.80}; it must return a bool, or a bool and findings as text")
+            shown = redacted(repr(returned))[:80]
+            raise TypeError(f"it returned {shown}; it must return a bool, or a bool and findings as text")
         if not passed:
-            yield from map(Fault, [item for item in findings if item.strip()] or [REJECTED])
+            yield from map(Fault, [redacted(item) for item in findings if item.strip()] or [REJECTED])
 
 
 def fingerprint(name: str) -> str:

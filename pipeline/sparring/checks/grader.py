@@ -121,13 +121,13 @@ class Grader:
     def _load(self, function: Callable[..., ResultT], *arguments: str) -> ResultT:
         try:
             with self._workers.lend() as worker:
-                return worker.call(_LOADING_LIMIT_S, function, *arguments)
+                return worker.call(_LOADING_LIMIT_S, function, *arguments, loads=True)
         except Broke as error:
             raise SparringError(str(error)) from error
 
     def _isolated(self, check: Check, answer: str, seed: Seed) -> list[Fault]:
         with self._workers.lend() as worker:
-            worker.call(_LOADING_LIMIT_S, check.warm_up)
+            worker.call(_LOADING_LIMIT_S, check.warm_up, loads=True)
             faults = worker.call(self.timeout_s, _faults, check, Text(answer))
         if faults and isinstance(check, UserFunction):
             gold = _gold_in(seed)

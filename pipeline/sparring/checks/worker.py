@@ -3,22 +3,35 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 
 from sparring.records import SparringError
+from sparring.records.secrets import redacted_error
 
 
 def serve(connection: Connection) -> None:
+    pid = os.getpid()
     while True:
         try:
             function, arguments = connection.recv()
         except (EOFError, OSError):
             return
         try:
-            connection.send((function(*arguments), None))
+            connection.send((_in_this_process(pid, function, arguments), None))
         except (Exception, SystemExit) as error:
             cause = str(error) if isinstance(error, SparringError) else f"{type(error).__name__}: {error}"
-            connection.send((None, cause))
+            connection.send((None, redacted_error(cause)))
+
+
+def _in_this_process(pid: int, function: Callable[..., object], arguments: tuple[object, ...]) -> object:
+    """A copy that the function forked must not answer too, or each later job would get the answer before its own."""
+    try:
+        return function(*arguments)
+    finally:
+        if os.getpid() != pid:
+            error = sys.exception()
+            os._exit(error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else error is not None)
 
 
 def die_with_parent(connection: Connection) -> None:

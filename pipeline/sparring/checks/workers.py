@@ -5,12 +5,20 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar
 
+import psutil
+
+from sparring.records.secrets import protected_variables
+
 ResultT = TypeVar("ResultT")
+
+_MOST_GROWTH_BYTES = 1 << 30
+_WEIGH_EVERY_S = 0.05
 
 
 class Broke(Exception):
@@ -26,24 +34,30 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=2,  # a checker's prints stay out of the command's own output
                 pass_fds=[theirs.fileno()],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "0"},
+                env=os.environ
+                | protected_variables()
+                | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "0"},
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
+        self._usage = psutil.Process(self._process.pid)
+        self._loaded_bytes: int | None = None
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, limit_s: float, function: Callable[..., ResultT], *arguments: Any) -> ResultT:
+    def call(self, limit_s: float, function: Callable[..., ResultT], *arguments: Any, loads: bool = False) -> ResultT:
+        """A job that `loads` may take any amount of memory, and the limit on the others starts from there."""
         answered = False
         try:
+            if self._loaded_bytes is None and not loads:
+                self._loaded_bytes = self._usage.memory_info().rss
             self._connection.send((function, arguments))
-            if not self._connection.poll(limit_s):
-                raise Broke(f"it took more than {limit_s:g} s")
+            self._await_answer(limit_s, loads)
             result: ResultT
             result, cause = self._connection.recv()
             answered = True
-        except (EOFError, OSError) as error:
+        except (EOFError, OSError, psutil.Error) as error:
             raise Broke("its process ended without an answer") from error
         finally:
             if not answered:  # a late answer must not be taken for the next job's
@@ -51,6 +65,16 @@ class Worker:
         if cause is not None:
             raise Broke(cause)
         return result
+
+    def _await_answer(self, limit_s: float, loads: bool) -> None:
+        deadline = time.monotonic() + limit_s
+        while not self._connection.poll(min(_WEIGH_EVERY_S, max(0, deadline - time.monotonic()))):
+            if time.monotonic() >= deadline:
+                raise Broke(f"it took more than {limit_s:g} s")
+            if loads:
+                self._loaded_bytes = None
+            elif self._usage.memory_info().rss > (self._loaded_bytes or 0) + _MOST_GROWTH_BYTES:
+                raise Broke(f"it took more than {_MOST_GROWTH_BYTES >> 30} GB of memory, beyond what its file loads")
 
     def kill(self) -> None:
         if self._process.returncode is None:

@@ -1,7 +1,12 @@
 """One job of a sweep, in whichever process or machine the launcher chose."""
 
+import fcntl
+import os
+import signal
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +25,12 @@ from sparring.cli.run_summary import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
+from sparring.engine.shared_rates import rates_shared_through
 from sparring.records import SparringError
 from sparring.records.files import replacing
+from sparring.records.secrets import redacted_error
+
+_LOOK_EVERY_S = 0.25
 
 
 class Ending(msgspec.Struct, frozen=True):
@@ -37,8 +46,13 @@ class Desk:
 
     folder: Path
 
-    def open(self) -> None:
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """The sweep holds a lock, which the system frees however the sweep ends."""
         (self.folder / "open").touch()
+        with (self.folder / "alive").open("w") as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            yield
 
     def close(self) -> None:
         """Jobs at work stop in good order, and the others do not start."""
@@ -46,7 +60,18 @@ class Desk:
 
     @property
     def is_open(self) -> bool:
-        return (self.folder / "open").exists()
+        return (self.folder / "open").exists() and not self.is_abandoned
+
+    @property
+    def is_abandoned(self) -> bool:
+        try:
+            with (self.folder / "alive").open() as held:
+                fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        except FileNotFoundError:
+            pass
+        return True
 
     def leave(self, number: int, ending: Ending) -> None:
         if self.folder.is_dir():
@@ -69,8 +94,15 @@ class Errands:
     work: dict[int, tuple[str, Work]]  # a heading and what to do, by Hydra's number for the job
 
     def __call__(self, config: DictConfig) -> None:
-        if not self.desk.is_open:
-            return
+        try:
+            if self.desk.is_open:
+                with rates_shared_through(self.desk.folder):
+                    self._do(config)
+        finally:
+            if self.desk.is_abandoned:  # a launcher's worker would wait for more work from a sweep that is dead
+                os._exit(1)
+
+    def _do(self, config: DictConfig) -> None:
         number = HydraConfig.get().job.num
         heading, work = self.work[number]
         warn(f"\n{heading}", style="bold")
@@ -81,8 +113,8 @@ class Errands:
         except KeyboardInterrupt:
             ending = Ending(EXIT_INTERRUPTED)
         except Exception as error:  # a bug in one job must not end the others
-            traceback.print_exc()
-            ending = Ending(1, repr(error))
+            warn(redacted_error(traceback.format_exc()), style="")
+            ending = Ending(1, redacted_error(repr(error)))
         if ending.status == EXIT_INTERRUPTED:
             self.desk.close()
         elif ending.problem:
@@ -91,7 +123,20 @@ class Errands:
 
 
 def any_command(perform: Callable[[DictConfig], int], config: DictConfig, desk: Desk) -> Ending:
-    return Ending(perform(config))
+    """Such a command does not watch the desk, so the death of the sweep reaches it as a signal."""
+    over = threading.Event()
+
+    def end_with_the_sweep() -> None:
+        while not over.wait(_LOOK_EVERY_S):
+            if desk.is_abandoned:
+                os.kill(os.getpid(), signal.SIGTERM)
+                return
+
+    threading.Thread(target=end_with_the_sweep, daemon=True).start()
+    try:
+        return Ending(perform(config))
+    finally:
+        over.set()
 
 
 def run_or_plan(command: str, folder: Path, hosted: bool, config: DictConfig, desk: Desk) -> Ending:

@@ -63,8 +63,8 @@ def launchpad(config: DictConfig, loader: ConfigLoader, cells: Sequence[Cell], p
     config.hydra.sweep.dir = str(parent).replace("${", "\\${")  # where submitit keeps its logs
     with tempfile.TemporaryDirectory(prefix=".desk-", dir=parent, ignore_cleanup_errors=True) as folder:
         desk = Desk(Path(folder).resolve())
-        desk.open()
-        yield Launchpad(config, loader, cells, desk)
+        with desk.opened():
+            yield Launchpad(config, loader, cells, desk)
 
 
 @contextmanager

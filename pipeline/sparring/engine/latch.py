@@ -3,6 +3,8 @@
 import asyncio
 from typing import Any
 
+from sparring.records.secrets import redacted_error
+
 
 class Stopped(Exception):
     """Unwinds a debate that cannot go on now. Its replies are stored, and the next sitting resumes it."""
@@ -15,7 +17,7 @@ class Latch:
 
     def stop(self, reason: str) -> None:
         """No call goes out after this. Those in flight may still land. The first reason stands."""
-        self.reason = self.reason or reason
+        self.reason = self.reason or redacted_error(reason)
         for wait in self._waits:
             if not wait.done():
                 wait.set_exception(Stopped())

@@ -16,6 +16,7 @@ from sparring.models.interface import Reply, Request, reply_of
 from sparring.programs.stage import Halt, Performed, Scene
 from sparring.records import Outcome, SparringError, Status, Step, Stop, Usage
 from sparring.records.digest import digest
+from sparring.records.secrets import redacted, redacted_error
 
 if TYPE_CHECKING:
     from sparring.engine.debate import LiveDebate
@@ -61,6 +62,8 @@ class Performance:
             cause = f"A call may have {limits.max_characters:,} characters, and this has {size:,}"
             self.ending = Ended(Outcome.CONTEXT_OVERFLOW, f"{self._role}: {cause}")
             raise ValueError(f"{cause}.")
+        # A program may put an error that it caught into its next prompt.
+        request = msgspec.json.decode(redacted(msgspec.json.encode(request).decode()), type=Request)
         request = msgspec.structs.replace(request, images=self._live.seed.images, images_at=len(request.messages) - 1)
         return self._on_loop(self._ask, request)
 
@@ -104,7 +107,7 @@ class Performance:
                 self._trouble = SparringError(
                     f"{self._role}'s program broke at {place.filename}, line {place.lineno}: {error!r:.300}"
                 )
-            return Performed("", None), f"{type(error).__name__}: {str(error)[:300]}"
+            return Performed("", None), f"{type(error).__name__}: {redacted_error(str(error))[:300]}"
 
     def _on_loop(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Result:
         try:

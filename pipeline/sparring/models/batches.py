@@ -90,7 +90,7 @@ class BatchApi:
                 else:
                     result.unreadable.add(entry.index % _PLACES)
             elif entry.error is not None and not errors:
-                result.problem = self._model.transport.redacted(entry.error.message)
+                result.problem = entry.error.message
                 # lm15 calls OpenAI's expired entries invalid, but gives them no code of the provider's.
                 if entry.error.provider_code and entry.error.code not in _WORTH_SENDING_AGAIN:
                     result.rejected.add(entry.index % _PLACES)
@@ -109,7 +109,7 @@ class BatchApi:
         try:
             yield
         except UNREADABLE as error:
-            raise failure_in_success(self._model.transport.redacted(str(error))) from error
+            raise failure_in_success(str(error)) from error
 
 
 def _tag_of(label: str) -> int:

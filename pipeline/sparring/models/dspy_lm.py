@@ -22,6 +22,10 @@ def dspy_lm(spec: ModelSpec, ask: Ask) -> Any:
     return dspy.BaseLM(spec.settings.id, cache=False, num_retries=0, engine=engine, async_engine=_AsyncEngine(engine))
 
 
+def is_ours(model: Any) -> bool:
+    return isinstance(getattr(model, "engine", None), _Engine)
+
+
 class _Engine:
     def __init__(self, spec: ModelSpec, ask: Ask) -> None:
         self._spec, self._ask = spec, ask

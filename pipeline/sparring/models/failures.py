@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from sparring.models.interface import TRANSIENT, Cause, ModelError
+from sparring.records.secrets import redacted_error
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit.balance|spend(ing)?.limit|usage.limit|billing_(error|not_active)|PerDay"
@@ -87,7 +88,7 @@ def _message(body: str) -> str:
         found = found[0] if isinstance(found, list) else found
         while isinstance(found, dict):
             found = found.get("error") or found["message"]
-    return " ".join(str(found).split())[:_LONGEST_MESSAGE]
+    return redacted_error(" ".join(str(found).split()))[:_LONGEST_MESSAGE]
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float:

@@ -58,9 +58,9 @@ class HostedModel:
             response = await client.complete(outgoing)
             reply = read_response(response)
         except UNREADABLE as error:
-            raise failure_in_success(self.transport.redacted(str(error))) from error
+            raise failure_in_success(str(error)) from error
         if reply is None:
-            raise failure_in_success(self.transport.redacted(_error_in(response.provider_data or {})))
+            raise failure_in_success(_error_in(response.provider_data or {}))
         return reply
 
     async def close(self) -> None:

@@ -11,6 +11,7 @@ from typing import Protocol
 import msgspec
 
 from sparring.records import Image, Message, Stop, Usage
+from sparring.records.secrets import redacted_error
 
 # A closing tag alone means that the chat template opened the block; an opening tag alone, that the reply was cut.
 _THINKING = re.compile(
@@ -113,7 +114,7 @@ class ModelError(Exception):
     def __init__(
         self, cause: Cause, message: str, *, maybe_billed: bool = False, retry_after: float = 0, status: int = 0
     ) -> None:
-        super().__init__(encodable(message))
+        super().__init__(encodable(redacted_error(message)))
         self.label = f"{cause} ({status})" if status else str(cause)  # unlike the message, it cannot quote a prompt
         self.cause = cause
         self.maybe_billed = maybe_billed

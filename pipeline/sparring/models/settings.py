@@ -13,6 +13,7 @@ import msgspec
 from sparring.models.providers import PROVIDERS, Provider, takes_effort, takes_temperature
 from sparring.models.students import StudentCard, card_of
 from sparring.records import Count, Settings, SparringError
+from sparring.records.secrets import protect
 
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e15)]
 Usd = Annotated[float, msgspec.Meta(ge=0)]
@@ -191,6 +192,7 @@ def access_to(spec: ModelSpec) -> Access:
         if key := os.environ.get(key_env, "").strip():
             if not (key.isascii() and key.isprintable()):
                 raise SparringError(f"{key_env} holds characters that no key has. Copy the key again.")
+            protect(key)
             return Access(base_url, key_env, key)
     if key_envs and (spec.is_hosted or spec.settings.key_env):
         raise SparringError(f"{spec.settings.id} needs a key: set {key_envs[0]} in the environment.")

@@ -19,7 +19,6 @@ _CONNECT_TIMEOUT_S = 10
 # Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
 _KEEPALIVE_S = 4
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")  # the last two are usual in OLLAMA_HOST
-_LONGEST_PLACEHOLDER_KEY = 3  # blotting out a key such as "x" would garble the error that it is read from
 _KEY_HEADERS = ("authorization", "x-api-key")
 _ANTHROPIC_VERSION = ("anthropic-version", "2023-06-01")
 _BATCH_RESULTS = ("/content", "/results")
@@ -79,12 +78,8 @@ class Transport:
             message = f"the connection broke ({type(error).__name__})"
             raise ModelError(Cause.CONNECTION, message, maybe_billed=True) from error
         if response.status >= 300:
-            raise http_failure(response.status, self.redacted(content.decode(errors="replace")), response.headers)
+            raise http_failure(response.status, content.decode(errors="replace"), response.headers)
         return _tidied(content) if url.endswith(_BATCH_RESULTS) else content
-
-    def redacted(self, text: str) -> str:
-        key = self._access.key or ""
-        return text.replace(key, "[key]") if len(key) > _LONGEST_PLACEHOLDER_KEY else text
 
     async def close(self) -> None:
         await self._session.close()

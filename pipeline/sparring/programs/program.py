@@ -10,12 +10,14 @@ import msgspec
 from sparring.models.settings import ModelSpec
 from sparring.programs.building import Builder
 from sparring.programs.fields import input_names, inputs_of, is_async_only, reply_of, signature_for
+from sparring.programs.guard import OwnModel, only_our_models
 from sparring.programs.scope import Scope, sandbox, scoped
 from sparring.programs.settings import ProgramSettings
 from sparring.programs.stage import Halt, Performed, Scene, Stage
 from sparring.programs.tools import schemas_of
 from sparring.records import SparringError
 from sparring.records.digest import digest
+from sparring.records.secrets import redacted
 
 _MADE_IN_A_THREAD = (
     "A thread of the program calls a module that is no part of it. Make that module in its __init__, "
@@ -33,9 +35,10 @@ class Program:
     def __init__(self, settings: ProgramSettings) -> None:
         """Raises SparringError for whatever is wrong with it, before any call."""
         self.settings = settings
-        self._builder = Builder(settings)
         self._built = lru_cache(maxsize=64)(self._build)
-        self.reads_context = "context" in self._built("", self._builder.explores).inputs
+        with only_our_models():
+            self._builder = Builder(settings)
+            self.reads_context = "context" in self._built("", self._builder.explores).inputs
 
     def __reduce__(self) -> tuple[type, tuple[ProgramSettings]]:
         return Program, (self.settings,)
@@ -45,6 +48,13 @@ class Program:
 
     def perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
         """Blocks, and raises whatever the module raises."""
+        try:
+            with only_our_models():
+                return self._perform(stage, scene, spec)
+        except OwnModel as error:
+            raise Halt(error) from None
+
+    def _perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
         built = self._built(scene.request.system, self._builder.explores and scene.context is not None)
         module = built.module.deepcopy()
         inputs = inputs_of(scene, built.inputs, scene.seed_system if self._builder.keeps_instructions else None)
@@ -55,7 +65,7 @@ class Program:
                 if str(error).startswith("No LM is loaded"):  # DSPy's own advice, to configure one, would not help
                     raise Halt(SparringError(_MADE_IN_A_THREAD)) from None
                 raise
-        return Performed(reply_of(prediction, scene), built.tools)
+        return Performed(redacted(reply_of(prediction, scene)), built.tools)
 
     def _build(self, instruction: str, with_context: bool) -> _Built:
         module = self._builder.build(signature_for(instruction, with_context=with_context))

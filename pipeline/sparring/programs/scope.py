@@ -16,8 +16,8 @@ from sparring.models.dspy_lm import dspy_lm
 from sparring.models.interface import Reply, Request
 from sparring.models.settings import ModelSpec
 from sparring.programs.adapter import SeatAdapter
-from sparring.programs.stage import Halt, Scene, Stage
-from sparring.records import SparringError, Stop
+from sparring.programs.stage import Scene, Stage
+from sparring.records import Stop
 from sparring.records.extras import require
 
 
@@ -38,12 +38,11 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec) -> Iterator[None]:
             raise lm15.ProviderError(f"the reply stopped as {reply.stop}")
         return reply
 
-    model = dspy_lm(spec, ask)
     settings = {
         "sparring": scope,
-        "lm": model,
+        "lm": dspy_lm(spec, ask),
         "adapter": SeatAdapter(),
-        "callbacks": [_OnlyOurModel(model.engine)],
+        "callbacks": [],
         "interpreter_factory": lambda: sandbox()(),
         "disable_history": True,
         "allow_tool_async_sync_conversion": True,
@@ -100,20 +99,6 @@ class _IntoThreads(BaseCallback):  # type: ignore[misc]
     def on_module_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
         if entered := self._entered.pop(call_id, None):
             entered.close()
-
-
-class _OnlyOurModel(BaseCallback):  # type: ignore[misc]
-    def __init__(self, engine: object) -> None:
-        self._engine = engine
-
-    def on_lm_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
-        if instance.engine is not self._engine:
-            raise Halt(
-                SparringError(
-                    f"The program calls {instance.model} by itself, which neither the budget nor the journal would "
-                    "see. Take that model out of it: the seat supplies one."
-                )
-            )
 
 
 def _is_outside_a_turn(_: object = None) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 from sparring.models.interface import encodable
 from sparring.programs.scope import current, latest_thought
 from sparring.programs.threads import in_thread
+from sparring.records.secrets import redacted, redacted_error
 
 _LONGEST_RESULT = 20_000
 _SUBMIT = "submit"  # ReAct's own, with which it ends
@@ -39,7 +40,7 @@ class SeatTool(dspy.Tool):  # type: ignore[misc]
 
     def _outcome(self, arguments: dict[str, Any]) -> tuple[str, bool]:
         try:
-            text = _encode(super().__call__(**arguments)).decode()
+            text = redacted(_encode(super().__call__(**arguments)).decode())
         except (Exception, SystemExit) as error:
             return _message_of(error), True
         if len(text) > _LONGEST_RESULT:
@@ -50,7 +51,7 @@ class SeatTool(dspy.Tool):  # type: ignore[misc]
 def _message_of(error: BaseException) -> str:
     """A file that could not be opened is left unnamed: the message goes to the provider and into the transcript."""
     cause = error.strerror if isinstance(error, OSError) and error.strerror else error
-    return encodable(f"Error: {type(error).__name__}: {cause}"[:_LONGEST_RESULT])
+    return encodable(redacted_error(f"Error: {type(error).__name__}: {cause}")[:_LONGEST_RESULT])
 
 
 def seated(tools: dict[str, Any]) -> dict[str, SeatTool]:

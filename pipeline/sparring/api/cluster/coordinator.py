@@ -5,6 +5,7 @@ Most runs need one round. A dead worker, a lease that ran out or a target calls 
 
 import asyncio
 import itertools
+import logging
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -26,10 +27,22 @@ from sparring.engine.progress import Progress
 from sparring.engine.shards import deal, take_back
 from sparring.records import SparringError
 
+log = logging.getLogger(__name__)
+
 _REPORT_EVERY_S = 1.0
 _FRUITLESS_ROUNDS = 3
 _CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
-_SUMMED = ("finished", "verified", "calls", "calls_usd", "newly_finished", "newly_finished_usd", "errors")
+_SUMMED = (
+    "finished",
+    "verified",
+    "calls",
+    "calls_usd",
+    "newly_finished",
+    "newly_finished_usd",
+    "errors",
+    "skipped",
+    "first_skipped",
+)
 
 
 class Coordinator:
@@ -63,7 +76,7 @@ class Coordinator:
 
     async def _rounds(self) -> None:
         budget, progress = self._sitting.budget, self._progress
-        most, fruitless = min(self._crew.size, self._concurrency), 0
+        most, fruitless = min(self._crew.size, self._concurrency, self._workers_within_exposure()), 0
         while seeds := self._seeds_due(most):
             actors = await self._crew.muster(seeds)
             if not progress.seconds:
@@ -85,6 +98,12 @@ class Coordinator:
                 most = max(1, min(most, int(budget.free_usd / (_CALLS_IN_A_LEASE * budget.wanted_usd))))
             if self._seeds_due(1):  # each worker's next call was not due for this long
                 await self._sitting.latch.sleep(self._seconds_a_call * len(returns))
+
+    def _workers_within_exposure(self) -> int:
+        """Each may always have one call in flight, however small its lease."""
+        cast, limit_usd = self._sitting.job.cast.values(), self._sitting.exposure.limit_usd
+        worst = max(casting.tariff.worst(0, casting.spec.max_tokens) for casting in cast)
+        return max(1, int(min(limit_usd / worst, self._crew.size))) if worst else self._crew.size
 
     def _due(self) -> Iterator[Entry]:
         """For a target, only as many as could all be needed, which are the debates that one process would start."""
@@ -122,8 +141,10 @@ class Coordinator:
             over = False
             while not over:
                 over = bool((await asyncio.wait([playing], timeout=_REPORT_EVERY_S / (1 if self._is_proven else 5)))[0])
-                progress, rows = await actor.report.remote(latch.reason is not None, over)
+                progress, rows, lines = await actor.report.remote(latch.reason is not None, over)
                 self._note(lease.shard, progress, rows)
+                for line in lines:
+                    log.info("%s", line)
             returned: Return = playing.result()
         except RayError as error:
             self._crew.dismiss(actor)
@@ -150,6 +171,7 @@ class Coordinator:
         self._reports[shard] = report
         self._is_proven |= bool(report.newly_finished and report.calls)
         journal.in_shards_usd = sum(each.spent_usd for each in self._reports.values())
+        progress.waits = {model: cause for each in self._reports.values() for model, cause in each.waits.items()}
         for name in _SUMMED:
             parts = (getattr(each, name) for each in self._reports.values())
             setattr(progress, name, sum(parts, getattr(self._before_round, name)))

@@ -1,9 +1,11 @@
 """What runs in each Ray actor: the engine, on one shard at a time."""
 
 import copy
+import logging
 import os
 import queue
 from dataclasses import dataclass, replace
+from logging.handlers import QueueHandler
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,10 @@ class Worker:
         self._progress = Progress()
         self._finished: queue.SimpleQueue[list[Row]] = queue.SimpleQueue()
         self._last_row = 0
+        self._logged: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
+        engine_log = logging.getLogger("sparring.engine")
+        engine_log.setLevel(logging.INFO)
+        engine_log.addHandler(QueueHandler(self._logged))
 
     def take_environment(self, variables: dict[str, str | None]) -> None:
         """The coordinator's keys and addresses replace the node's own, so that no key goes to another address."""
@@ -81,11 +87,12 @@ class Worker:
         except (SparringError, OSError, msgspec.ValidationError) as error:
             return Return(f"On {os.uname().nodename}, {error}")
 
-    def report(self, stop: bool, last: bool) -> tuple[Progress, list[Row]]:
-        """How far it is, and the debates that it has finished since the last report."""
+    def report(self, stop: bool, last: bool) -> tuple[Progress, list[Row], list[str]]:
+        """How far it is, with the debates finished and the lines logged since the last report."""
         self.wants_to_stop |= stop
         progress, self._progress = self._progress, Progress() if last else self._progress
-        return progress, [row for _ in range(self._finished.qsize()) for row in self._finished.get()]
+        rows = [row for _ in range(self._finished.qsize()) for row in self._finished.get()]
+        return progress, rows, [self._logged.get().getMessage() for _ in range(self._logged.qsize())]
 
     def tell(self, news: str) -> None:
         """The coordinator has said the same."""

@@ -41,6 +41,7 @@ class Sweep:
     repeats: list[tuple[Cell, Cell]] = field(default_factory=list)  # a cell, and the earlier one that is the same run
     hosted: bool = False  # whether every proposer is, which decides the default seeds of all the jobs
     cap_usd: float = math.inf
+    outs: set[Path] = field(default_factory=set)  # every run in a folder that `out` names counts against the cap
     home: Path = Path("outputs")  # where the report on all the jobs goes
 
 
@@ -69,6 +70,7 @@ def sweep_of(cells: Sequence[Cell]) -> Sweep:
         sweep.members.append(Member(cell, folder, marks_of(applicant, applicants), cap_usd))
     if sweep.members:
         first_folder, names = sweep.members[0].folder, sorted(member.folder.name for member in sweep.members)
+        sweep.outs = {Path(each.out).expanduser().resolve() for _, each in given if each.out is not None}
         named = all(settings.out is not None for _, settings in given)
         named &= not (first_folder.parent / FILE_NAME).exists()  # a run keeps its own report
         sweep.home = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")

@@ -16,7 +16,10 @@ import msgspec
 from sparring.api.folder import committed_usd, settle
 from sparring.api.sweep.members import Member, Sweep
 from sparring.api.sweep.record import Record, read_record, write_record
+from sparring.engine.journal import FILE_NAME
 from sparring.records.files import locked
+
+_LOCK = ".sweep"
 
 # Runs these jobs. Returns, for each that its share stopped, the worst case of the call that it could not pay for.
 Play = Callable[[Sequence[Member]], Mapping[Path, float]]
@@ -28,6 +31,7 @@ class Treasury:
         own = {member.folder.resolve() for member in sweep.members}
         # A job that has dropped out, or whose key is missing today, was still paid for by this sweep.
         self._all = own | {(folder / name).resolve() for folder in own for name in read_record(folder).siblings}
+        self._all |= {journal.parent.resolve() for out in sweep.outs for journal in out.glob(f"*/{FILE_NAME}")}
         self._former = self._all - own
 
     def spent_usd(self) -> float:
@@ -40,6 +44,12 @@ class Treasury:
 
     def spend(self, play: Play, may_go_on: Callable[[], bool]) -> None:
         """Play every job, and then those that ran short, for as long as there is money that they can use."""
+        with ExitStack() as locks:
+            for out in self._sweep.outs if self._sweep.cap_usd < math.inf else ():
+                locks.enter_context(locked(out / _LOCK))  # or two sweeps would each divide the same money
+            self._spend(play, may_go_on)
+
+    def _spend(self, play: Play, may_go_on: Callable[[], bool]) -> None:
         jobs, short = self._sweep.members, dict[Path, float]()
         while jobs and may_go_on():
             self._divide(jobs)
