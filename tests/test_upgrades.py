@@ -100,12 +100,15 @@ def test_a_sweep_finds_its_jobs(rig, monkeypatch):
     assert sweep() == before
 
 
-def test_an_optimisation_is_found(rig):
+@pytest.mark.parametrize("source", [[], ["trainset=run"]])
+def test_an_optimisation_is_found(rig, source):
     rig.seeds(40)
     rig.server.respond = World()
+    if source:
+        rig.run("protocol.max_turns=2", "dataset.splits.test=0.3")
     with earlier_version():
-        before = tune(rig, "bootstrap", "out=null")
-    after = tune(rig, "bootstrap", "out=null")
+        before = tune(rig, "bootstrap", "out=null", *source)
+    after = tune(rig, "bootstrap", "out=null", *source)
     assert (after.folder, after.calls) == (before.folder, 0)
 
 

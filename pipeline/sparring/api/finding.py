@@ -25,12 +25,12 @@ from sparring.tasks import File, Task, read_seeds
 
 SettingsT = TypeVar("SettingsT", bound=RunSettings)
 _MOST_COMPARED = 100_000
-_FROM_PROMPTS = ("prompts", "common_prompts")
 
 
 class StoredSettings(msgspec.Struct):
     task: Task
     prompts: dict[str, SeatPrompts]
+    trainset: str | None = None  # of an optimisation
 
 
 def folder_of(settings: RunSettings, job: Job, *, in_sweep: bool = False, prefix: str = "") -> Path:
@@ -49,7 +49,7 @@ def folder_of(settings: RunSettings, job: Job, *, in_sweep: bool = False, prefix
     names = [found for folder in sorted(parent.glob("*")) if (found := pattern.fullmatch(folder.name))]
     if not any((name["words"], name["fingerprint"]) == (words, fingerprint) for name in names):
         for name in sorted(names, key=lambda name: name["words"] != words):
-            stored = _same_run(parent / name[0], settings, job)
+            stored = same_run(parent / name[0], settings, job)
             if stored and _same_seeds(parent / name[0], stored.task, settings):
                 return parent / f"{name['words']}-{name['fingerprint']}"
     return parent / f"{words}-{fingerprint}"
@@ -64,13 +64,18 @@ def identity_in(folder: Path, settings: RunSettings, job: Job) -> dict[str, Any]
     return identity
 
 
+def is_about_prompts(key: str) -> bool:
+    """For a key of a run's identity."""
+    return key.startswith(("prompts.", "common_prompts."))
+
+
 def stored_settings(run: Path) -> StoredSettings:
     return read_config(run, StoredSettings)
 
 
 def as_stored(folder: Path, settings: SettingsT, job: Job, tell: Callable[[str], None]) -> tuple[SettingsT, Job]:
     """With the prompts of the run in this folder, if only an upgrade has changed them since."""
-    stored = _same_run(folder, settings, job)
+    stored = same_run(folder, settings, job)
     if stored is None or not _changes(folder, settings, job):
         return settings, job
     tell(
@@ -117,11 +122,11 @@ def _changes(folder: Path, settings: RunSettings, job: Job) -> dict[str, str] | 
     return None if identity is None else differences(identity | {"command": None}, identity_in(folder, settings, job))
 
 
-def _same_run(folder: Path, settings: RunSettings, job: Job) -> StoredSettings | None:
+def same_run(folder: Path, settings: RunSettings, job: Job) -> StoredSettings | None:
     """Its settings, if it differs from this run in nothing but prompts that the user left as they were shipped."""
     with suppress(SparringError, OSError, msgspec.ValidationError):  # what cannot be read is not this run
         changes = _changes(folder, settings, job)
-        if changes is None or any(key.partition(".")[0] not in _FROM_PROMPTS for key in changes):
+        if changes is None or not all(map(is_about_prompts, changes)):
             return None
         stored = stored_settings(folder)
         if not changes:

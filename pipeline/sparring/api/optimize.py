@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from sparring.api.finding import as_stored, folder_of, identity_in
+from sparring.api.finding import as_stored, folder_of, identity_in, same_run
 from sparring.api.folder import explained, store_settings
 from sparring.api.optimize_settings import OptimizeSettings
 from sparring.api.rebuying import retuning_notice
@@ -139,7 +139,12 @@ def _folder(settings: OptimizeSettings, job: Job) -> Path:
         return folder_of(settings, job, prefix="optimize-")
     folder = folder_of(settings, job)
     source = digest((folder.name, str(Path(settings.trainset).expanduser().resolve())))
-    return folder.with_name(f"optimize-trainset-{settings.protocol.name}-{source[:8]}")
+    words = f"optimize-trainset-{settings.protocol.name}"
+    usual = folder.with_name(f"{words}-{source[:8]}")
+    for earlier in () if usual.exists() else sorted(folder.parent.glob(f"{words}-*")):
+        if (stored := same_run(earlier, settings, job)) and stored.trainset == settings.trainset:
+            return earlier
+    return usual
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sparring.api.finding import stored_settings
+from sparring.api.finding import is_about_prompts, stored_settings
 from sparring.api.sweep.record import read_record
 from sparring.engine.agenda import Agenda
 from sparring.engine.journal import FILE_NAME, differences, paid_identity
@@ -63,5 +63,8 @@ def _neighbours(folder: Path, identity: dict[str, Any]) -> list[tuple[Path, list
     for run in sorted(written.keys() - known, key=written.__getitem__, reverse=True)[:_MOST_NEIGHBOURS]:
         if (stored := paid_identity(run)) and stored.get("command") == identity.get("command"):
             shown = folder.parent / run.name if folder.name not in ("", "..") else run
-            found.append((shown, list(differences(stored, identity).values())))
+            changes = differences(stored, identity)
+            # Prompts are told once and last, since an upgrade changes many of them beside what the user changed.
+            others = [change for key, change in changes.items() if not is_about_prompts(key)]
+            found.append((shown, others + ["the prompts have changed"] * (len(others) < len(changes))))
     return sorted(found, key=lambda each: len(each[1]))

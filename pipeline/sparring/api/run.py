@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from sparring.api.cluster.coordinator import Coordinator
 
 SHARE_SPENT = "Its share of budget.sweep_usd is spent. Raise budget.sweep_usd."
-_LAST_ERROR = " The last error was: "
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
 
@@ -120,7 +119,7 @@ def debate(sitting: Sitting, agenda: Agenda, watcher: Watcher, coordinator: "Coo
     drive(scheduler, sitting, log)
     progress.wanted_usd = sitting.budget.wanted_usd
     stopped = _why_stopped(sitting, scheduler)
-    log.stopped(stopped and stopped.partition(_LAST_ERROR)[0])  # a provider's words may quote the prompt
+    log.stopped(stopped)
     return stopped
 
 
@@ -136,7 +135,7 @@ def _why_stopped(sitting: Sitting, scheduler: "Scheduler | Coordinator") -> str 
             "which is less than the next call could cost. Raise budget.usd."
         )
     if scheduler.last_error:
-        return f"Some debates could not be finished.{_LAST_ERROR}{scheduler.last_error}"
+        return f"Some debates could not be finished. The last error was: {scheduler.last_error}"
     return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."
 
 

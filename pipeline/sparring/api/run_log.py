@@ -1,6 +1,7 @@
 """`run.log`: when a run started and stopped and why, what it waited for, what failed, and what it spent."""
 
 import logging
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,8 @@ from sparring.records.wording import counted, usd
 LOG_FILE = "run.log"
 MOST_BYTES = 1 << 20  # and as many again in run.log.1
 _SPEND_EVERY_S = 300
+# A reason may go on to quote a provider or the user's code, and so a prompt. That follows a colon or a bracket.
+_QUOTED = re.compile(r"\A((?:\S+ \(\S+\): )?+.*?)(?:: | \(|\n).*", re.DOTALL)
 _log = logging.getLogger(__name__)
 _current: ContextVar[logging.Handler | None] = ContextVar("run_log", default=None)
 
@@ -75,7 +78,9 @@ class SittingLog:
             _log.info("%s", self._standing())
 
     def stopped(self, why: str | None) -> None:
-        _log.info("Stopped: %s %s", " ".join((why or "All is done.").split()), self._standing())
+        own_words = _QUOTED.sub(r"\1", why or "All is done", count=1).rstrip(".")
+        errors = ", ".join(f"{cause} {count:,}" for cause, count in self._sitting.progress.errors.items() if count)
+        _log.info("Stopped: %s. %s%s", own_words, self._standing(), errors and f" Errors: {errors}.")
 
     def _standing(self) -> str:
         progress, journal = self._sitting.progress, self._sitting.journal
