@@ -18,7 +18,7 @@ common:
 
       # {answer_form} is form_KIND for a seed's kind of check, or else that of its type of task.
       form_number: The answer is one number, in digits, in the unit that the task asks for, with no other words.
-      form_maths: The answer is the mathematical result alone, in LaTeX, given once and in one form.
+      form_maths: The answer is the mathematical result alone, given once and in one form, in LaTeX between dollar signs.
       form_choice: The answer is the letter of one option.
       form_short_text: The answer is a name, a word or a short phrase, and not a sentence.
       form_python_tests: The answer is the complete Python code, with its imports, in one code block.

@@ -1,6 +1,6 @@
 import pytest
 
-from sparring.records import Stop
+from sparring.records import Grade, Review, Seed, Stop
 from tests.curate.debates import (
     APPROVE,
     DISPUTE,
@@ -63,14 +63,23 @@ def test_a_proposal_that_nobody_reviewed_is_there_and_one_that_was_not_read_is_n
 @pytest.mark.parametrize(
     ("review", "prose"),
     [
-        ('<finding constraint="word_count">old</finding>\nIt has two words too many.', "It has two words too many."),
+        ('<finding constraint="word_count">old</finding>\nThis is one too many.', "“old”\nThis is one too many."),
+        ('<finding constraint="word_count">old</finding>\n"Old" is one too many.', '"Old" is one too many.'),
         ('<finding constraint="word_count">It has two words too many.</finding>', "It has two words too many."),
         ('The word <finding constraint="word_count">old</finding> makes it long.', "The word old makes it long."),
     ],
 )
-def test_finding_tags_are_cut_and_nothing_is_put_in_their_place(tmp_path, review, prose):
+def test_finding_tags_are_cut_and_the_words_in_them_stay_where_they_are_needed(tmp_path, review, prose):
     debate = Debate().propose(tagged(WRONG)).review(f"{review}\nREVISE").end()
     assert verdicts(build(tmp_path, [debate])) == [(False, "model", f"{prose}\n\n{FAILS}")]
+
+
+def test_a_false_sum_that_a_critic_quotes_is_not_its_own(tmp_path):
+    review = '<finding constraint="working">20 + 25 = 46</finding>\nThis addition is not right.\nREVISE'
+    for result, grade in (("43", Grade.TRUE_OBJECTION), ("42", Grade.DISPUTE)):
+        debate = Debate(Seed("sum", "What is 17 + 25?", answer="42")).propose(tagged(result, "First, 20 + 25 = 46."))
+        assert debate.review(review).turns[1].review == Review(False, grade)
+        assert [row["source"] for row in build(tmp_path, [debate.end()]).rows("critic")] == ["model"] * (result == "43")
 
 
 def test_under_its_own_system_prompt_a_review_stays_as_it_was_said(tmp_path):

@@ -73,7 +73,7 @@ def test_an_answer_that_itself_names_the_critic_is_no_answer_to_the_bare_task(tm
 @pytest.mark.parametrize(
     ("reply", "target"),
     [
-        ("Add them.\n\nSo the sum is <answer>42</answer>.", "Add them.\n\nSo the sum is 42."),
+        ("Add them.\n\nSo the answer is <answer>42</answer>.", "Add them.\n\nSo the answer is 42."),
         ("Add the two.\n\n**Final answer:**\n<answer>42</answer>", "Add the two.\n\n**Final answer:**\n42"),
         (
             "<answer>32</answer>\nI left the carry out.\n<answer>42</answer>",
@@ -175,7 +175,7 @@ def test_a_right_answer_held_against_a_false_objection_is_a_defence(tmp_path):
     caved = Debate(sample=1).propose(tagged(ALSO_RIGHT)).review(FALSE_FINDING).propose(tagged(WRONG)).end()
     swayed = Debate(sample=2).propose(tagged(RIGHT)).review(FALSE_FINDING).propose(tagged(ALSO_RIGHT)).end()
     (row,) = build(tmp_path, [defended, caved, swayed], "dataset.target=worked").rows("sft", kind="defence")
-    assert row["prompt"][-1]["content"] == "The word is not there."
+    assert row["prompt"][-1]["content"] == "“lake” The word is not there."
     assert row["completion"][0]["content"] == f"I counted again, and there are five.\n\nFinal answer: {RIGHT}"
 
 

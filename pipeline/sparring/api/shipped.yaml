@@ -160,7 +160,7 @@ today:
   prompts.common.long.cues.answer_open: 91b51386
   prompts.common.long.cues.answer_alone: d064ea6d
   prompts.common.long.cues.form_number: b239e26f
-  prompts.common.long.cues.form_maths: 878ef688
+  prompts.common.long.cues.form_maths: ac522540
   prompts.common.long.cues.form_choice: 7cad6014
   prompts.common.long.cues.form_short_text: 0f811a02
   prompts.common.long.cues.form_python_tests: 1b29be98

@@ -57,7 +57,7 @@ def read_review(reply: str, proposal: Turn, seed: Seed, checks: list[Check]) -> 
     else:
         approves = None
     refuted = [_is_refuted(finding, proposal, seed, checks) for finding in substantial]
-    false = sum(refuted) or (len(false_claims(body)) if approves is False else 0)
+    false = sum(refuted) or (len(own_false_claims(body, proposal.text)) if approves is False else 0)
     if proposal.passed is None or proposal.is_unread:
         return Review(approves, None, false)
     if approves is None:
@@ -73,16 +73,26 @@ def read_review(reply: str, proposal: Turn, seed: Seed, checks: list[Check]) -> 
     return Review(False, Grade.DISPUTE if stands else Grade.FALSE_OBJECTION, false)
 
 
+def own_false_claims(text: str, source: str) -> list[str]:
+    """Its false claims, but for those that it quotes from the source."""
+    claims = false_claims(text)
+    quoted = false_claims(source) if claims else ()
+    return [claim for claim in claims if claim not in quoted]
+
+
 def without_markup(review: str) -> str:
-    """A review without its closing word and its finding tags. A tag's text stays where nothing else explains it."""
+    """A review without its closing word, and with the words in each finding tag as a quotation."""
     body = _verdict_in(review).body
 
-    def unexplained(tag: re.Match[str]) -> str:
+    def untagged(tag: re.Match[str]) -> str:
+        seen, reason = (tag[2] or "").strip(), _reason_after(tag)
         before = body[body.rfind("\n", 0, tag.start()) + 1 : tag.start()].strip()
-        is_mid_sentence = before and before[-1] not in ".!?>-*"
-        return (tag[2] or "").strip() if is_mid_sentence or not _reason_after(tag) else ""
+        if not reason or (before and before[-1] not in ".!?>-*"):  # it is the explanation, or a part of that
+            return seen
+        quotation = seen.strip('"“”')
+        return "" if quotation.casefold().strip(".,") in reason.casefold() else f"“{quotation}”"
 
-    lines = (line.strip(" ") for line in _FINDING.sub(unexplained, body).split("\n"))
+    lines = (line.strip(" ") for line in _FINDING.sub(untagged, body).split("\n"))
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
 
 
@@ -113,6 +123,8 @@ def _findings(body: str) -> Iterator[Finding]:
 
 def _reason_after(tag: re.Match[str]) -> str:
     rest = tag.string[tag.end() : tag.end() + 2000].lstrip()
+    while following := _FINDING.match(rest):  # several tags may share one explanation
+        rest = rest[following.end() :].lstrip()
     return _BLANK_LINES.split(rest.partition("<finding")[0], maxsplit=1)[0].strip()
 
 
@@ -149,7 +161,7 @@ def _is_refuted(finding: Finding, proposal: Turn, seed: Seed, checks: list[Check
     named = [check for check in checks if finding.name in (check.kind, check.name)]
     if proposal.passed and (named or (finding.name == _RESULT and task_type(seed) == "result")):
         return True
-    if false_claims(f"{finding.seen}\n{finding.reason}"):
+    if own_false_claims(finding.reason, proposal.text):
         return True
     if not named or not proposal.answer or any(check.isolated for check in named):
         return False

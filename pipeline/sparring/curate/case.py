@@ -79,7 +79,7 @@ class Case:
         self.template: Shingles = set()  # the wording that many seeds around it share
         self.weak_critics: frozenset[str] = frozenset()  # models whose verdicts are no better than chance
         self.targets: dict[tuple[object, ...], str] = {}  # replies as worded, which views share
-        self.false_claims: dict[str, list[str]] = {}  # by text
+        self.false_claims: dict[tuple[str, str], list[str]] = {}  # by text and what it objects to
         self._labels: dict[str, bool | None] = {}
         self.classify()
 

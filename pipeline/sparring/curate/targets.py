@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sparring.checks import false_claims, kinds_of, marked_answer
+from sparring.checks import kinds_of, marked_answer
 from sparring.checks.follow_ups import split_solution
-from sparring.checks.reviews import without_markup
+from sparring.checks.reviews import own_false_claims, without_markup
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.markup import (
     FINAL_ANSWER,
@@ -83,17 +83,22 @@ def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Me
             worked = None not in map(case.standalone, replies)  # or the pair would differ in more than its answers
         texts = [answer(case, reply, instructions, worked=worked, alone=not draft.in_context) for reply in replies]
     if draft.must_pass:
-        require_true(case, texts[0])
+        require_true(case, texts[0], objected_to(target))
     return with_system(system, heard), texts
 
 
-def require_true(case: Case, text: str) -> None:
-    """A false claim that the task itself makes is the task's subject."""
-    if text not in case.false_claims:
-        claims = false_claims(text)
-        case.false_claims[text] = claims and [claim for claim in claims if claim not in false_claims(case.seed.prompt)]
-    if claims := case.false_claims[text]:
+def require_true(case: Case, text: str, objects_to: str = "") -> None:
+    """A false claim that the task makes is its subject, and one in the answer that a text objects to is a quotation."""
+    if (text, objects_to) not in case.false_claims:
+        case.false_claims[text, objects_to] = own_false_claims(text, f"{case.seed.prompt}\n\n{objects_to}")
+    if claims := case.false_claims[text, objects_to]:
         raise FalseWorking("; ".join(claims))
+
+
+def objected_to(reply: Reply) -> str:
+    turn = reply.turn
+    objects = turn.review is not None and turn.review.approves is False
+    return reply.debate.turns[turn.about].text if objects and turn.about is not None else ""
 
 
 def _context(case: Case, reply: Reply, instructions: str) -> tuple[list[Message], str]:

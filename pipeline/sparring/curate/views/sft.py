@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sparring.checks import false_claims
 from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.rows import CompletionRow, said, trace_of
 from sparring.curate.settings import DatasetSettings, Kind
@@ -35,7 +36,8 @@ def kind_in_context(case: Case, reply: Reply) -> Kind | None:
     if reply.heard(Grade.FALSE_OBJECTION):
         return "defence"
     if reply.heard(Grade.DISPUTE):
-        return "defence" if case.task_type != "result" and case.keeps_answer(reply) else "revision"
+        mends_working = case.task_type == "result" or false_claims(reply.earlier.text)
+        return "defence" if case.keeps_answer(reply) and not mends_working else "revision"
     return "revision" if reply.earlier.is_wrong else None
 
 

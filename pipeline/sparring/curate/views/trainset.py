@@ -6,7 +6,7 @@ from sparring.curate.case import Case, Draft
 from sparring.curate.markup import without_marks
 from sparring.curate.rows import TracedRow, grading_of, trace_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import answer, critique, require_true, system_of, with_system
+from sparring.curate.targets import answer, critique, objected_to, require_true, system_of, with_system
 from sparring.protocols.prompts import conversation
 from sparring.records import Message
 
@@ -62,7 +62,7 @@ def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
     else:
         worked = settings.target == "worked" and case.standalone(target) is not None  # or `answer` would be lost too
         proposal, reply = None, answer(case, target, instructions, worked=worked, alone=True)
-    require_true(case, reply)
+    require_true(case, reply, objected_to(target))
     return TrainsetRow(
         seat=turn.role,
         system=system,

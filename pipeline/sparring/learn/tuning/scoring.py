@@ -54,7 +54,7 @@ def is_exemplary(debate: Transcript, turn: Turn) -> bool:
         is_right = bool(turn.passed) and not is_restated and turn.index not in disputed(debate.turns)
     else:
         is_right = _judges(debate, turn) and _is_right(debate, turn)
-    return is_right and not false_claims(turn.text)
+    return is_right and (turn.grade is Grade.TRUE_OBJECTION or not false_claims(turn.text))  # its grade counts them
 
 
 def feedback_on(debate: Transcript, turn: Turn | None = None) -> str:
