@@ -164,9 +164,11 @@ def test_talk_before_a_whole_reply_is_in_no_target(tmp_path, second, kinds):
     assert all(row["completion"][0]["content"] == "Grey gulls wheel over water." for row in rows)
 
 
-def test_an_answer_of_several_paragraphs_keeps_a_marker_so_that_it_can_be_found(tmp_path):
+def test_an_answer_of_several_paragraphs_is_kept(tmp_path):
     two = "The river runs.\n\nBoats follow."
-    assert build(tmp_path, [Debate().propose(tagged(two)).end()], BARE).targets() == [f"Final answer: {two}"]
+    debate = Debate().propose(tagged(two)).end()
+    assert build(tmp_path, [debate]).targets() == [f"I will count as I go.\n\n{two}"]
+    assert build(tmp_path, [debate], BARE).targets() == [two]
 
 
 def test_a_right_answer_held_against_a_false_objection_is_a_defence(tmp_path):

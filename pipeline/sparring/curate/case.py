@@ -119,7 +119,9 @@ class Case:
         """Whether `text` may stand for a reply. Marks cannot be given again, so a marked answer must not change."""
         if reply.unchecked:
             return self.grader.grade(self.seed, text)[0] == reply.turn.answer
-        return self.label(text) is reply.turn.passed
+        answer, label = reply.turn.answer or "", self.label(text)
+        # Without its tags nothing shows where an answer of several paragraphs begins, and it is the same answer.
+        return label is reply.turn.passed or (label is None and "\n\n" in answer and text.endswith(answer))
 
     def conclusions(self) -> Iterator[tuple[Reply, list[Reply]]]:
         """For each debate that has a turn: its answer, or failing that its last try, and all its replies."""
