@@ -5,7 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sparring.records import SparringError
+from sparring.curate.filters.overlap import Overlap
+from sparring.records import Seed, SparringError
 from sparring.tasks import read_seeds
 from tests.tasks.helpers import read, task
 
@@ -78,3 +79,16 @@ def test_a_saved_dataset_is_read_as_a_file_or_by_its_split(tmp_path):
     assert [seed.id for seed in load(tmp_path / "saved", split="test")] == ["2"]
     with pytest.raises(SparringError, match=r"the splits \['train', 'test'\]"):
         read(tmp_path / "saved")
+
+
+@pytest.mark.parametrize(("suffix", "held"), [("", "3+3"), (":rules:train", "q")])
+def test_an_evaluation_set_is_a_datasets_test_split_unless_another_is_named(repo, suffix, held):
+    overlap = Overlap([f"{repo}{suffix}"], 0.8)
+    assert [prompt for prompt in ("1+1", "3+3", "q") if overlap.match(Seed("s", prompt), set())] == [held]
+
+
+def test_a_mistyped_path_is_not_taken_for_a_name_on_the_hub(repo, monkeypatch):
+    monkeypatch.chdir(repo.parent)
+    for name, cause in (("repo/tset", "no such file"), ("org/a.jsonl", "no such file"), ("org/a", "cannot be loaded")):
+        with pytest.raises(SparringError, match=f"evaluation_sets: {name}: .*{cause}"):
+            Overlap([name], 0.8)

@@ -144,7 +144,8 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=5,
 )
-NAMES = st.sampled_from(["prompt", "id", "answer", "checks", "system", "kwargs", "instruction_id_list"]) | TEXT
+ROLES = "prompt id answer checks system kwargs instruction_id_list choices input messages ground_truth test_list A B"
+NAMES = st.sampled_from(ROLES.split()) | TEXT
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

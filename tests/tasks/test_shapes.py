@@ -173,6 +173,9 @@ def test_an_index_that_nothing_settles_is_refused(seeds, golds):
         ({"question": Q, "final_answer": ["2", "3"]}, "parts of one answer"),
         ({"question": Q, "choices": METALS, "answer": "AC"}, "names no single one"),
         ({"question": Q, "choices": METALS, "answer": ["A", "C"]}, "several options"),
+        ({"prompt": Q, "options": {"top_k": 3, "top_p": 1}}, "task.ignore"),
+        ({"prompt": "You are a smith.", "messages": said(Q)}, "task.columns.prompt=messages"),
+        ({"question": Q, "choices": [], "answer": "B"}, "has no options"),
         ({"question": Q, "choices": "Neon, Iron", "answer": "B"}, "2 to 26 options"),
         ({"prompt": Q, "entry_point": "f", "test": "def test_f():\n    assert f()"}, "must be Python `assert`"),
         ({"messages": [*said(Q), {"role": "tool", "content": "x"}]}, "skip_unusable"),
@@ -191,6 +194,7 @@ def test_what_would_be_left_out_or_guessed_is_refused(seeds, row, advice):
         ({"prompt": ASKED, "answer": "B", "choices": METALS}, {}),
         ({"prompt": f"{STORY} {Q}", "answer": "true", "passage": STORY, "question": Q}, {}),
         ({"prompt": Q, "answer": "x", "context": STORY, "code": "M-1", "question_type": "short one"}, {}),
+        ({"prompt": "What is 5 squared?", "answer": "25", "input": 5, "paragraph": 3}, {}),
         ({"prompt": Q, "ground_truth": "x", "test_list": ["assert f()"]}, {"checker": "mine.py:check"}),
         ({"prompt": Q, "target": "children", "input": STORY}, {"ignore": ["target", "input"]}),
     ],
@@ -198,6 +202,15 @@ def test_what_would_be_left_out_or_guessed_is_refused(seeds, row, advice):
 def test_a_row_in_our_own_shape_gains_nothing(seeds, row, settings):
     others = {name: cell for name, cell in row.items() if name not in ("prompt", "answer")}
     assert seeds(row | {"id": "x"}, **settings) == [Seed("x", row["prompt"], answer=row.get("answer"), columns=others)]
+
+
+def test_a_row_that_lost_a_part_which_the_others_have_is_refused(seeds):
+    with pytest.raises(SparringError, match=r"line 2: it has no options"):
+        seeds({"question": Q, "choices": METALS, "answer": 0}, {"question": Q, "choices": None, "answer": 1})
+    with pytest.raises(SparringError, match=r"line 2: some rows have an `input` with no question"):
+        seeds({"instruction": Q, "input": STORY}, {"input": STORY})
+    mixed = seeds({"question": Q, "choices": METALS, "answer": "Iron"}, {"question": Q, "choices": None, "answer": 1})
+    assert [seed.answer for seed in mixed] == ["B", "1"]
 
 
 def test_an_input_that_may_be_the_checkers_secret_is_not_sent_unasked(seeds):

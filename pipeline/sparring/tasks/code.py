@@ -22,7 +22,7 @@ def python_tests(tests: Any, question: str, cell: Callable[[str], Any]) -> Check
     if not sources or not all(map(_ASSERTION.search, sources)):
         raise Unusable(
             f"tests must be Python `assert` statements, or define `check` beside an `entry_point`, not {shown(tests)}. "
-            "Grade others with task.checker."
+            "Grade others with task.checker, or set the column aside with task.ignore."
         )
     sources += _sources(cell("challenge_test_list")) + _sources(cell("test"))
     fixture = _sources(cell("test_setup_code"))  # it may use what the answer defines, so it is no `setup`

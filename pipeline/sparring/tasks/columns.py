@@ -47,10 +47,11 @@ def missing_column(role: str, columns: Columns, names: Iterable[object]) -> Spar
 def nested_cells(row: dict[str, Any], paths: list[str]) -> dict[str, Any]:
     """What lies one level inside the row's objects, and at these dotted paths, each under its path."""
     found: dict[str, Any] = {}
+    in_table = type(row) is Cells
     for name, cell in row.items():
-        if type(cell) is str and cell.startswith("{") and isinstance(row, Cells):
+        if in_table and type(cell) is str and cell[:1] == "{":
             cell = structured(cell)
-        if isinstance(cell, dict):
+        if type(cell) is dict:
             found |= {f"{name}.{key}": inner for key, inner in cell.items()}
     for path in paths:
         if (cell := _at(row, path)) is not _ABSENT:
@@ -87,7 +88,7 @@ class Layout:
         self.options = self._role("options")
         self.option_columns = self._option_columns() if task.columns.options is None and not self.options else {}
         self.distractors = [] if task.columns.options is not None else self._distractors()
-        has_options = bool(self.options or len(self.option_columns) > 1 or self.distractors)
+        self.has_options = has_options = bool(self.options or self.option_columns or self.distractors)
         self.tests = self._tests()
         in_company = shapes.PROMPTS_IN_COMPANY if has_options or self.tests else ()
         self.prompt = self._role("prompt", *shapes.USUAL["prompt"], *in_company)

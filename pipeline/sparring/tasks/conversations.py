@@ -1,6 +1,8 @@
 """A prompt given as chat messages, in OpenAI's form or ShareGPT's."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+import msgspec
 
 from sparring.records import Message, SparringError
 from sparring.tasks.values import Unusable, shown, text_value
@@ -18,7 +20,7 @@ _ROLES: dict[str, Literal["system", "user", "assistant"]] = {
 }
 
 
-class Conversation(NamedTuple):
+class Conversation(msgspec.Struct, gc=False):
     prompt: str  # the last user turn
     system: str | None = None
     history: tuple[Message, ...] = ()
@@ -52,7 +54,7 @@ def _speaker(item: Any) -> str | None:
 
 
 def _message(item: dict[str, Any]) -> Message:
-    role = _ROLES.get(str(_speaker(item)).casefold())
+    role = _ROLES.get(str(_speaker(item)).strip().casefold())
     if role is None or item.get("tool_calls") or item.get("function_call"):
         raise Unusable(f"a seed's messages are a system's, a user's or an assistant's text, not {shown(item)}.")
     content = item.get("value") if item.get("content") is None else item["content"]

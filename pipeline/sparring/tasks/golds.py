@@ -1,5 +1,6 @@
 """A gold answer as public datasets give it: text, a list of aliases, an object around them, or an option."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -22,9 +23,10 @@ class Gold:
 
     def __init__(self, task: Rows, layout: Layout, in_table: bool) -> None:
         self._task, self._layout, self._in_table = task, layout, in_table
+        self.has_passage = False
         self.reading: AnswerAs | None = None  # how it was read, where that was a choice
 
-    def of_cell(self, cell: Any, has_passage: bool) -> tuple[str | None, list[Check]]:
+    def of_cell(self, cell: Any) -> tuple[str | None, list[Check]]:
         """The answer, and the checks that its form implies."""
         layout, task = self._layout, self._task
         if not layout.is_own and (instructions := instructions_in(cell)):
@@ -35,7 +37,7 @@ class Gold:
             gold, *aliases = self._aliases(cell)
         elif (text := text_value(cell)) is None:
             return None, []
-        elif (has_passage or not layout.is_own) and (word := text.strip().casefold()) in _SYNONYMS:
+        elif (self.has_passage or not layout.is_own) and (word := text.strip().casefold()) in _SYNONYMS:
             gold, aliases = word, [_SYNONYMS[word]]
         else:
             gold, aliases = text, []
@@ -63,6 +65,16 @@ class Gold:
             readings = settled
         self.reading, place = next(iter(readings.items()))
         return place
+
+    def require_no_option(self, gold: str, prompt: str, of_file: Callable[[], set[AnswerAs]]) -> None:
+        """Some sets mix open questions with choices. In the others, a row with no options has lost them."""
+        if len(gold) == 1 and gold.isupper():
+            is_lost = not re.search(rf"(?<!\w){gold}[).:]", prompt)
+        else:
+            readings = {self._task.answer_as} if self._task.answer_as else of_file()
+            is_lost = gold.isdigit() and readings <= INDEXES.keys()
+        if is_lost:
+            raise Unusable(f"it has no options for its gold answer {shown(gold)} to name. Fill them in.")
 
     def checks(self, implied: list[Check], given: list[Check]) -> list[Check]:
         """What compares an answer with the gold. A user's checker takes the place of what was only implied."""

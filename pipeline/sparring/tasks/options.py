@@ -4,12 +4,14 @@ import re
 from string import ascii_uppercase as letters
 from typing import Any, NamedTuple
 
+from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.tasks.settings import AnswerAs
 from sparring.tasks.values import Unusable, shown, structured, text_value
 
 INDEXES: dict[AnswerAs, int] = {"index_from_0": 0, "index_from_1": 1}
 _LABELLED = re.compile(r"\s*\(?([A-Za-z]|\d\d?) ?[).:]\s*(.*)", re.DOTALL)
+_LABEL = re.compile(r"\(?(?:[A-Za-z]|\d\d?)[).]?")
 _INDEX = re.compile(r"(-?\d{1,3})(?:\.0)?")  # a data frame writes 2 as 2.0 once a column has a blank
 
 
@@ -52,6 +54,11 @@ def options_in(cell: Any) -> Options | None:
         return options_of(value["text"], value.get("label"))
     if isinstance(value, dict):
         given = {label: text for label, text in value.items() if text is not None}  # Arrow fills in other rows' keys
+        if not all(_LABEL.fullmatch(label) for label in given):
+            raise SparringError(
+                f"options in an object need letters or numbers as keys, not {shown(list(given))}. "
+                "If these are no options, set the column aside with task.ignore."
+            )
         order = sorted(given, key=lambda label: (len(label), label))
         return options_of([given[label] for label in order], order)
     if isinstance(value, list) and value and all(isinstance(item, dict) and "text" in item for item in value):
@@ -75,7 +82,9 @@ def options_of(cells: list[Any], labels: Any = None) -> Options | None:
     marked = [match for match in map(_LABELLED.fullmatch, texts) if match and match[2]]
     if [match[1].upper() for match in marked] == usual:
         texts = [match[2] for match in marked]
-    given = [text_value(label) or "" for label in labels[: len(texts)]] if isinstance(labels, list) else []
+    given = (
+        [(text_value(label) or "").strip("(). ") for label in labels[: len(texts)]] if isinstance(labels, list) else []
+    )
     return Options(texts, given if len(set(given)) == len(texts) else usual)
 
 

@@ -128,7 +128,7 @@ class _SeedStream:
                     parsed = ParsedRow(reader, row)
                     seed = self._accepted(parsed, full_place)
                 except Unusable as error:
-                    self._set_aside(f"{source.name}: {place}: {error}", full_place, parsed.own_id() if parsed else None)
+                    self._set_aside(f"{source.name}: {place}: {error}", full_place, parsed.own_id if parsed else None)
                 except SparringError as error:
                     raise SparringError(f"{place}: {error}") from error
                 if is_first and parsed and seed:
@@ -140,7 +140,7 @@ class _SeedStream:
 
     def _accepted(self, parsed: ParsedRow, place: str) -> Seed:
         seed = parsed.seed()
-        if lacking := lacking_instructions(seed.checks):
+        if seed.checks and (lacking := lacking_instructions(seed.checks)):
             self._lacking.update(lacking)
             if not self._task.checker:
                 raise Unusable(
@@ -148,7 +148,7 @@ class _SeedStream:
                     "docs/checks.md lists those that it has, and task.checker can judge the others."
                 )
             self._left_to_checker += 1
-        if parsed.has_own_id:
+        if parsed.own_id is not None:
             self._claim(seed.id, place)
         if self._validate:
             self._validate(seed)
@@ -178,7 +178,7 @@ class _SeedStream:
             among = f" The instructions with no rule are {lacking}." if len(self._lacking) > 1 else ""
             offer = "To skip such rows, give task.skip_unusable=true."
             offer += "" if self._usable else " Here that leaves no seeds."
-            raise SparringError(f"{self._first_unusable}\n{share} cannot be used.{among} {offer}")
+            raise SparringError(f"{self._first_unusable} {share} cannot be used.{among} {offer}")
         if not self._usable:
             names = some_of([source.name for source in self._sources], len(self._sources))
             raise SparringError(f"{names}: there are no seeds in it. Each needs at least a `prompt`.")

@@ -1,8 +1,9 @@
 """From a user's row, whatever it was read from, to a seed."""
 
+import re
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import islice
 from string import ascii_uppercase as letters
 from typing import Any, TypeVar
@@ -22,7 +23,7 @@ from sparring.tasks.images import images_in, json_without_images
 from sparring.tasks.options import Options, among_distractors, options_in, options_of
 from sparring.tasks.settings import AnswerAs, Rows
 from sparring.tasks.unused import Unused
-from sparring.tasks.values import Cells, Unusable, json_value, shown, storable, structured, text_value
+from sparring.tasks.values import Cells, Unusable, is_tag, json_value, shown, storable, structured, text_value
 
 Row = tuple[str, Any]  # where it stands ("line 3"), and its cells by column name
 T = TypeVar("T")
@@ -54,15 +55,19 @@ class RowReader:
 
             self.template = compiled(task.template)
         self._rows = rows
+        self._inputs: set[str | None] = set()  # what an `input` column has been to the prompt
 
-    def _layout(self, names: tuple[str, ...], nested: tuple[str, ...]) -> tuple[Layout, Unused]:
+    def _layout(self, names: tuple[str, ...], nested: tuple[str, ...]) -> tuple[Layout, Unused | None]:
         layout = Layout(names, nested, self.task)
         if self.template and layout.answer and folded(layout.answer) in self.template.names:
             raise SparringError(
                 f"task.template would show the gold answer, {shown(layout.answer)}. "
                 "If that column is no gold answer, give task.columns.answer=''."
             )
-        return layout, Unused(layout, self.task)
+        self._inputs.add("part" if layout.input else "whole" if folded(layout.prompt or "") == "input" else None)
+        if self._inputs >= {"part", "whole"}:
+            raise SparringError("some rows have an `input` with no question. Fill it in, or remove those rows.")
+        return layout, Unused(layout, self.task) or None
 
     @cached_property
     def readings(self) -> set[AnswerAs]:
@@ -89,13 +94,15 @@ class ParsedRow:
         self._cells = nested | row if nested else row
         self._layout, self._unused = reader.layout(tuple(row), tuple(nested))
         self._gold = Gold(reader.task, self._layout, isinstance(row, Cells))
-        self.has_own_id = False
+        self.own_id: str | None = None  # known once `seed` is called, even if that fails
 
     def seed(self) -> Seed:
         layout, task = self._layout, self._task
-        chat, options = self._conversation(), self.options()
-        prompt = self._stem(chat.prompt)
-        system = self._cell(layout.system, text_value) or chat.system
+        if layout.id and (given := self._cell(layout.id, text_value)):
+            self.own_id = given.strip()
+        chat, options = self._conversation(), self.options() if layout.has_options else None
+        prompt = self._stem(chat.prompt) if layout.passage or layout.input or task.template else chat.prompt
+        system = (layout.system and self._cell(layout.system, text_value)) or chat.system
         checks = self._cell(layout.checks, checks_in) if layout.checks else []
         if layout.instructions:
             lists = (self._cell(name, list_in) for name in (layout.instructions, layout.kwargs))
@@ -106,23 +113,21 @@ class ParsedRow:
         if options:
             prompt, answer, implied = self._with_options(prompt, options)
         else:
-            answer, implied = self._cell(layout.answer, partial(self._gold.of_cell, has_passage=prompt != chat.prompt))
-        checks += implied if answer is None else self._gold.checks(implied, checks)
+            self._gold.has_passage = prompt != chat.prompt
+            answer, implied = self._cell(layout.answer, self._gold.of_cell)
+            if answer and layout.has_options and not layout.is_own:
+                self._gold.require_no_option(answer, prompt, lambda: self._reader.readings)
+        if implied or task.answer_kind:
+            checks += implied if answer is None else self._gold.checks(implied, checks)
         columns = self._columns(chat, checks, implied)
         images = self._cell(layout.images, self._images) if layout.images else ()
-        seed_id = self.own_id()
-        self.has_own_id = seed_id is not None
-        if seed_id is None:
+        if (seed_id := self.own_id) is None:
             others = {folded(name): value for name, value in columns.items() if value is not None} if columns else {}
             seed_id = digest([prompt, checks, answer, system, others, *images, *chat.history])
         seed = Seed(seed_id, prompt, checks, answer, system, task.sense, columns, images, chat.history)
         if self._unused:
             self._unused.refuse(self._cells, chat.prompt, seed, has_options=bool(options))
         return seed
-
-    def own_id(self) -> str | None:
-        given = self._cell(self._layout.id, text_value)
-        return given and given.strip()
 
     def wordings(self) -> tuple[list[str], tuple[Image, ...]]:
         """The texts by which the task would be known, the fullest last, and its images."""
@@ -185,6 +190,8 @@ class ParsedRow:
     def _conversation(self) -> Conversation:
         name = self._layout.prompt
         cell = self._cells[name] if name else None
+        if type(cell) is str and "[" not in cell and not self._reader.template:
+            return self._cell(name, conversation_in)
         is_written_out = isinstance(self._row, Cells) or (name and name.casefold() in shapes.CHATS)
         if is_written_out and is_chat(messages := structured(cell)):
             cell = messages
@@ -195,8 +202,6 @@ class ParsedRow:
     def _stem(self, question: str) -> str:
         if self._reader.template:
             return self._reader.template.render(self._row)
-        if not (self._layout.passage or self._layout.input):
-            return question
         before, after = (self._part(name, question) for name in (self._layout.passage, self._layout.input))
         return storable("\n\n".join(filter(None, (before, question, after))))
 
@@ -208,7 +213,10 @@ class ParsedRow:
             )
         text = self._cell(name, text_value)
         bare = (text or "").strip()
-        is_there = bare in question and (len(bare) > _LONGEST_COINCIDENCE or bare in question.splitlines())
+        if name == self._layout.passage and is_tag(bare):
+            return None
+        is_telling = self._layout.is_own or len(bare) > _LONGEST_COINCIDENCE or bare in question.splitlines()
+        is_there = is_telling and bare in question and re.search(rf"(?<!\w){re.escape(bare)}(?!\w)", question)
         return None if is_there else text
 
     def _with_tests(self, prompt: str, question: str) -> tuple[str, list[Check]]:

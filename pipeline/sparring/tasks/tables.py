@@ -11,8 +11,9 @@ from sparring.records import SparringError
 from sparring.tasks.columns import folded, missing_column, prompt_names
 from sparring.tasks.rows import Row
 from sparring.tasks.settings import Columns, File
+from sparring.tasks.shapes import USUAL
 from sparring.tasks.text import extension_of, lines
-from sparring.tasks.values import MAX_CHARACTERS, Cells, shown
+from sparring.tasks.values import MAX_CHARACTERS, Cells, is_tag, shown
 
 HEADER_WITHIN = 50  # rows
 Record = tuple[str, list[Any]]  # where it stands, and its cells in order
@@ -72,9 +73,11 @@ def csv_rows(path: Path, task: File) -> Iterator[Row]:
     if not any(line.strip() for line in top):
         return
     delimiters = "\t,;|" if extension_of(path) == ".tsv" else ",;\t|"
-    if task.columns.prompt is None and (delimiter := next((each for each in delimiters if _is_bare(top, each)), None)):
-        yield from table_rows(("", _BARE_HEADER), _records(chain(top, rest), 0, delimiter, False), ragged=False)
-        return
+    for delimiter in delimiters if task.columns.prompt is None else ():
+        if (start := _bare_start(top, delimiter)) is not None:
+            records = _records(chain(top[start:], rest), start, delimiter, spaced=False)
+            yield from table_rows(("", _BARE_HEADER), records, ragged=False)
+            return
     ways = list(product(range(len(top)), delimiters))
     tried = [next(csv.reader([top[index]], delimiter=each, skipinitialspace=True), []) for index, each in ways]
     if (header := find_header(tried, task)) is None:
@@ -84,15 +87,20 @@ def csv_rows(path: Path, task: File) -> Iterator[Row]:
     yield from table_rows(next(records), records, ragged=False)
 
 
-def _is_bare(top: list[str], delimiter: str) -> bool:
-    """Whether it has no header, and each row is a question, four options and a letter, as MMLU was published."""
-    rows = [cells for cells in csv.reader(top, delimiter=delimiter) if not all(map(_blank, cells))]
-    whole = rows[:-1] if len(top) == HEADER_WITHIN else rows  # the last may go on in lines not yet read
-    return (
-        bool(whole)
-        and all(len(cells) == len(_BARE_HEADER) and cells[-1].strip() in _BARE_HEADER[1:-1] for cells in whole)
-        and " " in whole[0][0].strip()
-    )
+def _bare_start(top: list[str], delimiter: str) -> int | None:
+    """The first line of a table with no header, if each row is a question, four options and a letter, as in MMLU."""
+    reader, start, found = csv.reader(top, delimiter=delimiter), 0, False
+    for cells in reader:
+        filled = [cell.strip() for cell in cells if not _blank(cell)]
+        if len(cells) >= len(_BARE_HEADER) and not any(cells[6:]) and cells[5].strip() in _BARE_HEADER[1:-1]:
+            if not found and (is_tag(cells[0]) or filled[-4:] == _BARE_HEADER[1:-1]):
+                return None  # an id, or a header after all
+            found = True
+        elif not found and len(filled) <= 2 and not set(map(folded, filled)) & set(USUAL["prompt"]):
+            start = reader.line_num  # a title
+        elif filled and reader.line_num < HEADER_WITHIN:  # the last row may go on in lines not yet read
+            return None
+    return start if found else None
 
 
 def _records(source: Iterable[str], skipped: int, delimiter: str, spaced: bool) -> Iterator[Record]:

@@ -8,7 +8,7 @@ from sparring.tasks.columns import Layout, folded
 from sparring.tasks.conversations import is_chat
 from sparring.tasks.golds import marks_its_result
 from sparring.tasks.settings import Rows
-from sparring.tasks.values import shown, structured
+from sparring.tasks.values import is_tag, shown, structured
 
 
 class Unused:
@@ -32,9 +32,10 @@ class Unused:
     def refuse(self, cells: dict[str, Any], question: str, seed: Seed, has_options: bool) -> None:
         for name in self._of_task:
             if not (name == "context" and seed.context) and _adds_to(cells[name], question, seed):
+                role = "prompt" if is_chat(structured(cells[name])) else "passage"
                 raise SparringError(
                     f"column {shown(name)} looks like part of the task, and no seat would see it. Put it in the prompt "
-                    f"with task.template or task.columns.passage={name}, or set it aside with {_ignoring(name)}."
+                    f"with task.template or task.columns.{role}={name}, or set it aside with {_ignoring(name)}."
                 )
         for name in self._of_gold:
             if self._answer is None and not seed.checks and (_texts(cells[name]) or type(cells[name]) in _SCALARS):
@@ -67,14 +68,12 @@ def _ignoring(name: str) -> str:
 
 
 def _adds_to(cell: Any, question: str, seed: Seed) -> bool:
-    """A single word is a tag, and text around the question is the same task in someone else's template."""
+    """Text around the question is the same task in someone else's template."""
     value = structured(cell)
     if is_chat(value):
         value = next((item for item in value if item.get("role", item.get("from")) != "system"), None)
     texts = _texts(value)
-    if (len(texts) == 1 and len(texts[0].split()) == 1 and texts[0].isascii()) or any(
-        question.strip() in text for text in texts
-    ):
+    if (len(texts) == 1 and is_tag(texts[0])) or any(question.strip() in text for text in texts):
         return False
     seen = [seed.prompt, seed.system or "", *(message.content for message in seed.history)]
     return not all(any(text.strip() in part for part in seen) for text in texts)

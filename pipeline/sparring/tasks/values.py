@@ -17,6 +17,7 @@ MAX_CHARACTERS = 16_000_000
 MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit. Flatten it."
 
+_TAG = re.compile(r"[\w./-]{0,40}", re.ASCII)
 _OPENS = re.compile(r"\s*[\[{]")
 # A string, and whether another follows it with no comma, as NumPy prints them; or NumPy's wrapping of a list.
 _PRINTED = re.compile(
@@ -91,6 +92,11 @@ def structured(cell: Any) -> Any:
         return cell
 
 
+def is_tag(text: str) -> bool:
+    """Whether it is one plain word or code, which labels a row and tells a model nothing."""
+    return _TAG.fullmatch(text.strip()) is not None
+
+
 def items_of(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
@@ -139,7 +145,7 @@ def storable(text: str) -> str:
         raise SparringError(f"it is longer than {MAX_CHARACTERS:,} characters, which is the limit. Shorten it.")
     if "\0" in text:
         raise SparringError("it holds a NUL character (\\u0000). Remove it.")
-    if not is_unicode(text):
+    if not (text.isascii() or is_unicode(text)):
         raise SparringError("it holds half of a surrogate pair, such as an emoji cut in two. Remove it.")
     return text
 

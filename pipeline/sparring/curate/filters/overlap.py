@@ -16,7 +16,7 @@ from sparring.tasks import Columns, File, Hub, is_seed_file, read_wordings
 
 _log = logging.getLogger(__name__)
 _WINDOW_SEEDS, _WINDOW_BYTES = 512, 32 << 20
-_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<config>[^:]*))?(?::(?P<split>[^:]*))?")
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 _NUMBER = re.compile(
     r"\d+(?:[.,]\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty(?:-\w+)?))\b",
@@ -162,8 +162,9 @@ def _task_of(name: str) -> File | Hub:
         "checker": None,
         "checker_timeout_s": 1,
     }
-    hub = _HUB_NAME.fullmatch(name)
+    repo, config, split = [*name.split(":", 2), "", ""][:3]
     # A mistyped path is not sent to the Hub as a name.
-    if hub and not is_seed_file(name) and not os.path.lexists(name.partition("/")[0]):
-        return Hub(repo=hub["repo"], config=hub["config"] or None, split=hub["split"] or "", revision=None, **common)
+    is_on_hub = _HUB_NAME.fullmatch(repo) and not is_seed_file(repo) and not os.path.lexists(repo.partition("/")[0])
+    if is_on_hub or (repo and Path(repo).expanduser().is_dir()):
+        return Hub(repo=repo, config=config or None, split=split, revision=None, **common)
     return File(path=name, encoding="utf-8-sig", sheet=None, **common)
