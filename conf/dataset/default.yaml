@@ -32,7 +32,7 @@ filters:  # null turns a filter off
     quality: 0.7  # an answer with no checker needs this mark, so null leaves all those out
     resolution: 0.5
     diversity: 0.5
-  evaluation_sets: []  # seed files whose prompts must not appear in the dataset
+  evaluation_sets: []  # seed files or Hub datasets whose problems are neither paid for nor exported
   overlap: 0.8  # share of an evaluation prompt's own wording that counts as appearing
   tokenizer: null  # the student's, by Hub id or folder; the next three need it, and it shapes the reasoning view
   min_tokens: null  # of a target
