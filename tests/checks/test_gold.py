@@ -80,6 +80,7 @@ NUMBERS = [
     case("2.25", right=[r"2\frac{1}{4}", "2 1/4", "2¼", "9/4"], wrong=["21/4", "2.35"], unread=["2.3", "2.2501"]),
     case("11/2", right=["5.5"], wrong=[r"1\frac{1}{2}"]),
     case("3.2e21", right=[r"3.2 \times 10^{21}"], wrong=[r"3.2 \times 10^{20}"], unread=["3.17e21"]),
+    case("-9.8", right=["The answer is $-9.8$.", r"\approx -9.8\,\text{m/s}^2", "$-9.80"], unread=["a fall of 9.8"]),
     case("073", right=["73", "073"], wrong=["730"]),
     case("1,200", right=["1200", "$1,200.", "1{,}200", r"1,\!200"], unread=["1,20", "12,00", "1 200"]),
     case("12345678901234567890", right=["12345678901234567890"], wrong=["12345678901234567891"]),
@@ -143,6 +144,12 @@ MATHS = [
     case("-4 + 3i", right=["3i - 4"], wrong=["-4 - 3i"]),
     case("x - 2y + 3 = 0", right=["2y - x - 3 = 0"], wrong=["x + 2y + 3 = 0"]),
     case(r"2\sqrt{3}\text{ cm}", right=[r"\sqrt{12}", "2√3 cm"], wrong=[r"2\sqrt{3}\text{ km}"]),
+    case(r"\frac{1}{2} mg", right=["0.5 mg", "gm/2"], wrong=["2 mg"], unread=["0.5"]),
+    case(r"$k_{\min}=2n-1$", right=["2n - 1", "k = 2n - 1"], wrong=["2n"]),
+    case("x=1, y=2", right=["y=2, x=1", "1, 2"], wrong=["x=2, y=1"], unread=["2, 1"]),
+    case(r"(-\infty, 3\sqrt{2}]", right=["(-∞, 3 sqrt(2)]"], wrong=[r"\left(-\infty, 3\right]"]),
+    case(r"\{2, 3\}", right=["{3, 2}", "2, 3"], wrong=["{2, 4}"]),
+    case(r"\ln 2", right=["ln(2)"], wrong=[r"\ln 3"], unread=["log(2)"]),
     case("31_4", right=["31_{4}", "31"], wrong=["32_4"], unread=["31_5"]),
 ]
 

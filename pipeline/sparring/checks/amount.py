@@ -39,7 +39,8 @@ class Number(InContext, frozen=True):
             if stated.unit and (fault := unit_fault(stated.unit, self.wanted.unit, self.question, self._worked_in)):
                 yield fault
         elif not self._is_gold_as_percentage(stated):
-            yield _OTHER_FORM if any(map(self._may_be_gold, [stated, *quantities(text.raw)])) else WRONG
+            in_words = stated.value == -self.wanted.value and " of " in text.raw  # "a loss of 5" for -5
+            yield _OTHER_FORM if in_words or any(map(self._may_be_gold, [stated, *quantities(text.raw)])) else WRONG
 
     @once
     def _worked_in(self) -> set[Unit]:

@@ -16,7 +16,7 @@ _CODE = re.compile(r"0\d{3,}|\d+(?:[-–:]\d+)+|\d+(?:[/.]\d+){2,}|\d{3}0s")
 _NOTATION = re.compile(r"\\[a-z{]|^\$.+\$$|[\w)]\^|[√π∞]|\b(?:sqrt|sin|cos|tan|log|ln|exp)\(")
 _FORMULA = re.compile(r"(?:\b(?:and|or|pi)\b|[a-zA-Z](?![a-zA-Z\d])|[\d\s.,;+*/=<>≤≥±−()\[\]{}|_!-])++")
 _HAS_VALUE = re.compile(r"^(?![<>≤≥])(?!\d+(?: \d+)+$).*(?:\d|[a-z] ?[+*/=<>] ?[a-z]|[a-z] - [a-z])")
-_WORDS = re.compile(r"[^\W\d_]{3,}(?:[ '-][^\W\d_]+)*")
+_WORDS = re.compile(r"[^\W\d_]{4,}(?:[ '-][^\W\d_]+)*|(?i:yes|no)")  # a boxed "abc" is a product
 
 
 class Gold(Check, frozen=True):
@@ -47,8 +47,8 @@ def inferred_kind(gold: str) -> str:
         return "short_text"
     if "frac" not in final and bare_quantity(final):
         return "number"
-    if _WORDS.fullmatch(text) and (text != final or "\\boxed" not in gold or len(text) > 3):
-        return "short_text"  # but a boxed "abc" is a product
+    if text != final or _WORDS.fullmatch(text):
+        return "short_text"
     if "\\boxed" in gold or _NOTATION.search(final) or (_FORMULA.fullmatch(final) and _HAS_VALUE.match(final)):
         return "maths"
     return "short_text"

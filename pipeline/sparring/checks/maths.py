@@ -13,10 +13,15 @@ from sparring.checks.gold import ANSWER_IS, WRONG, InContext
 from sparring.checks.inert import inert_sympy
 from sparring.checks.numbers import QUALIFIER
 from sparring.checks.once import once
+from sparring.checks.sense.vocabulary import listed
 from sparring.checks.text import Text
 from sparring.checks.units import leading_unit
 
 _UNREAD = Fault("the answer needs to be one mathematical expression, in LaTeX or plain notation", unread=True)
+_SIGNS = str.maketrans(
+    {"²": "^2", "³": "^3", "−": "-", "°": r"^\circ", "≈": r"\approx ", "∞": r"\infty ", "∪": r"\cup ", "±": r"\pm "}
+    | {"×": r"\times ", "·": r"\cdot "}
+)
 _TO_LATEX = [
     (re.compile(plain), latex)
     for plain, latex in (
@@ -24,25 +29,24 @@ _TO_LATEX = [
         (r"^\*\*(.+)\*\*$", r"\1"),
         (r"(?<!\\)\\[,;: ]|~|\\q?quad\b", " "),
         (r"\*\*", "^"),
-        (r"²", "^2"),
-        (r"³", "^3"),
-        (r"−", "-"),
-        (r"≈", r"\\approx "),
-        (r"°", r"^\\circ"),
-        (r"√\(", "sqrt("),
+        (r"^\{([^{}]*,[^{}]*)\}$", r"\\{\1\\}"),
+        (r"(?:√|(?<![\\a-z])sqrt)\(((?:[^()]|\([^()]*\))*)\)", r"\\sqrt{\1}"),
         (r"√([\d.]+|\w)", r"\\sqrt{\1}"),
         (r"(?<![\\a-zA-Z])(pi|sin|cos|tan|cot|ln|log|exp)\b", r"\\\1 "),
         (r"(?<![\w.])(\d+(?:\.\d+)?)e([-+]?\d+)\b(?<![-+]\d)", r"\1 \\times 10^{\2}"),
     )
 ]
 _TEXT = r"\\(?:text[a-z]*|mbox|mathrm) ?\{"
-_WORDS = re.compile(rf"{_TEXT}([^{{}}]*)|(?<![\\a-zA-Z])(?!sqrt)([a-zA-Z'’]{{2,}})")
+_WORDS = re.compile(rf"{_TEXT}([^{{}}]*)|(?<![\\a-zA-Z])([a-zA-Z'’]{{2,}})")
 _LEAD_IN = re.compile(r"[A-Z][a-z]+(?: [a-zA-Z]+)* (?:is|are):? ")
 _UNIT = re.compile(rf"(?<=\S)(?:\s*{_TEXT}(?=[^{{}}]*\w\w| )[^{{}}]*\}}|(?: [a-z]{{2,}})+)(?:\^\{{?[23]\}}?)?$")
 _RESTATED = re.compile(r"(.*[^-+*/=,\s])(?:\s*\\approx(?: ?[-\d.]+)| \(((?:\\approx|about)? *[-\d.]+\\?%?)\))")
 _NAME = re.compile(r"\s*\\?[a-zA-Z]+'*(?:_?\{[\w\\ ]+\}|_\w+)?(?:\([\w, ]+\))?\s*")  # y, f(x), a_n
 _BASE = re.compile(r"(?<=\d)_\{?(\d+)\}?$")
-_SCALED = re.compile(r"%|\\circ|degree|percent")
+# The same value looks different with and without one of these.
+_NOTATIONS = [
+    re.compile(sign) for sign in (r"%|percent", r"\\circ|degree", r"\\log(?! *_)", r"illion|thousand", r"\\approx")
+]
 _ORDERED = re.compile(r"\b(?:order(?:ed)?|sort(?:ed)?|respectively|sequence|arrange)\b", re.IGNORECASE)
 _LONGEST_EXPRESSION = 5000
 _PRECISION = 1e-5  # relative, so that 0.333333 is a third
@@ -70,13 +74,18 @@ class Maths(InContext, frozen=True):
             return
         answer = _unboxed(ANSWER_IS.sub("", text.raw)) if len(text.raw) <= _LONGEST_EXPRESSION else ""
         with inert_sympy():
-            fault = _UNREAD if not answer or self._is_hedged(answer) else self._fault(_written(answer))
+            fault = (
+                _UNREAD if not answer or self._is_hedged(answer) else self._fault(_written(answer, self._wanted.latex))
+            )
         if fault:
             yield fault
 
     @once
     def _wanted(self) -> _Written:
-        return _written(self.gold)
+        gold = _written(self.gold, self.gold)
+        name, _, value = gold.latex.partition("=")
+        is_label = "_" in name and _NAME.fullmatch(name) and value and not re.search("[=,]", value)  # m_{\max} = 2n
+        return gold._replace(latex=value.strip()) if is_label else gold
 
     def _is_hedged(self, answer: str) -> bool:
         """A unit is dropped before comparing, but not a word such as "million" or "or less"."""
@@ -89,7 +98,7 @@ class Maths(InContext, frozen=True):
         gold, claims = self._wanted.latex, self._claims(answer.latex)
         agreed = [self._equals(claim) for claim in claims]
         if not all(agreed):
-            return WRONG if not any(agreed) and _differs(gold, claims[-1], answer.unit) else _UNREAD
+            return WRONG if not any(agreed) and _differs(self._wanted, answer._replace(latex=claims[-1])) else _UNREAD
         if len({base[1] for side in (gold, answer.latex) if (base := _BASE.search(side))}) > 1:
             return _UNREAD  # math-verify ignores a number's base
         if self._is_echo(answer.latex) or self._is_reordered(answer.latex):
@@ -127,8 +136,10 @@ class Maths(InContext, frozen=True):
 
     def _is_reordered(self, answer: str) -> bool:
         """math-verify takes a list for a set, which is wrong where the question asks for an order."""
-        wanted, given = (_listed(_expression(side)) for side in (self._wanted.latex, answer))
-        if len(wanted) < 2 or not _ORDERED.search(self.question) or "any order" in self.question:
+        wanted, given = (_items(_expression(side)) for side in (self._wanted.latex, answer))
+        is_asked = _ORDERED.search(self.question) and "any order" not in self.question
+        unnamed = "=" not in answer and len(set(re.findall(r"(\w) ?=", self._wanted.latex))) > 1  # 1, 2 for x=1, y=2
+        if len(wanted) < 2 or len(given) < 2 or not (is_asked or unnamed):
             return False
         return len(wanted) != len(given) or not all(map(_verify, wanted, given))
 
@@ -147,21 +158,31 @@ def _unboxed(answer: str) -> str:
 
 
 def _latex(text: str) -> str:
+    text = text.translate(_SIGNS)
     for plain, latex in _TO_LATEX:
         text = plain.sub(latex, text.strip())
     return text.strip()
 
 
-def _written(text: str) -> _Written:
+def _written(text: str, gold: str) -> _Written:
     """Units are parted off here, since math-verify's own rule drops the t of 7t."""
     latex, unit = _latex(text), ""
     if (restated := _RESTATED.fullmatch(latex)) and not _NAME.fullmatch(restated[1]):
         gap = _gap(_expression(restated[1].rpartition("=")[2]), _expression(_decimal(latex[restated.end(1) :])))
         if gap is not None and gap <= _ROUNDING:
             latex = restated[1]
-    if (found := _UNIT.search(latex)) and not re.search(r"\\[a-z]+$(?<!pi)(?<!circ)|[-+*/=]$", latex[: found.start()]):
+    if (found := _UNIT.search(latex)) and _is_unit(found, gold):
         latex, unit = latex[: found.start()], re.sub(rf"{_TEXT}|[{{}}]", "", found[0])
     return _Written(latex.strip(), unit)
+
+
+def _is_unit(found: re.Match[str], gold: str) -> bool:
+    """Letters outside \\text{} may be variables, like the mg of "2 mg" where the gold has an m and a g."""
+    if re.search(r"\\[a-z]+$(?<!pi)(?<!circ)|[-+*/=]$", found.string[: found.start()]):
+        return False
+    if "\\" in found[0] or any(len(word) > 2 and word in listed() for word in found[0].split()):
+        return True
+    return bool(leading_unit(found[0])) and not set(found[0].strip()) <= set(re.sub(r"\\[a-z]+", "", gold))
 
 
 def _decimal(text: str) -> str:
@@ -172,14 +193,17 @@ def _squeezed(text: str) -> str:
     return re.sub(r"\\left|\\right|(?<=\\)[dt](?=frac)|(?<!\d)\s|\s(?!\d)|\$", "", text)
 
 
-def _differs(gold: str, answer: str, unit: str) -> bool:
+def _differs(right: _Written, other: _Written) -> bool:
     """Whether two unequal texts were both understood, in the same terms, so that the answer is wrong."""
+    gold, answer = right.latex, other.latex
     wanted, given = _expression(gold), _expression(answer)
-    if wanted is None or given is None or bool(_SCALED.search(gold)) != bool(_SCALED.search(answer + unit)):
+    if wanted is None or given is None or _BASE.findall(gold) != _BASE.findall(answer):
         return False
-    if _BASE.findall(gold) != _BASE.findall(answer) or "\\approx" in answer:
+    if any(bool(sign.search("".join(right))) != bool(sign.search("".join(other))) for sign in _NOTATIONS):
         return False
-    if getattr(wanted, "is_Interval", False) and re.search(r"[<>≤≥]|\\[lg]e", answer):
+    if (last := re.search(r"(?<=[\d} ])[a-z]+$", gold)) and leading_unit(last[0]) and not given.free_symbols:
+        return False  # the m of 5m may be metres
+    if getattr(wanted, "is_Interval", False) and re.search(r"[<>≤≥]|\\[lg]eq?(?![a-z])", answer):
         return len(given.free_symbols) == 1
     if not _unknowns(given) <= wanted.free_symbols or _is_matrix(wanted) != _is_matrix(given):
         return False  # words, another name for a variable, or a vector written as a point
@@ -189,9 +213,7 @@ def _differs(gold: str, answer: str, unit: str) -> bool:
 
 def _unknowns(value: Any) -> set[Any]:
     """Its symbols, less those that only name it, as in x = 2."""
-    parts = (
-        part.rhs if getattr(part, "is_Equality", False) and part.lhs.is_Symbol else part for part in _listed(value)
-    )
+    parts = (part.rhs if getattr(part, "is_Equality", False) and part.lhs.is_Symbol else part for part in _items(value))
     return {symbol for part in parts for symbol in part.free_symbols}
 
 
@@ -199,7 +221,7 @@ def _is_matrix(value: Any) -> bool:
     return bool(getattr(value, "is_Matrix", False))
 
 
-def _listed(value: Any) -> list[Any]:
+def _items(value: Any) -> list[Any]:
     """The items of a list, as they were written."""
     return list(getattr(value, "_unsorted_args", [value])) if getattr(value, "is_FiniteSet", False) else [value]
 

@@ -19,8 +19,10 @@ _SUM = re.compile(r"(?:[a-z]|(?=[^=]*\d[\s)]*[+*/×÷x-])[\d\s.,+*/×÷()$x-]+)=
 _TO_PLAIN = [
     (re.compile(written), plain)
     for written, plain in (
-        (r"^(\W{0,2})\$([^$]+)\$(?!\d)", r"\1\2"),  # a pair of dollar signs is LaTeX
-        (r"(?<!\\)\$(?! ?[-.\d])|(?<![\w\\])\$(?=[^$]*\$(?!\d))", ""),
+        (r"(?<!\\)\$(?=\S)((?:\\\$|[^$])+?)(?<=[^\s\\])\$(?!\d)", r"\1"),  # a pair of dollar signs is LaTeX
+        (r"\\?\$(?! ?[-.]?\d)", ""),
+        (r"\\?\$-", "-$"),
+        (r"\\approx", "≈"),
         (r"(?<=\d),\\! ?", ","),
         (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
         (r"\\[dt]?frac ?(?:\{(\d+)\}|(\d)) ?(?:\{(\d+)\}|(\d)(?!\d))", r"\1\2/\3\4"),
@@ -29,6 +31,7 @@ _TO_PLAIN = [
         (r"(?<=\d)\\,(?=\d{3})", ","),
         (r"(?<=\d)(?=\\(?:text|mbox|mathrm)\{[a-zA-Z]{2})|\\[, ]|(?<=[\d{])~", " "),
         (r"\\(?:text|textbf|mbox|mathrm|mathbf|boxed)\b|\\[!()\[\]]|\\(?=[$%])|\*\*(?!\d)|(?<!\d)\*\*|[{}`]", ""),
+        (r"(?<=/[a-z])\^\d|(?<=[a-z])\^-\d", ""),  # as in m/s^2
         (r"(?<=[a-z]{2}) ?\^2(?!\d)|(?<=\bm)\^2(?!\d)", "²"),
         (r"(?<=[a-z]{2}) ?\^3(?!\d)|(?<=\bm)\^3(?!\d)", "³"),
         (r"(?<=\$) | (?= |=)", ""),
@@ -87,7 +90,7 @@ def bare_quantity(text: str) -> Quantity | None:
     if (found := _ANY.match(plain)) is None:
         return None
     quantity, after = _quantity(found), plain[found.end() :].removesuffix(".")
-    is_unit = quantity.unit and re.fullmatch(r" ?[%°¢]| (?:square |cubic )?[a-z]{2,}[²³]?", after)
+    is_unit = quantity.unit and re.fullmatch(r" ?[%°¢]| (?:square |cubic )?[a-z]+[²³]?", after)
     is_label = re.search(r"\\(?:text|mbox|mathrm)", text) and stated_quantity(text)
     return quantity if not after or is_unit or is_label else None
 

@@ -38,10 +38,11 @@ class ShortText(Gold, frozen=True):
             yield Fault("the answer needs to be given alone, in its usual words", unread=True)
 
     def _normal(self, text: str) -> str:
-        text = unwrapped(without_latex_text(text), blocks=False)
+        text = unwrapped(without_latex_text(ANSWER_IS.sub("", text)), blocks=False)
         text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
         text = text if self.match_case else _ARTICLE.sub("", ANSWER_IS.sub("", text.casefold()))
-        return _FULL_STOP.sub("", unwrapped(text, blocks=False)) or text
+        text = _FULL_STOP.sub("", unwrapped(text, blocks=False)) or text
+        return NUMBER_WORDS.get(text, text)
 
 
 def _is_another(answer: str, gold: str) -> bool:

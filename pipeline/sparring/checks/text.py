@@ -21,7 +21,7 @@ _UNACCENTED = str.maketrans("øłđħıŧ", "oldhit")  # Unicode gives these no 
 _WRAPPERS = dict(zip("\"'“‘«„*_`", "\"'”’»“*_`", strict=True))
 _BLOCK_MARK = re.compile(r"(?:>|#{1,6} |[-*•] ) *")
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*)```", re.DOTALL)
-_LATEX_TEXT = re.compile(r"\$?\\(?:text[a-z]*|mbox|mathrm) ?\{([^{}]*)\}\$?")
+_LATEX_TEXT = re.compile(r"(?:\$|\\\()?\\(?:text[a-z]*|mbox|mathrm) ?\{([^{}]*)\}(?:\$|\\\))?\.?")
 _MOST_WRAPPERS = 8
 
 
