@@ -51,7 +51,7 @@ $(BENCHMARKS): $(DEV_INSTALLED)
 
 ANSWERS ?= ../shared/answers
 conformance: $(DEV_INSTALLED)
-	$(BIN)/python -m scripts.conformance $(ANSWERS)
+	$(BIN)/python -m scripts.conformance $(ANSWERS) $(ARGS)
 	$(BIN)/python -m scripts.conformance_claims $(ANSWERS) --debates $(ANSWERS)/../rehearsal
 
 lock: $(DEV_INSTALLED)

@@ -1,6 +1,7 @@
 """Hold `sparring check` to outside verdicts: python -m scripts.conformance FOLDER
 
 FOLDER holds JSONL seed files whose rows also have a `response` and the `expected` verdict.
+--references FILE:COLUMN also runs the reference solutions in that column against the file's tests.
 """
 
 import argparse
@@ -8,9 +9,11 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
+from collections import Counter
 from pathlib import Path
 
-# How many right answers may be failed, by file name and number of rows. No file may have a false pass.
+# How many right answers may go without a pass, by file name and number of rows. No file may have a false pass.
 MISSES_ALLOWED = {"ifeval": lambda rows: 1, "gsm8k": lambda rows: rows // 1000}
 
 
@@ -28,6 +31,20 @@ def verdicts(path, *overrides):
         return read(out)
 
 
+def tally(lines):
+    counts = Counter(line["status"] for line in lines)
+    return ", ".join(f"{counts[status]:,} {status}" for status in ("pass", "fail", "unread"))
+
+
+def references_pass(source):
+    path, _, column = source.rpartition(":")
+    start = time.perf_counter()
+    lines = verdicts(path, f"task.columns.response={column}")
+    rate = len(lines) / (time.perf_counter() - start)
+    print(f"{Path(path).name}: reference solutions: {tally(lines)}; {rate:.0f} a second, start-up included")
+    return all(line["passed"] for line in lines)
+
+
 def conforms(path):
     rows = list(enumerate(zip(read(path), verdicts(path), strict=True), 1))
     false_passes = [number for number, (row, verdict) in rows if verdict["passed"] and not row["expected"]]
@@ -36,6 +53,8 @@ def conforms(path):
     print(
         f"{path.name}: {len(rows):,} rows, {len(false_passes)} false passes, {len(misses)} missed ({allowed} allowed)"
     )
+    for name, expected in (("right", True), ("wrong", False)):
+        print(f"  {name} answers: {tally(verdict for _, (row, verdict) in rows if row['expected'] == expected)}")
     for name, numbers in (("false passes", false_passes), ("missed", misses)):
         if numbers:
             print(f"  {name}: rows {numbers[:20]}")
@@ -53,10 +72,13 @@ def gate_is_fair(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    paths = sorted(parser.parse_args().folder.glob("*.jsonl"))
+    parser.add_argument("--references", nargs="+", default=[], metavar="FILE:COLUMN")
+    arguments = parser.parse_args()
+    paths = sorted(arguments.folder.glob("*.jsonl"))
     if not paths:
         parser.error("there is no .jsonl file in that folder")
     results = [*map(conforms, paths), *(gate_is_fair(path) for path in paths if path.stem == "collie")]
+    results += map(references_pass, arguments.references)
     return 0 if all(results) else 1
 
 

@@ -107,3 +107,15 @@ def test_words_that_may_not_be_the_answer_are_not_called_wrong(grader):
 def test_an_open_reply_keeps_its_own_answer_line(grader):
     riddle = "What has keys and no locks?\n\nAnswer: a piano."
     assert grader.grade(seed(), riddle)[0] == riddle
+
+
+@pytest.mark.parametrize(
+    ("inside", "answer"),
+    [
+        ("\n    y = 1\n    return y\n", "    y = 1\n    return y"),
+        ("\n\treturn 1\n", "\treturn 1"),
+        ("\n  Rome\n", "Rome"),
+    ],
+)
+def test_code_keeps_its_indentation_with_no_check_too(grader, inside, answer):
+    assert grader.grade(seed(), f"<answer>{inside}</answer>")[0] == answer

@@ -1,6 +1,9 @@
 import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from sparring.checks import Grader, kinds_of
@@ -29,6 +32,7 @@ def given(*tests, **arguments):
         "y = 2 * x\n    return y",
         "<answer>\n    y = 2 * x\n    return y\n</answer>\nFINISHED",
         "<answer>return 2 * x</answer>",
+        "<answer>\n    def double(y):\n        return y + y\n    return double(x)\n</answer>",
         "<answer>if x:\n    return 2 * x\nreturn 0</answer>",
         "<answer>```python\n    return math.fsum([x, x])\n```</answer>",
         f"Double it.\n\n```python\n{RIGHT}\n```\n\nFor example:\n\n```python\nprint(double(3))\n```",
@@ -147,6 +151,33 @@ def test_time_memory_processes_and_output_are_limited(judge, answer, finding):
     verdict = judge(given("assert True", cpu_s=1), answer)
     assert verdict.status is Status.FAIL
     assert finding in verdict.findings[0]
+
+
+@needs_sandbox
+def test_the_tests_use_the_setup_s_own_helpers(judge):
+    task = given(
+        "assert undo(shift(5)) == 5", setup="def shift(x):\n    return x + 1\ndef undo(x):", entry_point="undo"
+    )
+    answers = ("return x - 1", "def shift(x):\n    return x\nundo = shift")
+    assert [judge(task, answer).passed for answer in answers] == [True, False]
+
+
+@needs_sandbox
+@pytest.mark.slow
+def test_code_that_waits_for_ever_is_ended():
+    with Grader(timeout_s=2) as grader:
+        grader.validate(TASK)
+        with ThreadPoolExecutor() as threads:
+            graded = threads.submit(grader.grade, TASK, "import time\ntime.sleep(600)")
+            sandboxed = set()
+            while not graded.done():
+                with suppress(psutil.Error):
+                    found = (child for child in psutil.Process().children(True) if child.name() == "bwrap")
+                    sandboxed.update(inside for bwrap in found for inside in bwrap.children(True))
+        assert graded.result()[1].status is Status.ERROR
+        assert sandboxed
+        alive = psutil.wait_procs(sandboxed, timeout=5)[1]
+        assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
 
 
 @needs_sandbox

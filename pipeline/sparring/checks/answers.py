@@ -25,7 +25,7 @@ _SUPPOSING = re.compile(r"n['’]t\b|\b(?:not|if|whether|unless|suppose|assum\w+
 _BOLD = re.compile(r"\*\*([^*\n]{1,200})(?<!:)\*\*(?!:)")
 _BOX = re.compile(r"\\(?:boxed|fbox)(?: *\{| +([^\s${]+))")
 _FENCE = re.compile(
-    r"(?P<ticks>`{3,}+)[\w+-]*+[ \t\r]*+\n(?P<code>.*?)(?:(?P=ticks)(?=[ \t\r]*$)|\Z)", re.DOTALL | re.MULTILINE
+    r"(?<!`)(?P<ticks>`{3,}+)[\w+-]*+[ \t\r]*+\n(?P<code>.*?)(?:(?P=ticks)(?=[ \t\r]*$)|\Z)", re.DOTALL | re.MULTILINE
 )
 _DEFINITION = re.compile(r"^[ \t]*+(?:(?:async )?def (?!test_)|class |return\b)", re.MULTILINE)
 _PROSE_LINE = re.compile(r"^[A-Z][a-z]*,? [a-z`]", re.MULTILINE)
@@ -88,7 +88,7 @@ def _marked(body: str) -> _Marked | None:
 def marked_answer(text: str) -> str | None:
     """What is inside the last <answer> tags, or else after the last "Final answer:"."""
     marked = _marked(without_command(text))
-    return (marked.answer.strip() or None) if marked else None
+    return (_trimmed(marked.answer) or None) if marked else None
 
 
 def working(text: str) -> str:
@@ -110,7 +110,7 @@ def read_answer(reply: str, form: Form) -> Reading:
     word, body = closing(_without_thinking(reply))
     if form is Form.CODE:
         return _code(body, gave_up=word in (Command.STUCK, Command.CLARIFICATION))
-    body = body.strip()
+    body = _trimmed(body) if form is Form.FREE else body.strip()
     if word == Command.FINISHED and "<answer>" in body and "</answer>" not in body.lower() and form is not Form.WHOLE:
         body = re.sub(r"(?ms)^(<answer>(?!.*<answer>).*)", r"\1</answer>", body)  # it was not cut off, only left open
     marked = None if form is Form.WHOLE else _marked(body)
@@ -148,8 +148,16 @@ def _is_python(code: str) -> bool:
     return bool(re.match(r"\s|(?:def|class|import|from|return) |[@#]", code)) and not _PROSE_LINE.search(code)
 
 
+def _trimmed(text: str) -> str:
+    """Without the space around it, but for an indentation such as code has, which a user's checker may need."""
+    stripped = text.strip()
+    indent = text[: len(text) - len(text.lstrip())].rpartition("\n")[2]
+    is_indented = "\t" in indent or len(indent) >= (2 if "\n" in stripped else 4)
+    return indent + stripped if stripped and is_indented else stripped
+
+
 def _bare(answer: str, form: Form) -> str:
-    answer = answer.strip()
+    answer = _trimmed(answer) if form is Form.FREE else answer.strip()
     if form in (Form.NUMBER, Form.SHORT):
         answer = _SIGN_OFF.sub("", answer).strip()
     if form is Form.SHORT and (found := boxes(answer)) and not answer[: found[-1].start].strip("$\\([ "):

@@ -88,15 +88,19 @@ class PythonTests(Check, frozen=True):
 
     def _run(self, answer: str) -> tuple[list[_Report], int]:
         """A report on loading the answer, then one for each test. Only lines with this run's token are reports."""
-        last = _parsed(self._setup, "`setup`").body[-1:]
-        opened = last[0].name if last and isinstance(last[0], ast.FunctionDef) and _is_stub(last[0]) else ""
+        steps = _parsed(self._setup, "`setup`").body
+        last = steps[-1].name if steps and isinstance(steps[-1], ast.FunctionDef) and _is_stub(steps[-1]) else ""
+        entry_point = self.entry_point or last
+        written = [step.name for step in steps if isinstance(step, ast.FunctionDef) and not _is_stub(step)]
         token = secrets.token_hex(16)
         job = {
             "token": token,
             "answer": answer.replace("\r\n", "\n"),
             "setup": self.setup,
-            "entry_point": self.entry_point or opened,
-            "is_open": bool(opened),
+            "whole_setup": self._setup,
+            "entry_point": entry_point,
+            "open_function": last if last == entry_point else "",
+            "helpers": [name for name in written if entry_point and name != entry_point],
             "tests": [_guarded(test) for test in self.tests],
             "cpu_s": self.cpu_s,
             "is_random": any("random" in source for source in (answer, self.setup, *self.tests)),
@@ -128,7 +132,8 @@ def _parsed(source: str, title: str) -> ast.Module:
 
 
 def _is_stub(function: ast.FunctionDef) -> bool:
-    return all(isinstance(step, ast.Expr | ast.Pass | ast.Import | ast.ImportFrom) for step in function.body)
+    steps = (step.value if isinstance(step, ast.Expr) else step for step in function.body)
+    return all(isinstance(step, ast.Constant | ast.Pass | ast.Import | ast.ImportFrom) for step in steps)
 
 
 class _Guard(ast.NodeTransformer):

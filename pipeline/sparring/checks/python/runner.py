@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MEMORY_BYTES = 1 << 30
 OUTPUT_BYTES = 16 << 20
 _ANSWER, _TEST = "<answer>", "<test>"
-_ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
+_ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _FAR = 982451653.25
 _DECOYS = (object(), _FAR, -982451653, "\0decoy", [_FAR], (_FAR,), {_FAR: _FAR}, {_FAR})
 _PROBES: "list[Callable[[Any], Any]]" = [
@@ -51,7 +51,7 @@ def genuine(result: "Any") -> "Any":
         if sort not in (list, tuple, set, frozenset, dict):
             if any(_holds(probe, value) for probe in _PROBES):
                 raise EqualsEverything
-            if sort.__eq__ is not object.__eq__:
+            if any("__eq__" in vars(base) for base in sort.__mro__[:-1]):
                 waiting += getattr(value, "__dict__", {}).values()
     return result
 
@@ -68,41 +68,44 @@ def _holds(probe: "Callable[[Any], Any]", value: "Any") -> bool:
         return False
 
 
-def _programs(setup: str, answer: str, entry_point: str, is_open: bool) -> "list[CodeType]":
-    """The answer after the setup: as code of its own, or as the body of the function that the setup leaves open."""
+def _program(setup: str, answer: str, open_function: str) -> "CodeType":
+    """The answer as code of its own, or as the body of the function that the setup leaves open."""
     lines = answer.split("\n")
     margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
     flush = [line[margin:] for line in lines]
-    defines = any(line.removeprefix("async ").startswith((f"def {entry_point}(", f"{entry_point} =")) for line in flush)
-    head = setup.rstrip()
-    if defines or not is_open:
-        stub = head + " pass" if head.endswith(":") else head
-        return [compile(stub, "<setup>", "exec"), compile("\n".join(flush), _ANSWER, "exec")]
-    last = head.rpartition("\n")[2]
-    indent = last[: len(last) - len(last.lstrip())] or "    "
-    # A body may come with its indentation, with none, or with none on its first line alone.
-    bodies = ["\n".join(indent + line for line in flush), answer if lines[0][:1].isspace() else indent + answer]
+    starts = (f"def{open_function}(", f"asyncdef{open_function}(", f"{open_function}=")
+    defines = any(line[:1].strip() and line.replace(" ", "").startswith(starts) for line in flush)
+    sources = ["\n".join(flush)] if defines or not open_function else []
+    if open_function and (margin or not defines):
+        head = setup.rstrip()
+        last = head.rpartition("\n")[2]
+        indent = last[: len(last) - len(last.lstrip())] or "    "
+        # A body may come with its indentation, with none, or with none on its first line alone.
+        indented = "\n".join(indent + line for line in flush)
+        bodies = [answer, indented] if answer[:1].isspace() else [indented, indent + answer]
+        sources += [f"{head}\n{body}" for body in bodies]
     errors = []
-    for body in reversed(bodies) if lines[0][:1].isspace() else bodies:
+    for source in sources:
         try:
-            return [compile(f"{head}\n{body}", _ANSWER, "exec")]
+            return compile(source, _ANSWER, "exec")
         except SyntaxError as error:
             errors.append(error)
     raise errors[0]
 
 
 def _load(job: "dict[str, Any]") -> "dict[str, Any]":
-    """The names that the tests see. An answer cannot replace the built-in functions that they rely on."""
+    """The names that the tests see. An answer cannot replace the built-ins or the setup's helpers for them."""
     original = dict(vars(builtins))
     module = sys.modules["answer"] = type(sys)("answer")
-    entry_point = job["entry_point"]
-    for program in _programs(job["setup"], job["answer"], entry_point, job["is_open"]):
-        exec(program, vars(module))
+    exec(compile(job["whole_setup"], "<setup>", "exec"), vars(module))
+    helpers = {name: vars(module)[name] for name in job["helpers"]}
+    exec(_program(job["setup"], job["answer"], job["open_function"]), vars(module))
     vars(builtins).update(original)
+    entry_point = job["entry_point"]
     if entry_point and entry_point not in vars(module):
         raise NameError(f"it does not define {entry_point}")
     hidden = original.keys() - {entry_point} if entry_point else set()
-    names = {name: value for name, value in vars(module).items() if name not in hidden}
+    names = {name: value for name, value in vars(module).items() if name not in hidden} | helpers
     return names | {"__name__": "tests", "__builtins__": original, "_genuine_": genuine, "_compared_": compared}
 
 
