@@ -118,7 +118,13 @@ MATHS = [
         r"\frac{1}{2}",
         right=[
             *(r"\frac24 = \frac12", "P(A) = 0.5", r"\text{Area} = 1/2", r"\boxed{x=\frac12}", r"\frac12\text{ cup}"),
-            *("1/2 (50%)", r"\frac{1}{2} \approx 0.5", r"The chance is $\boxed{\tfrac12}$.", "The chance is 1/2"),
+            *(
+                "1/2 (50%)",
+                r"\frac{1}{2} \approx 0.5",
+                r"The chance is $\boxed{\tfrac12}$.",
+                "The chance is 1/2",
+                "1/2 or 0.5",
+            ),
         ],
         wrong=["1/3", r"\frac{2}{3} \text{ cups}", "x = 2", r"1\frac{1}{2}"],
         unread=[

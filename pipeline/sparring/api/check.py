@@ -10,9 +10,11 @@ import msgspec
 
 from sparring.api.first_prompt import first_task
 from sparring.checks import Grader
-from sparring.records import Seed, Settings, SparringError, Status
+from sparring.records import Seed, Settings, SparringError, Status, Verdict
 from sparring.records.files import replacing
 from sparring.tasks import File, Hub, files_of, read_seeds
+
+_ROWS_AT_ONCE = 64
 
 
 class CheckSettings(Settings, frozen=True):
@@ -57,8 +59,7 @@ def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: No
                 tell(first_task(seed))  # whoever checks a file with no responses wants to see how it is read
             _response(seed)
 
-        for seed in _showing_first(read_seeds(task, 0, validate, tell), tell):
-            line = _graded(grader, seed)
+        for line in _graded(grader, _showing_first(read_seeds(task, 0, validate, tell), tell)):
             file.write(msgspec.json.encode(line) + b"\n")
             checked.counts[_heading(line)] += 1
             if line.status is Status.ERROR and checked.first_error is None:
@@ -95,8 +96,13 @@ def _response(seed: Seed) -> str:
     return msgspec.json.encode(response).decode()  # a number in a spreadsheet, or an object for a JSON Schema
 
 
-def _graded(grader: Grader, seed: Seed) -> Line:
-    answer, verdict = grader.grade(seed, _response(seed))
+def _graded(grader: Grader, seeds: Iterator[Seed]) -> Iterator[Line]:
+    while batch := list(islice(seeds, _ROWS_AT_ONCE)):
+        for seed, graded in zip(batch, grader.grade_all([(seed, _response(seed)) for seed in batch]), strict=True):
+            yield _line(seed, *graded)
+
+
+def _line(seed: Seed, answer: str | None, verdict: Verdict | None) -> Line:
     if verdict is None:
         return Line(seed.id, None, answer=answer)
     return Line(

@@ -256,8 +256,9 @@ def _bold_answer(body: str) -> Reading | None:
 def _boxed_answer(body: str, found: list[Box]) -> Reading:
     last = found[-1]
     line_start = body.rfind("\n", 0, last.start) + 1
-    if any(box.start >= line_start and box.inside != last.inside for box in found):
-        return Reading(body[line_start:])  # two boxes side by side: a hedge, or the parts of one answer
+    first = next((box for box in found if box.start >= line_start and box.inside != last.inside), None)
+    if first:  # two boxes side by side: a hedge, or the parts of one answer
+        return Reading(body[line_start : first.start].rpartition(". ")[2] + body[first.start :])
     answer = _in_place(body[line_start : last.start], last.inside, body[last.end :])
     return Reading(answer, sure=all(box.inside == last.inside for box in found))
 

@@ -3,9 +3,10 @@
 import asyncio
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -76,6 +77,12 @@ class Grader:
     def grade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
         """The reply's answer, and its verdict unless the seed has no checker."""
         return self._grade(seed, reply, rubric_of(seed, self.checker))
+
+    def grade_all(self, replies: Sequence[tuple[Seed, str]]) -> Iterator[tuple[str | None, Verdict | None]]:
+        """As `grade`, in order, on every core where the checks are slow."""
+        if any(rubric_of(seed, self.checker).isolated for seed, _ in replies):
+            return self._threads.map(self.grade, *zip(*replies, strict=True))
+        return starmap(self.grade, replies)
 
     async def agrade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
         """As `grade`, without holding up the event loop."""

@@ -73,12 +73,19 @@ class Maths(InContext, frozen=True):
         if _squeezed(text.raw) == _squeezed(self.gold):
             return
         answer = _unboxed(ANSWER_IS.sub("", text.raw)) if len(text.raw) <= _LONGEST_EXPRESSION else ""
+        # "or" joins the roots of an equation, or else gives one answer in two forms, which must both be right.
+        forms = [answer] if self._has_parts else answer.split(" or ", 2)
         with inert_sympy():
-            fault = (
-                _UNREAD if not answer or self._is_hedged(answer) else self._fault(_written(answer, self._wanted.latex))
-            )
-        if fault:
-            yield fault
+            faults = [
+                _UNREAD if not form or self._is_hedged(form) else self._fault(_written(form, self._wanted.latex))
+                for form in forms
+            ]
+        if fault := next(filter(None, faults), None):
+            yield fault if len(forms) == 1 else _UNREAD
+
+    @property
+    def _has_parts(self) -> bool:
+        return bool(re.search(r",|\b(?:and|or)\b|\\pm|\\cup", self.gold))
 
     @once
     def _wanted(self) -> _Written:
@@ -89,7 +96,7 @@ class Maths(InContext, frozen=True):
 
     def _is_hedged(self, answer: str) -> bool:
         """A unit is dropped before comparing, but not a word such as "million" or "or less"."""
-        excused = f"{self.gold} or" if re.search(r",|and|\\pm|\\cup", self.gold) else self.gold  # "or" may join roots
+        excused = f"{self.gold} or" if self._has_parts else self.gold
         found = (marked or plain for marked, plain in _WORDS.findall(_latex(answer)))
         words = " ".join(word for word in found if word.strip() not in excused)
         return bool(QUALIFIER.search(words)) or "\\fbox" in answer or answer.find("}") < answer.find("{")
