@@ -71,7 +71,7 @@ def test_a_provider_that_refuses_most_and_then_all_calls_slows_and_then_stops_th
     result = rig.run("concurrency=16", "models.gpt.patience_s=3")
     assert result.stopped.startswith("critic")
     assert "429" in result.stopped
-    assert len(rig.calls) < 300
+    assert sum(map(is_critic, rig.calls)) < 150
     rig.server.respond = right_at_once
     assert rig.run().statistics.verified == 300
     assert len(rig.answered) == 600
@@ -168,7 +168,7 @@ def test_the_limit_on_open_files_is_raised_or_respected(rig, hard_limit, peak):
 def test_a_first_seed_that_is_never_answered_does_not_block_the_resume(rig, fault):
     rig.seeds(10)
     rig.server.respond = lambda call: right_at_once(call) if seed_number(call) else fault
-    assert rig.run("models.claude.patience_s=0.2").progress.finished == 0
+    assert rig.run("models.claude.patience_s=0.2").stopped
     assert rig.run("models.claude.patience_s=1").progress.finished == 9
 
 

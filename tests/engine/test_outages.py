@@ -89,6 +89,19 @@ def test_a_model_that_answers_probes_and_nothing_else_stops_the_run(rig, clock):
     assert result.unanswered_usd <= MOST_IN_GUESSES
 
 
+def test_resets_before_a_models_first_answer_are_waited_out_too(rig, clock):
+    rig.server.respond = lambda call: Fault.reset() if len(rig.calls) < 8 else right_at_once(call)
+    assert rig.debate("models.claude.patience_s=1e6").verified  # on this clock, 120 s are a moment
+
+
+def test_one_seed_that_breaks_a_free_server_is_not_taken_for_an_outage(rig, clock):
+    rig.seeds(3)
+    rig.server.respond = lambda call: Fault.server_error() if seed_number(call) == 2 else right_at_once(call)
+    result = rig.run("proposer=own", "models.own.id=vllm/m", f"models.own.base_url={rig.server.url}")
+    assert (result.statistics.verified, result.progress.first_skipped[0][0]) == (2, "s2")
+
+
+@pytest.mark.slow
 def test_a_model_that_loses_most_calls_is_treated_as_down(rig, clock):
     rig.seeds(500)
     chance = random.Random(0)
@@ -98,6 +111,7 @@ def test_a_model_that_loses_most_calls_is_treated_as_down(rig, clock):
     assert rig.run().unanswered_usd <= MOST_IN_GUESSES
 
 
+@pytest.mark.slow
 def test_two_kills_cost_little_and_the_run_is_at_full_width_until_each(rig):
     rig.seeds(400)
     answers_until = 0

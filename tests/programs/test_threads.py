@@ -38,6 +38,10 @@ class Threaded(Async):
         with ThreadPoolExecutor() as pool:
             return pool.submit(self.agent, question=question).result()
 
+class MadeLate(dspy.Module):
+    def forward(self, question):
+        return dspy.ReAct("question -> reply", [shout])(question=question)
+
 class MadeInAThread(dspy.Module):
     def forward(self, question):
         with ThreadPoolExecutor() as pool:
@@ -70,11 +74,12 @@ def own(rig):
     Path("own.py").write_text(OWN_PROGRAM)
 
 
-@pytest.mark.parametrize("name", ["Async", "Threaded"])
+@pytest.mark.parametrize("name", ["Async", "Threaded", "MadeLate"])
 def test_its_calls_and_tools_go_through_the_journal(rig, name):
     rig.script(uses("shout", text="river"), submits(answer(RIGHT)))
     (turn,) = rig.debate(*ALONE, f"programs.proposer.module=own.py:{name}").turns
     assert turn.passed and kinds(turn) == ["call", "tool:shout", "call"] and turn.steps[1].result == '"RIVER"'
+    assert "shout" in turn.tools
 
 
 def test_a_thread_cannot_spend_on_the_model_that_its_file_configured(rig):

@@ -21,6 +21,7 @@ from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.agenda import Agenda, Entry
 from sparring.engine.debate import LiveDebate
+from sparring.engine.exposure import AT_RISK
 from sparring.engine.job import Casting, Job, Sitting
 from sparring.engine.journal import Purchase
 from sparring.engine.process import INTERRUPTED, Watcher
@@ -159,6 +160,13 @@ def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float
     limits = [
         sum(seconds_by_model.values()) / (job.concurrency if hosted else min(job.concurrency, statistics.debates))
     ]
+    at_risk = 0.0  # by the average call; only so much may be in flight
+    for role, use in statistics.use.items():
+        # A long reply, and a prompt's bytes, are about four times the mean.
+        tariff, most_tokens = job.cast[role].tariff, job.cast[role].spec.max_tokens
+        read, written = (4 * tokens // max(1, use.calls) for tokens in (use.input_tokens, use.output_tokens))
+        at_risk += tariff.worst(read, min(written, most_tokens)) * use.calls / max(1, statistics.calls)
+    limits.append(sum(seconds_by_model.values()) * min(1, at_risk / (AT_RISK * (job.cap_usd or math.inf))))
     for alias in {casting.spec.alias for casting in job.cast.values()}:
         roles = [role for role in statistics.use if job.cast[role].spec.alias == alias]
         calls = sum(statistics.use[role].calls for role in roles)

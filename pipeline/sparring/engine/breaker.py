@@ -73,6 +73,7 @@ class Breaker:
 
     def _pause_s(self, probe_usd: float) -> float:
         """Pauses grow at the rate that spreads the probes that we can afford over the whole wait."""
-        probes = max(_FEWEST_PROBES, min(_SHARE_FOR_PROBES * self._exposure.cap_usd / probe_usd, _MOST_PROBES))
+        affordable = _SHARE_FOR_PROBES * self._exposure.cap_usd / probe_usd if probe_usd else _MOST_PROBES
+        probes = max(_FEWEST_PROBES, min(affordable, _MOST_PROBES))
         growth: float = (self._pace.patience_s / _SHORTEST_PAUSE_S) ** (1 / probes) - 1
         return max(_SHORTEST_PAUSE_S, (time.monotonic() - self._opened_at) * growth)

@@ -38,6 +38,7 @@ class Caller:
         self.model = model
         self.spec = casting.spec
         self.pace = Pace(self.spec.settings, sitting.job.concurrency, sitting.progress.waits, proven=self.spec.is_local)
+        self.pace.is_watched = sitting.audience is not None
         self._sitting = sitting
         self._breaker = Breaker(self.pace, sitting.exposure, sitting.latch)
         self._refused_in_a_row: list[str] = []
@@ -73,8 +74,10 @@ class Caller:
         return purchase
 
     def worst_usd(self, request: Request, tariff: Tariff) -> float:
-        uncapped = self.spec.provider.uncapped_reasoning_tokens
-        output_tokens = request.max_tokens + (min(uncapped, _PROBE_REASONING_TOKENS) if request is _PROBE else uncapped)
+        output_tokens = request.max_tokens
+        if uncapped := self.spec.provider.uncapped_reasoning_tokens:
+            allowed = max(uncapped, 2 * self._lengths.longest)
+            output_tokens += _PROBE_REASONING_TOKENS if request is _PROBE else allowed
         input_tokens = request.most_input_tokens() + len(request.images) * self.spec.extra_tokens_an_image
         return tariff.worst(input_tokens, output_tokens)
 
@@ -198,7 +201,7 @@ class Caller:
                 reply = await self.model.reply(request)
             maybe_billed = False
         except ModelError as error:
-            maybe_billed = error.maybe_billed = error.maybe_billed and worst > 0
+            maybe_billed = error.maybe_billed
             if fitted and error.cause is Cause.REJECTED and _ABOUT_THE_LIMIT.search(str(error)):
                 self._may_fit = False
                 raise _FitRefused from error

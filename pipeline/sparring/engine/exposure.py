@@ -3,7 +3,7 @@
 from sparring.engine.budget import Budget
 
 # Shares of the cap. The first leaves room under the second for a lone call, and the second under 15% for one more.
-_AT_RISK, _LOST_AT_MOST = 0.12, 0.14
+AT_RISK, _LOST_AT_MOST = 0.12, 0.14
 _LOST_CALLS_ALLOWED_ANYWAY = 4  # under a cap so small that one call is a large part of it
 
 
@@ -22,7 +22,7 @@ class Exposure:
 
     @property
     def limit_usd(self) -> float:
-        return _AT_RISK * self._budget.cap_usd
+        return AT_RISK * self._budget.cap_usd
 
     def has_room(self, usd: float) -> bool:
         """One call may always go, or a dear one never could."""

@@ -16,6 +16,7 @@ _CHARACTERS_A_TOKEN = 2  # fewer than is usual, for a server that gives no count
 class ReplyLengths:
     def __init__(self, earlier: Iterable[Reply]) -> None:
         self.enough: int | None = None  # None until there are replies to judge by
+        self.longest = 0
         self._recent: deque[int] = deque(maxlen=REPLIES_KEPT)
         self._count = 0
         for reply in earlier:
@@ -30,6 +31,7 @@ class ReplyLengths:
         tokens = usage.output_tokens if usage else (len(reply.text) + len(reply.thinking)) // _CHARACTERS_A_TOKEN
         self._recent.append(tokens)
         self._count += 1
+        self.longest = max(self.longest, tokens)
         is_long = self.enough is not None and tokens * _HEADROOM > self.enough
         if is_long or self._count % _REPLIES_TO_KNOW == 0:
             long = sorted(self._recent)[int(_QUANTILE * len(self._recent))]

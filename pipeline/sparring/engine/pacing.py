@@ -21,7 +21,7 @@ _WIDENING = 0.1
 _SIGNS_OF_TOO_MANY = (Cause.RATE_LIMIT, Cause.OVERLOADED, Cause.TIMEOUT)  # a user's own server just queues
 _FAILURES_IN_AN_OUTAGE = 5
 _PAUSE_STEP_S, _LONGEST_PAUSE_S = 0.02, 2.0
-_PATIENCE_S, _PATIENCE_AT_FIRST_S = 7200, 120
+_PATIENCE_S, _SHORT_PATIENCE_S = 7200, 120
 _WAIT_WORTH_TELLING_S = 2
 
 
@@ -43,6 +43,7 @@ class Pace:
         """`waits` is where it says, by model, what the run is waiting out."""
         self.proven = proven  # until it has answered once, it gets one call at a time
         self.has_ever_answered = False  # in any sitting
+        self.is_watched = False  # somebody is waiting to read the reply
         self.in_flight = 0
         self.queue: deque[_Waiting] = deque()
         self.failures_in_a_row = 0
@@ -61,7 +62,8 @@ class Pace:
     @property
     def patience_s(self) -> float:
         """A model that has never answered is more likely set up wrongly than down."""
-        return self._settings.patience_s or (_PATIENCE_S if self.has_ever_answered else _PATIENCE_AT_FIRST_S)
+        worth_waiting_for = self.has_ever_answered and not self.is_watched
+        return self._settings.patience_s or (_PATIENCE_S if worth_waiting_for else _SHORT_PATIENCE_S)
 
     @property
     def has_room(self) -> bool:

@@ -70,7 +70,7 @@ class Builder:
         except Exception as error:  # the user's constructor, options or state
             raise SparringError(f"{self._name} cannot be built: {type(error).__name__}: {error}") from error
         for _, part in module.named_sub_modules():
-            _take_over(part)
+            take_over(part)
         return module
 
     def _module(self, signature: Any) -> Any:
@@ -140,7 +140,7 @@ class Builder:
             raise SparringError(f"{path} is not a .json file from `program.save` ({error}).") from error
 
 
-def _take_over(part: Any) -> None:
+def take_over(part: Any) -> None:
     """Whatever model, tools or interpreter a module came with, it uses the seat's."""
     if isinstance(part, dspy.Predict):
         part.lm = None

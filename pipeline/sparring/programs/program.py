@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 import dspy
 import msgspec
+from dspy.utils.callback import BaseCallback
 
 from sparring.models.settings import ModelSpec
-from sparring.programs.building import Builder
+from sparring.programs.building import Builder, take_over
 from sparring.programs.fields import input_names, inputs_of, is_async_only, reply_of, signature_for
 from sparring.programs.guard import OwnModel, only_our_models
 from sparring.programs.scope import Scope, sandbox, scoped
 from sparring.programs.settings import ProgramSettings
 from sparring.programs.stage import Halt, Performed, Scene, Stage
-from sparring.programs.tools import schemas_of
+from sparring.programs.tools import SeatTool, schemas_of
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.secrets import redacted
@@ -28,7 +29,7 @@ _MADE_IN_A_THREAD = (
 class _Built(NamedTuple):
     module: Any
     inputs: list[str]
-    tools: str | None
+    schemas: dict[str, Any]  # of its tools, by name
 
 
 class Program:
@@ -58,23 +59,39 @@ class Program:
         built = self._built(scene.request.system, self._builder.explores and scene.context is not None)
         module = built.module.deepcopy()
         inputs = inputs_of(scene, built.inputs, scene.seed_system if self._builder.keeps_instructions else None)
-        with scoped(module, Scope(stage, scene, self.settings.max_tool_seconds), spec):
+        late = _LateModules(built.schemas)
+        with scoped(module, Scope(stage, scene, self.settings.max_tool_seconds), spec, late):
             try:
                 prediction = asyncio.run(module.acall(**inputs)) if is_async_only(module) else module(**inputs)
             except ValueError as error:
                 if str(error).startswith("No LM is loaded"):  # DSPy's own advice, to configure one, would not help
                     raise Halt(SparringError(_MADE_IN_A_THREAD)) from None
                 raise
-        return Performed(redacted(reply_of(prediction, scene)), built.tools)
+        tools = msgspec.json.encode([*late.schemas.values()]).decode() if late.schemas else None
+        return Performed(redacted(reply_of(prediction, scene)), tools)
 
     def _build(self, instruction: str, with_context: bool) -> _Built:
         module = self._builder.build(signature_for(instruction, with_context=with_context))
         schemas: dict[str, Any] = {}
         for _, part in module.named_sub_modules():
-            if isinstance(part, dspy.ReAct):
-                schemas |= {schema["function"]["name"]: schema for schema in schemas_of(part.tools)}
-            elif isinstance(part, dspy.RLM):
-                schemas["python"] = sandbox().schema(part.tools)
-        return _Built(
-            module, input_names(module), msgspec.json.encode([*schemas.values()]).decode() if schemas else None
-        )
+            schemas |= _schemas_in(part)
+        return _Built(module, input_names(module), schemas)
+
+
+class _LateModules(BaseCallback):  # type: ignore[misc]
+    """Takes over the tools of a module that the program makes during its turn, and adds their schemas."""
+
+    def __init__(self, schemas: dict[str, Any]) -> None:
+        self.schemas = dict(schemas)
+
+    def on_module_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
+        if isinstance(instance, dspy.ReAct | dspy.RLM):
+            if not all(isinstance(tool, SeatTool) for tool in instance.tools.values()):
+                take_over(instance)
+            self.schemas |= _schemas_in(instance)
+
+
+def _schemas_in(part: Any) -> dict[str, Any]:
+    if isinstance(part, dspy.ReAct):
+        return {schema["function"]["name"]: schema for schema in schemas_of(part.tools)}
+    return {"python": sandbox().schema(part.tools)} if isinstance(part, dspy.RLM) else {}

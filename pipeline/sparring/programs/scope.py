@@ -29,7 +29,7 @@ class Scope:
 
 
 @contextmanager
-def scoped(module: Any, scope: Scope, spec: ModelSpec) -> Iterator[None]:
+def scoped(module: Any, scope: Scope, spec: ModelSpec, callback: BaseCallback) -> Iterator[None]:
     """`module` is the turn's own copy."""
 
     def ask(request: Request) -> Reply:
@@ -42,7 +42,7 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec) -> Iterator[None]:
         "sparring": scope,
         "lm": dspy_lm(spec, ask),
         "adapter": SeatAdapter(),
-        "callbacks": [],
+        "callbacks": [callback],
         "interpreter_factory": lambda: sandbox()(),
         "disable_history": True,
         "allow_tool_async_sync_conversion": True,
