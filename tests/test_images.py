@@ -8,7 +8,7 @@ import dspy
 import pytest
 
 import sparring
-from sparring.curate.summary import foreign_files, read_summary
+from sparring.curate.summary import listed_files, read_summary
 from sparring.engine import batching
 from sparring.models.interface import Request
 from sparring.records import Image, Message, SparringError
@@ -26,7 +26,7 @@ def looks(call):
     colour = COLOURS[call.images[0][2]] if call.images else "none"
     if is_critic(call):
         return APPROVAL if turn_number(call) else "That is not what I see.\nREVISE"
-    return answer(colour if turn_number(call) else "black")
+    return f"<solution>{answer(colour)}</solution>" if turn_number(call) else answer("black")
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_the_jsonl_formats_keep_images_or_say_why_not(rig):
     ]
     assert pairs[1]["conversations"][-1]["value"] == f"<image>{PROMPT}"
     assert json.loads((dataset / "sharegpt/dataset_info.json").read_text())["sparring_dpo_train"]["columns"]["images"]
-    assert not foreign_files(dataset)
+    assert set(dataset.glob("sharegpt/*")) <= set(listed_files(dataset))
 
 
 def test_trl_places_the_image_and_reward_reads_its_messages(rig):

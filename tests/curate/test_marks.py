@@ -9,7 +9,7 @@ OPEN = Seed("open", "Why keep a promise that nobody would know you broke?")
 VIEW = "Because you would know.\n\nTrust starts with the one who gives it."
 
 
-def marked(*marks, reply=VIEW, **more):
+def marked(*marks, reply=f"<answer>{VIEW}</answer>", **more):
     debate = Debate(OPEN).propose("For fear of the law.").review(OBJECT).propose(reply, **more)
     for criterion, score in marks:
         debate.judge(score, criterion)

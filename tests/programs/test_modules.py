@@ -59,7 +59,7 @@ def test_chain_of_thought_takes_a_seat_and_hears_its_history(rig):
     first, _, revision, _ = transcript.turns
     assert (first.passed, revision.passed, transcript.verified) == (False, True, True)
     assert revision.text == answer(RIGHT)
-    assert "Solve the task in visible steps" in rig.calls[0].system
+    assert "Write a worked solution" in rig.calls[0].system
     assert WRONG in rig.calls[2].messages[-1][1] and "does not pass" in rig.calls[2].messages[-1][1]
     (step,) = first.steps
     assert json.loads(step.given)[-1]["content"] == rig.calls[0].messages[-1][1] and "Think." in step.result

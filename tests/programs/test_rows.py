@@ -48,7 +48,7 @@ def test_the_tool_critic_exports_in_tool_calling_form(rig):
     assert (result["role"], result["name"], json.loads(result["content"])) == ("tool", "measure", measure(WRONG))
     assert verdict.keys() == {"role", "content"} and "revised" in verdict["content"]
     assert [tool["function"]["name"] for tool in json.loads(row["tools"])] == ["measure", "count_letter", "calculate"]
-    assert dataset.funnel["sft"].dropped["tool_talk"] == 1 and dataset.rows["tools"] == {"train": 2}
+    assert dataset.funnel["critic"].dropped["tool_talk"] == 1 and dataset.rows["tools"] == {"train": 2}
     assert exported(rig, "recheck=true").fingerprint == dataset.fingerprint
 
 
@@ -60,7 +60,11 @@ def test_only_the_try_that_passed_is_exported_with_its_image(rig):
     inner = ("programs.proposer.inner.module=ReAct", "programs.proposer.inner.tools=[calculate]")
     rig.debate(*ALONE, "programs.proposer.module=BestOfN", *inner)
     (row,) = rows_of(rig.out)
-    assert [message["content"] for message in row["completion"]] == ["I need calculate.", "2", RIGHT]
+    assert [message["content"] for message in row["completion"]] == [
+        "I need calculate.",
+        "2",
+        f"Step by step.\nFinal answer: {RIGHT}",
+    ]
     assert row["images"][0].size == (64, 48)
 
 

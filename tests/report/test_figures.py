@@ -108,7 +108,7 @@ def test_borrowed_turns_count_as_spend_though_the_run_did_not_pay(report):
 
 def test_a_file_from_before_turns_could_be_borrowed(tmp_path):
     run = store(tmp_path / "run", each("Fnp", range(3)))
-    (shard,) = (run / "transcripts").iterdir()
+    (shard,) = (run / "transcripts").glob("*.parquet")
     rows = pq.read_table(shard)
     older = pa.list_(pa.struct([field for field in rows["turns"].type.value_type if field.name != "borrowed"]))
     pq.write_table(rows.drop_columns("turns").append_column("turns", rows["turns"].cast(older)), shard)

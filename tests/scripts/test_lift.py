@@ -42,7 +42,7 @@ def test_no_test_prompt_is_among_the_training_prompts(files):
 
 def test_a_run_stops_just_under_its_tokens_and_is_made_once(rig, files):
     rig.server.respond = right_at_once
-    step = "train-0", 12_000, ["experiment=teach", "proposer=claude"], None
+    step = "train-0", 24_000, ["experiment=teach", "proposer=claude"], None
     seeds, tokens = steps.spending(run := steps.debate(*step))
-    assert 11_500 < tokens <= 12_000 and seeds == len(rig.server.calls) > 64
+    assert 23_500 < tokens <= 24_000 and seeds == len(rig.server.calls) > 64
     assert steps.debate(*step) == run and len(rig.server.calls) == seeds

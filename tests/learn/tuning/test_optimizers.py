@@ -35,12 +35,12 @@ def test_each_optimiser_finds_the_gain_without_seeing_a_held_out_seed(rig, name)
 def test_run_sends_byte_for_byte_what_was_tuned(rig, name, tmp_path):
     rig.server.respond = World(repeats_itself=True)
     file = tune(rig, name).tuned.file
-    tuning = {repr(call.body) for call in rig.calls}
+    tuning = {repr((call.system, call.messages)) for call in rig.calls}
     held_out = json.loads((rig.out / "prompts.result.json").read_text())["held_out_seeds"]
     rig.calls.clear()
     assert rig.run(f"prompts_file={file}", "protocol.max_turns=2", f"out={tmp_path / 'next'}").stopped is None
     running = [call for call in rig.calls if f"s{task_of(call)}" in held_out]
-    assert len(running) == 24 and {repr(call.body) for call in running} <= tuning
+    assert len(running) == 24 and {repr((call.system, call.messages)) for call in running} <= tuning
     assert all(HINT in call.system or replies_shown(call) for call in running if not is_critic(call))
     # Some of these seeds gave the demonstrations, and are not shown their own.
     assert all(str(call.messages).count(f"Task {task_of(call)}:") == 1 for call in rig.calls)
@@ -116,7 +116,7 @@ def test_a_blank_reply_from_the_writer_is_asked_for_again(rig):
 def test_simba_adds_the_writers_advice_as_a_rule(rig):
     rig.server.respond = Moody()
     instruction = tune(rig, "simba", "optimizer.demonstrations=0").tuned.prompts.seats["proposer"].instruction
-    assert instruction.startswith("Solve the task in visible steps") and HINT in instruction
+    assert instruction.startswith("Write a worked solution") and HINT in instruction
 
 
 def test_a_reply_that_depends_on_its_seeds_own_system_prompt_is_no_demonstration(rig):

@@ -7,7 +7,7 @@ from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer
 from tests.standin import Answer
 
 BOTH = ("proposer", "critic")
-FALSE_FINDING = '<finding constraint="includes" position="2">lake</finding> Wrong word.\nREVISE'
+FALSE_FINDING = '<finding constraint="includes">mill</finding> "Mill" has 5 letters.\nREVISE'
 
 
 def debate(rig, *replies, settings=()):

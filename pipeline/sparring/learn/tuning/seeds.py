@@ -77,7 +77,7 @@ def _shuffled(drawn: Iterable[_Drawn], counts: Counts) -> list[_Drawn]:
 
 
 def _task_of(seed: Seed) -> str:
-    return digest((seed.prompt, seed.system, seed.images, seed.context))
+    return digest((seed.prompt, seed.system, seed.images, seed.context, *seed.history))
 
 
 def _divided(pool: Iterable[_Drawn], counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
