@@ -11,6 +11,7 @@ _MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding",
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
 _ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
 _SOLUTION_TAG = re.compile(r"\s*</?solution>[ \t]*(?:\r?\n)*", re.IGNORECASE)
+_DANGLING = re.compile(r"(?:\A|\n)[#*_ ]*answer[*_: ]*\Z", re.IGNORECASE)  # the label of an answer that is gone
 _LEAD_IN = re.compile(r"(?::|answer)[*_]*\Z", re.IGNORECASE)
 
 
@@ -53,6 +54,7 @@ def working_in(proposal: str, answer: str) -> str:
     line = before.rpartition("\n")[2].strip()
     in_a_sentence = tag and line[-1:].isalpha()
     steps, answer = without_marks(proposal, label="") if in_a_sentence else working(proposal), answer.removesuffix(".")
+    steps = _DANGLING.sub("", steps).rstrip()
     # Quotes, a code fence or a label around an unmarked answer are no working.
     return "" if answer in steps and len(steps.replace(answer, "", 1).split()) <= 2 else steps
 
