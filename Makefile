@@ -47,7 +47,7 @@ bench-lift: $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.lift $(ARGS)
 
 $(BENCHMARKS): $(DEV_INSTALLED)
-	$(BIN)/python -m scripts.$(subst -,_,$@) $(ARGS)
+	$(BIN)/python -m scripts.$(subst -,.,$@) $(ARGS)
 
 ANSWERS ?= ../shared/answers
 conformance: $(DEV_INSTALLED)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.api.choices import SHIPPED_FILE, TODAY, fingerprints
 from sparring.api.config import compose
-from sparring.api.settings import RunSettings
 from sparring.protocols import SeatPrompts
+from sparring.runs.choices import SHIPPED_FILE, TODAY, fingerprints
+from sparring.runs.settings import RunSettings
 
 PROMPTS = Path(__file__).parent.parent / "conf" / "prompts"
 HEADER = b"# Fingerprints of the shipped defaults. scripts/record_defaults.py writes `today`; the rest never changes.\n"

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from tests.harness import Rig, mend_on_third_try
-from tests.standin import StandIn
+from tests.support.rig import Rig, mend_on_third_try
+from tests.support.standin import StandIn
 
 _PROVIDER_VARIABLES = ("_API_KEY", "_BASE_URL", "OLLAMA_HOST")
 

@@ -9,12 +9,12 @@ import pytest
 
 import sparring
 from sparring.curate.summary import listed_files, read_summary
-from sparring.engine import batching
+from sparring.engine.calls import batching
 from sparring.models.interface import Request
 from sparring.records import Image, Message, SparringError
-from tests.harness import APPROVAL, answer, is_critic, turn_number
-from tests.pictures import picture
-from tests.standin import Fault
+from tests.support.pictures import picture
+from tests.support.rig import APPROVAL, answer, is_critic, turn_number
+from tests.support.standin import Fault
 
 PROMPT = "Look closely at the attached picture, and then name the one colour that fills all of it."
 COLOURS = {picture(colour): colour for colour in ("red", "blue", "green")}

@@ -11,7 +11,7 @@ import pytest
 
 from sparring.records import SparringError
 from sparring.records.extras import install_line, require
-from tests.harness import right_at_once
+from tests.support.rig import right_at_once
 
 ROOT = Path(__file__).parents[1]
 PRESET = """# @package _global_

@@ -13,7 +13,7 @@ from sparring.api.export import ExportSettings, export
 from sparring.api.report import ReportSettings, report
 from sparring.curate.formats import read_rows
 from sparring.records.parquet import read_transcripts
-from tests.harness import APPROVAL, answer, is_critic
+from tests.support.rig import APPROVAL, answer, is_critic
 
 FIXTURES = Path(__file__).parent / "stored_runs"
 FINISHED = sorted(FIXTURES.glob("sentences-*"))

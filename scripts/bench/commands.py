@@ -13,8 +13,8 @@ from scripts.bench.cases import CASES, HOSTED, STORED_DEBATES
 from scripts.bench.measure import measure
 from scripts.bench.speakers import Speakers
 from scripts.bench.workload import Debaters, write_seeds
-from tests.hub_standin import HubStandIn
-from tests.standin import StandIn
+from tests.support.hub_standin import HubStandIn
+from tests.support.standin import StandIn
 
 SEEDS = 20_000
 

@@ -14,8 +14,8 @@ from aiohttp import web
 
 from scripts.bench.peers.debate import MODELS
 from scripts.bench.workload import TASK, TURNS, Debaters
-from tests.standin import StandIn
-from tests.standin.calls import CHAT
+from tests.support.standin import StandIn
+from tests.support.standin.calls import CHAT
 
 OPEN_FILES = 16_384
 

@@ -4,8 +4,8 @@ import json
 import re
 
 from scripts.bench.workload import TASK, Debaters
-from tests.programs.fields import fields, runs, submits, uses
-from tests.protocols.voices import fields_asked, voices
+from tests.support.program_replies import fields, runs, submits, uses
+from tests.support.protocol_replies import fields_asked, voices
 
 _DECISIONS = {"score": [0.5], "consensus": ["no"], "next": ["wary"], "coercion": [1], "friendliness": [1], "trust": [1]}
 _ANY_TASK = "a rusty lantern near the harbour. Use 9 to 16 words, including 'baker'"

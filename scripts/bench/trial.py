@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from scripts.bench.contenders import OUTPUTS, ROOT
 from scripts.bench.measure import measure
 from scripts.bench.workload import TURNS, write_seeds
-from tests.standin.server import environment
+from tests.support.standin.server import environment
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,9 @@ def write_seeds(path, count):
 def _seed(rng):
     """Every range admits a long sentence (12 to 15 words) and no short one (7)."""
     fewest, most, thing = rng.randint(9, 12), rng.randint(16, 24), rng.choice(THINGS)
-    scene = f"a {rng.choice(LOOKS)} {thing} {rng.choice(PLACES)}"
+    turn_input = f"a {rng.choice(LOOKS)} {thing} {rng.choice(PLACES)}"
     person = rng.choice(PEOPLE)
-    prompt = f"{rng.choice(OPENINGS)} {scene}. Use {fewest} to {most} words, including '{person}'"
+    prompt = f"{rng.choice(OPENINGS)} {turn_input}. Use {fewest} to {most} words, including '{person}'"
     checks = [{"kind": "word_count", "min": fewest, "max": most}, {"kind": "includes", "words": [person]}]
     if rng.random() < 0.5:
         banned = rng.choice(BANNED)

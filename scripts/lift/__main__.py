@@ -6,7 +6,7 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 
 from scripts.lift.prompts import WORK, task_of
-from scripts.lift.recipes import RECIPES, sit
+from scripts.lift.recipes import RECIPES, evaluate
 from scripts.lift.summary import report
 
 _SEEDS = (0, 1, 2)
@@ -24,8 +24,8 @@ def main() -> None:
     os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
     jobs = [*((arm, seed, part) for seed in _SEEDS for arm in RECIPES), ("base", 0, part)]
     with ProcessPoolExecutor(_WORKERS, multiprocessing.get_context("spawn")) as pool:
-        sittings = list(pool.map(sit, *zip(*jobs, strict=True)))
-    print(report(sittings, WORK.with_name("lift.json" if part == "test" else "lift-validation.json")))
+        results = list(pool.map(evaluate, *zip(*jobs, strict=True)))
+    print(report(results, WORK.with_name("lift.json" if part == "test" else "lift-validation.json")))
 
 
 if __name__ == "__main__":

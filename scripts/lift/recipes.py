@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scripts.lift import steps
-from scripts.lift.summary import Sitting
+from scripts.lift.summary import Result
 from sparring.api.config import compose
-from sparring.api.settings import RunSettings
 from sparring.learn.student.settings import FinetuneSettings
+from sparring.runs.settings import RunSettings
 
 # In tokens. A run stops up to 500 short, so best_of_n is given that much more, and never spends less than we do.
 _FIRST_ROUND = 20_000
@@ -40,13 +40,13 @@ def sparring(seed: int) -> Trained:
 RECIPES = {"best_of_n": best_of_n, "sparring": sparring}
 
 
-def sit(arm: str, seed: int, part: str) -> Sitting:
+def evaluate(arm: str, seed: int, part: str) -> Result:
     """Every arm, the untrained one too, is asked under the system prompt of the training rows."""
     system = compose("run", ["experiment=teach"], RunSettings).prompts["solver"].for_size(small=True).system
     if arm == "base":
-        return Sitting(arm, 0, steps.score(compose("finetune", [], FinetuneSettings).student, part, system))
+        return Result(arm, 0, steps.score(compose("finetune", [], FinetuneSettings).student, part, system))
     student, runs = RECIPES[arm](seed)
-    return Sitting(arm, sum(steps.spending(run)[1] for run in runs), steps.score(str(student), part, system))
+    return Result(arm, sum(steps.spending(run)[1] for run in runs), steps.score(str(student), part, system))
 
 
 def _teach(part: str, tokens: int) -> Path:

@@ -11,13 +11,13 @@ from scripts.lift.prompts import WORK, task_of
 from sparring.api.config import compose
 from sparring.api.export import ExportSettings, export
 from sparring.api.finetune import finetune, lessons_of
-from sparring.api.settings import RunSettings
 from sparring.checks import Grader
-from sparring.learn.student.exam import Answered, Question, sit
+from sparring.learn.student.evaluation import Answered, Question, evaluate
 from sparring.learn.student.folder import fingerprint, recipe_of
 from sparring.learn.student.settings import FinetuneSettings
 from sparring.records.digest import digest
 from sparring.records.parquet import read_transcripts
+from sparring.runs.settings import RunSettings
 from sparring.tasks import read_seeds
 
 _ALL_TO_TRAIN = ("dataset.system=seat", "dataset.splits.validation=0", "dataset.splits.test=0")
@@ -83,7 +83,7 @@ def score(model: str, part: str, system: str) -> list[Answered]:
     """Every arm is asked every prompt, so this skips `finetune`'s choice of seeds and keeps its scoring."""
     seeds = read_seeds(compose("run", task_of(part), RunSettings).task, 0)
     with Grader() as grader:
-        return sit(model, [Question(seed, system) for seed in seeds], _LONGEST_REPLY, grader, WORK / "replies")
+        return evaluate(model, [Question(seed, system) for seed in seeds], _LONGEST_REPLY, grader, WORK / "replies")
 
 
 @contextmanager

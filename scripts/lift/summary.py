@@ -10,14 +10,14 @@ import msgspec
 import numpy as np
 
 from sparring.learn.student import plain
-from sparring.learn.student.exam import Answered
+from sparring.learn.student.evaluation import Answered
 from sparring.records import SparringError
 from sparring.report.intervals import paired_interval
 
 _RESAMPLES = 10_000
 
 
-class Sitting(NamedTuple):
+class Result(NamedTuple):
     """One student on the prompts."""
 
     arm: str
@@ -25,24 +25,24 @@ class Sitting(NamedTuple):
     answers: list[Answered]
 
 
-def report(sittings: Sequence[Sitting], path: Path) -> str:
+def report(results: Sequence[Result], path: Path) -> str:
     """Write each arm's pass rates to `path` and every reply beside it, and return a summary."""
     arms = defaultdict(list)
-    for sitting in sittings:
-        arms[sitting.arm].append(sitting)
+    for result in results:
+        arms[result.arm].append(result)
     if arms["sparring"][0].tokens > arms["best_of_n"][0].tokens:
         raise SparringError("The sparring arm spent more tokens than best_of_n, so they cannot be compared.")
     passes = {
-        arm: np.array([[bool(answer.passed) for answer in sitting.answers] for sitting in arms[arm]])
+        arm: np.array([[bool(answer.passed) for answer in result.answers] for result in arms[arm]])
         for arm in ("base", "best_of_n", "sparring")
     }
     path.write_bytes(msgspec.json.encode({arm: rows.mean(axis=1).tolist() for arm, rows in passes.items()}))
-    replies = {arm: [sitting.answers for sitting in own] for arm, own in arms.items()}
+    replies = {arm: [result.answers for result in own] for arm, own in arms.items()}
     path.with_stem(f"{path.stem}-replies").write_bytes(msgspec.json.format(msgspec.json.encode(replies)))
 
     lines = [f"{'arm':10} {'tokens':>7} {'words':>6} {'plain':>6} {'passed':>7}  by seed"]
     for arm, rows in passes.items():
-        answers = [answer for sitting in arms[arm] for answer in sitting.answers]
+        answers = [answer for result in arms[arm] for answer in result.answers]
         words = mean(len(answer.reply.split()) for answer in answers)
         unpadded = mean(bool(answer.passed) and plain.check(answer.reply, {})[0] for answer in answers)
         by_seed = ", ".join(f"{rate:.2%}" for rate in rows.mean(axis=1))

@@ -2,7 +2,7 @@ import pytest
 
 from sparring.checks import answer_form, marked_answer, working
 from sparring.records import Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 ANY_TEXT = seed(check("word_count", min=1))
 

@@ -10,7 +10,7 @@ import pytest
 
 from sparring.checks import Grader
 from sparring.records import SparringError, Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 CHECKER = """
 import os, re, sys, time

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sparring.checks import Grader, kinds_of
 from sparring.records import SparringError, Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 SOLUTION = "She sells 9 * 2 = <<9*2=18>>18.\n#### 18"
 CITIES = "Which is in Italy?\nA) Oslo\nB) Both A and C\nC) Rome\nD) Bern"

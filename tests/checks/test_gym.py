@@ -5,7 +5,7 @@ import pytest
 
 from sparring.checks.inert import evaluate
 from sparring.records import SparringError, Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 pytestmark = pytest.mark.skipif(not find_spec("reasoning_gym"), reason="needs the gym extra")
 

@@ -3,7 +3,7 @@ import pytest
 from sparring.checks.ifeval import INSTRUCTIONS
 from sparring.checks.ifeval.tokens import count_capital_words, count_sentences
 from sparring.records import SparringError, Status
-from tests.checks.examples import IFEVAL, check, seed
+from tests.support.check_examples import IFEVAL, check, seed
 
 
 def instructed(name, **arguments):

@@ -10,7 +10,7 @@ from sparring.checks import definitions, describe, kinds_of
 from sparring.checks.base import KINDS, Form
 from sparring.checks.ifeval import INSTRUCTIONS
 from sparring.records import SparringError, Status
-from tests.checks.examples import TEXT_KINDS, check, seed
+from tests.support.check_examples import TEXT_KINDS, check, seed
 
 EACH_KIND = pytest.mark.parametrize("example", TEXT_KINDS, ids=lambda example: example[0]["kind"])
 LADDER = seed(check("word_ladder", words=10))

@@ -8,7 +8,7 @@ import pytest
 
 from sparring.checks import Grader, kinds_of
 from sparring.records import SparringError, Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 HEADER = 'import math\n\n\ndef double(x):\n    """Twice x."""\n'

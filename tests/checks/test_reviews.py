@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Act, Grade, Review, Turn
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 LADDER = seed(check("word_ladder", words=10), check("no_repeated_word"))
 WRONG = "I do try very hard tasks while creating beautiful remarkable"

@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Status
-from tests.checks.examples import check, seed
+from tests.support.check_examples import check, seed
 
 PROMPT = 'Write a sentence about a lighthouse keeper on a stormy night that does not use the word "zebra".'
 ABOUT_WORDS = seed(check("excludes", words=["zebra"]), prompt=PROMPT, sense=True)

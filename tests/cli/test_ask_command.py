@@ -17,11 +17,11 @@ from sparring.cli.question import split_questions
 from sparring.cli.stream import _Printer
 from sparring.records import Status, Verdict
 from sparring.records.parquet import read_transcripts
-from tests.curate.debates import Debate
-from tests.harness import RIGHT, answer, is_critic, right_at_once, wait_until
-from tests.programs.fields import submits, uses
-from tests.standin import Answer, Fault
-from tests.ui.pages import HOSTILE, Tab, viewer_of
+from tests.support.debates import Debate
+from tests.support.pages import HOSTILE, Tab, viewer_of
+from tests.support.program_replies import submits, uses
+from tests.support.rig import RIGHT, answer, is_critic, right_at_once, wait_until
+from tests.support.standin import Answer, Fault
 
 PAIR = ("proposer=claude", "critic=gpt")
 QUESTIONS = [

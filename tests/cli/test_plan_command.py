@@ -1,7 +1,7 @@
 import pytest
 
-from tests.harness import OBJECTION, WRONG, answer, is_critic, mend_on_third_try, right_at_once
-from tests.standin import Answer, Fault
+from tests.support.rig import OBJECTION, WRONG, answer, is_critic, mend_on_third_try, right_at_once
+from tests.support.standin import Answer, Fault
 
 
 def test_a_plan_predicts_the_run_and_the_run_reuses_its_pilot(rig):

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.settings import RunSettings
 from sparring.records import FORMAT_VERSION, SparringError
-from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, wait_until
+from sparring.runs.settings import RunSettings
+from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, wait_until
 
 AWKWARD = "${oc.env:HOME} {answer} {task} {{ 7*7 }} [red] <script>"
 
@@ -105,13 +105,13 @@ def test_every_command_lists_its_settings(command):
 
 
 def test_every_alias_has_a_price_or_is_local(monkeypatch):
-    from sparring.models.prices import tariff_of
+    from sparring.models.prices import pricing_of
     from sparring.models.settings import resolve
 
     aliases = compose("run", [], RunSettings).models
     for alias in aliases:
         spec = resolve(alias, aliases)
-        assert tariff_of(spec, None).is_free == spec.is_local
+        assert pricing_of(spec, None).is_free == spec.is_local
 
 
 def test_the_proposer_alone_picks_no_other_service(rig):

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from sparring.cli.dataset_summary import show_dataset
 from sparring.curate.views import VIEWS
 from sparring.records import Seed
-from tests.curate.debates import RIGHT, WRONG, Debate, build, mended, names
+from tests.support.debates import RIGHT, WRONG, Debate, build, mended, names
 
 ODD = "${oc.env:HOME} {answer} {{ 7*7 }} [red] <script>alert(1)</script> ``` `|` \x1b[31m"
 
@@ -118,7 +118,7 @@ def test_nothing_heavy_is_imported_until_it_is_needed(tmp_path):
 import pathlib, sys
 import sparring, sparring.cli.export, sparring.cli.push
 assert not {{"pyarrow", "dspy", "huggingface_hub"}} & set(sys.modules)
-from tests.curate.debates import build, mended
+from tests.support.debates import build, mended
 assert build(pathlib.Path({str(tmp_path)!r}), [mended()]).summary.rows and sparring.reward
 assert not {{"datasets", "pandas", "transformers", "dspy", "huggingface_hub"}} & set(sys.modules)
 """

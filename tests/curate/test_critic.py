@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Grade, Review, Seed, Stop
-from tests.curate.debates import (
+from tests.support.debates import (
     APPROVE,
     DISPUTE,
     OBJECT,

@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Stop
-from tests.curate.debates import APPROVE, OBJECT, RIGHT, WRONG, Debate, build, contents, mended, tagged
+from tests.support.debates import APPROVE, OBJECT, RIGHT, WRONG, Debate, build, contents, mended, tagged
 
 
 def test_a_dialogue_ends_on_the_verified_answer_and_keeps_what_followed(tmp_path):

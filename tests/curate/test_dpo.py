@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Seed, Status, Stop, Verdict
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     ALSO_WRONG,
     APPROVE,

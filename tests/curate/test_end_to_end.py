@@ -11,8 +11,8 @@ import pytest
 
 import sparring
 from sparring.records import SparringError
-from tests.curate.debates import ONE_SPLIT, Built
-from tests.standin import StandIn
+from tests.support.debates import ONE_SPLIT, Built
+from tests.support.standin import StandIn
 
 CHECKER = """
 def check(answer, row):

@@ -5,7 +5,7 @@ from dspy.utils import DummyLM
 import sparring
 from sparring.curate.exclusions import set_excluded
 from sparring.records import Seed, SparringError
-from tests.curate.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended
+from tests.support.debates import ALSO_RIGHT, APPROVE, RIGHT, WRONG, Debate, build, five_words, mended
 
 
 @pytest.fixture

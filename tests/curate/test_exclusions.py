@@ -10,7 +10,8 @@ from sparring.curate.trace import Trace
 from sparring.curate.views import VIEWS
 from sparring.records import SparringError, parquet
 from sparring.records.files import locked
-from tests.curate.debates import (
+from tests.curate.test_export import exported
+from tests.support.debates import (
     ALSO_RIGHT,
     ALSO_WRONG,
     RIGHT,
@@ -22,7 +23,6 @@ from tests.curate.debates import (
     store_run,
     tagged,
 )
-from tests.curate.test_export import exported
 
 
 def tries(*answers):

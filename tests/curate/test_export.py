@@ -9,7 +9,7 @@ from sparring.api.export import ExportSettings, export
 from sparring.checks import Grader
 from sparring.records import Seed, SparringError
 from sparring.records.files import locked
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     APPROVE,
     OBJECT,

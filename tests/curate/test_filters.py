@@ -5,9 +5,9 @@ import pytest
 
 from sparring.curate import check_settings
 from sparring.curate.filters import near_duplicates
-from sparring.curate.wording import jaccard
+from sparring.curate.shingles import jaccard
 from sparring.records import Outcome, Seed, SparringError
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     APPROVE,
     GAMED,

@@ -11,8 +11,8 @@ import yaml
 from sparring.curate.hub import _files_of
 from sparring.records import SparringError
 from sparring.records.folders import MANIFEST_FILE
-from tests.curate.debates import RIGHT, Debate, build, mended, names
-from tests.hub_standin import HubStandIn, Repo
+from tests.support.debates import RIGHT, Debate, build, mended, names
+from tests.support.hub_standin import HubStandIn, Repo
 
 REPO = "team/debates"
 

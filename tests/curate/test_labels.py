@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparring.records import Stop
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     ALSO_WRONG,
     APPROVE,

@@ -3,7 +3,7 @@
 import pytest
 
 from sparring.records import Seed, Stop
-from tests.curate.debates import OBJECT, RIGHT, WRONG, Debate, build, tagged
+from tests.support.debates import OBJECT, RIGHT, WRONG, Debate, build, tagged
 
 OPEN = Seed("open", "Why keep a promise that nobody would know you broke?")
 VIEW = "Because you would know.\n\nTrust starts with the one who gives it."

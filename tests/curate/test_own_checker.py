@@ -8,8 +8,8 @@ import pytest
 from sparring.api.config import compose
 from sparring.api.export import ExportSettings, export
 from sparring.records import SparringError
-from tests.curate.debates import ONE_SPLIT, Built
-from tests.harness import right_at_once
+from tests.support.debates import ONE_SPLIT, Built
+from tests.support.rig import right_at_once
 
 CHECKER = "open('ran', 'w').close()\ndef check(answer, row):\n    return {word!r} in answer\n"
 SETTINGS = ("task.checker=mine.py:check", *ONE_SPLIT)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from sparring.curate.case import Case
+from sparring.curate.groups import SeedGroup
 from sparring.curate.recheck import recheck
 from sparring.records import Act, Seed, Stop
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     GRADER,
     OBJECT,
@@ -97,4 +97,9 @@ def test_false_feedback_lives_on_in_a_summary():
     debate.propose(WRONG, tell=True)
     debate.say("proposer", "I was told that it failed.", Act.SUMMARY, **debate.quoting(1))
     debate.propose(ALSO_RIGHT, fresh=True, **debate.quoting(2))
-    assert [reply.misled for reply in recheck(Case([debate.end()], GRADER)).replies[0]] == [False, True, True, True]
+    assert [reply.misled for reply in recheck(SeedGroup([debate.end()], GRADER)).replies[0]] == [
+        False,
+        True,
+        True,
+        True,
+    ]

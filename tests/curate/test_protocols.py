@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from tests.curate.debates import ONE_SPLIT, Built
-from tests.harness import RIGHT, WRONG
+from tests.support.debates import ONE_SPLIT, Built
+from tests.support.rig import RIGHT, WRONG
 
 ANSWER_ONCE = ["pro_con", "roundtable", "graph", "delegate"]
 PROTOCOLS = ["best_of_n", "nudge", "self_refine", "vote", "dialectic", "experts", *ANSWER_ONCE]

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, models
 from transformers import PreTrainedTokenizerFast
 
 from sparring.records import Seed
-from tests.curate.debates import APPROVE, OBJECT, RIGHT, WRONG, Debate, build, mended, revised, tagged
+from tests.support.debates import APPROVE, OBJECT, RIGHT, WRONG, Debate, build, mended, revised, tagged
 
 TAGS = "dataset.reasoning.format=tags"
 TEMPLATES = Path(trl.__file__).parent / "chat_templates"

@@ -2,7 +2,7 @@ import pytest
 
 import sparring
 from sparring.records import Seed, SparringError
-from tests.curate.debates import ALSO_RIGHT, GAMED, RIGHT, WRONG, Debate, any_river, build, tagged
+from tests.support.debates import ALSO_RIGHT, GAMED, RIGHT, WRONG, Debate, any_river, build, tagged
 
 
 def rewards(row, *replies, **more):

@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.records import Message, Seed, Stop
-from tests.curate.debates import (
+from tests.support.debates import (
     ALSO_RIGHT,
     APPROVE,
     BARE,

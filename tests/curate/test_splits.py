@@ -2,7 +2,7 @@ from collections import Counter
 
 from sparring.curate.splits import SPLITS, Splitter
 from sparring.records import Seed
-from tests.curate.debates import build, five_words, mended, names, settings
+from tests.support.debates import build, five_words, mended, names, settings
 
 SHARES = ("dataset.splits.validation=0.2", "dataset.splits.test=0.2")
 

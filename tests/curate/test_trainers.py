@@ -5,7 +5,7 @@ import math
 import pytest
 
 import sparring
-from tests.curate.debates import RIGHT, WRONG, build, mended, names
+from tests.support.debates import RIGHT, WRONG, build, mended, names
 
 pytestmark = pytest.mark.slow
 STUDENT = "HuggingFaceTB/SmolLM2-135M-Instruct"

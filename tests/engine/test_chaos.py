@@ -11,12 +11,12 @@ from contextlib import closing
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.folder import committed_usd
 from sparring.api.run import run
-from sparring.api.settings import RunSettings
-from sparring.engine import batching, breaker
-from tests.harness import Listener, is_critic, is_probe, mend_on_third_try, seed_number, turn_number, wait_until
-from tests.standin import Answer, Fault
+from sparring.engine.calls import batching, breaker
+from sparring.runs.folder import committed_usd
+from sparring.runs.settings import RunSettings
+from tests.support.rig import Listener, is_critic, is_probe, mend_on_third_try, seed_number, turn_number, wait_until
+from tests.support.standin import Answer, Fault
 
 DEBATES, SITTINGS = 24, 5
 LIMITS = ("models.claude.max_tokens=1500", "models.gpt.max_tokens=1500", "concurrency=12")
@@ -24,7 +24,7 @@ FAULTS = (Fault.reset(), Fault.gateway(502), Fault.gateway(504), Fault.empty_200
 FAULTS_IN_A_BATCH = (Fault.gateway(502), Fault.empty_200(), Fault.overloaded(), Fault.expired())
 
 
-def sitting(environment, overrides):
+def session(environment, overrides):
     os.environ.update(environment)
     batching._FIRST_POLL_S = batching._TIME_TO_APPEAR_S = breaker._SHORTEST_PAUSE_S = 0.02
     run(compose("run", overrides, RunSettings), Listener(), "sparring run")
@@ -58,7 +58,7 @@ class Weather:
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 def test_the_cap_holds_and_nothing_is_bought_twice(rig, seed):
-    processes = multiprocessing.get_context("forkserver")  # so that a sitting need not import everything again
+    processes = multiprocessing.get_context("forkserver")  # so that a session need not import everything again
     processes.set_forkserver_preload([__name__, "sparring.models.batches"])
     chance = random.Random(seed)
     rig.seeds(DEBATES)
@@ -70,7 +70,7 @@ def test_the_cap_holds_and_nothing_is_bought_twice(rig, seed):
         rig.server.lost_receipts = [Fault.gateway(503)] * chance.randint(0, 2)
         overrides, earlier = rig.overrides(*LIMITS, *batches, f"budget.usd={cap}"), len(rig.calls)
         weather.calls_to_kill = chance.choice([0, chance.randint(1, 20), chance.randint(20, 60)])
-        weather.process = process = processes.Process(target=sitting, args=(rig.server.env, overrides), daemon=True)
+        weather.process = process = processes.Process(target=session, args=(rig.server.env, overrides), daemon=True)
         process.start()
         process.join(100)
         weather.calls_to_kill = 0
@@ -80,7 +80,7 @@ def test_the_cap_holds_and_nothing_is_bought_twice(rig, seed):
         assert rig.server.billed_usd - 1e-9 <= committed_usd(rig.out) <= cap + 1e-9
 
     weather.is_rough, rig.server.lost_receipts = False, []
-    weather.process = process = processes.Process(target=sitting, args=(rig.server.env, rig.overrides(*LIMITS)))
+    weather.process = process = processes.Process(target=session, args=(rig.server.env, rig.overrides(*LIMITS)))
     process.start()
     process.join(100)
     assert [transcript.verified for transcript in rig.transcripts()] == [True] * DEBATES

@@ -10,8 +10,8 @@ from functools import partial
 import pytest
 
 from sparring.records import Outcome, SparringError
-from tests.harness import RIGHT, answer, is_critic, mend_on_third_try, right_at_once, seed_number, wait_until
-from tests.standin import Answer, Fault
+from tests.support.rig import RIGHT, answer, is_critic, mend_on_third_try, right_at_once, seed_number, wait_until
+from tests.support.standin import Answer, Fault
 
 DEBATES, TURNS, SLOTS = 60, 6, 8
 

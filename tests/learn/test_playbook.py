@@ -8,7 +8,7 @@ from sparring.api.playbook import distil
 from sparring.curate.formats import read_rows
 from sparring.learn.playbook import PlaybookSettings, listed_lessons, read_playbook
 from sparring.records import SparringError
-from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once
+from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once
 
 LESSONS = "Here they are:\n- Use the word {task} asks for.\n2. Read it back.\n- One more."
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, read_prompts_file, write_prompts_file
 from sparring.records import SparringError
-from tests.harness import right_at_once
+from tests.support.rig import right_at_once
 
 
 def holding(text):

@@ -6,7 +6,7 @@ import pytest
 from sparring.models import discovery
 from sparring.models.settings import ModelSettings, resolve
 from sparring.records import SparringError
-from tests.standin.catalog import served
+from tests.support.standin.catalog import served
 
 
 def listed(provider, **settings):

@@ -14,8 +14,8 @@ from sparring.models.interface import Request
 from sparring.models.opening import open_model
 from sparring.models.settings import ModelSettings, access_to, resolve
 from sparring.records import Message, Outcome, SparringError
-from tests.harness import wait_until
-from tests.pictures import picture
+from tests.support.pictures import picture
+from tests.support.rig import wait_until
 
 CONTEXT = 512
 SHORT = ("models.own.short_prompts=true", "models.own.max_tokens=40", "proposer=own", "critic=own")

@@ -3,9 +3,9 @@
 import pytest
 
 from sparring.records import SparringError
-from tests.harness import APPROVAL, RIGHT, answer, right_at_once
-from tests.standin import Answer, Fault
-from tests.standin.catalog import MODELS
+from tests.support.rig import APPROVAL, RIGHT, answer, right_at_once
+from tests.support.standin import Answer, Fault
+from tests.support.standin.catalog import MODELS
 
 
 def own(rig, model, *settings):

@@ -5,7 +5,7 @@ from dspy import lm15
 
 from sparring.models.failures import http_failure
 from sparring.models.interface import Cause, reply_of
-from sparring.models.prices import tariff_of
+from sparring.models.prices import pricing_of
 from sparring.models.responses import read_response
 from sparring.models.settings import access_to, resolve
 from sparring.records import Stop, Usage
@@ -90,6 +90,6 @@ def test_kept_rates_give_the_price_lists_own_figure_in_every_tier(monkeypatch, m
     )
     context = {"processing": "batch"} if batch else None
     listed = genai_prices.calc_price(usage, model, provider_id="anthropic", price_context=context).total_price
-    assert tariff_of(spec, access_to(spec), batch=batch).cost(Usage(input_tokens, 70, 300, 20)) == pytest.approx(
+    assert pricing_of(spec, access_to(spec), batch=batch).cost(Usage(input_tokens, 70, 300, 20)) == pytest.approx(
         float(listed)
     )

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from sparring.models.hearing import Hearing
 from sparring.models.interface import Cause, ModelError, Request, reply_of
 from sparring.models.opening import open_model
 from sparring.models.settings import ModelSettings, access_to, resolve
+from sparring.models.thinking import ThinkingFilter
 from sparring.records import Message, Stop
-from tests.harness import wait_until
-from tests.standin import Answer, Fault
+from tests.support.rig import wait_until
+from tests.support.standin import Answer, Fault
 
 REQUEST = Request("Be brief.", (Message("user", "Count."),), max_tokens=300)
 MODELS = ["anthropic/claude-sonnet-5-6", "openai/gpt-6.2-sol", "ollama/llama3"]
@@ -150,7 +150,7 @@ def test_an_error_inside_a_stream_keeps_its_cause(rig):
 )
 def test_text_that_comes_a_letter_at_a_time_is_heard_without_its_thinking(text):
     heard, whole = [], reply_of(text, Stop.END, None).text
-    hearing = Hearing(heard.append)
+    hearing = ThinkingFilter(heard.append)
     for letter in text:
         hearing.add(letter)
     hearing.finish(whole)
@@ -159,7 +159,7 @@ def test_text_that_comes_a_letter_at_a_time_is_heard_without_its_thinking(text):
 
 def test_a_character_sent_in_two_halves_is_heard_whole():
     heard = []
-    hearing = Hearing(heard.append)
+    hearing = ThinkingFilter(heard.append)
     hearing.add("a\ud83d")
     hearing.add("\ude42")
     assert heard == ["a", "🙂"]

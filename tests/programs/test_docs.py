@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from sparring.cli.main import main
-from tests.harness import APPROVAL, answer, is_critic, turn_number
-from tests.programs.fields import fields, runs, submits, uses
+from tests.support.program_replies import fields, runs, submits, uses
+from tests.support.rig import APPROVAL, answer, is_critic, turn_number
 
 DOCS = Path(__file__).parents[2] / "docs"
 pytestmark = pytest.mark.slow

@@ -6,8 +6,8 @@ import pytest
 
 from sparring.records import Outcome, SparringError
 from sparring.tasks.long_context import ledger_seeds
-from tests.harness import RIGHT, answer, turn_number
-from tests.programs.fields import kinds, runs
+from tests.support.program_replies import kinds, runs
+from tests.support.rig import RIGHT, answer, turn_number
 
 EXPLORER = ("protocol=nudge", "protocol.revisions=0", "programs.proposer.module=RLM")
 DONE = runs(f"SUBMIT({answer(RIGHT)!r})")

@@ -4,11 +4,11 @@ from pathlib import Path
 import dspy
 import pytest
 
-from sparring.engine import batching
+from sparring.engine.calls import batching
 from sparring.records import Grade, Outcome, SparringError, Stop
-from tests.harness import APPROVAL, RIGHT, WRONG, answer, is_critic, turn_number
-from tests.programs.fields import fields, kinds, submits, uses
-from tests.standin import Answer, Fault
+from tests.support.program_replies import fields, kinds, submits, uses
+from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, turn_number
+from tests.support.standin import Answer, Fault
 
 ALONE = ("protocol=nudge", "protocol.revisions=0")
 OWN_PROGRAM = """

@@ -10,9 +10,9 @@ from sparring.api.config import compose
 from sparring.api.export import ExportSettings, export
 from sparring.programs.toolbox import measure
 from sparring.records import Grade
-from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer, turn_number
-from tests.pictures import picture
-from tests.programs.fields import result_in, runs, submits, uses
+from tests.support.pictures import picture
+from tests.support.program_replies import result_in, runs, submits, uses
+from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, answer, turn_number
 
 ONE_SPLIT = ("dataset.splits.validation=0", "dataset.splits.test=0")
 ALONE = ("protocol=nudge", "protocol.revisions=0", *ONE_SPLIT)

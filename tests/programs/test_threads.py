@@ -8,8 +8,8 @@ import pytest
 
 from sparring.engine import bridge
 from sparring.records import SparringError
-from tests.harness import RIGHT, answer
-from tests.programs.fields import fields, kinds, submits, uses
+from tests.support.program_replies import fields, kinds, submits, uses
+from tests.support.rig import RIGHT, answer
 
 ALONE = ("protocol=nudge", "protocol.revisions=0")
 OWN_PROGRAM = '''

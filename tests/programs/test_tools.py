@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from sparring.programs.toolbox import calculate, count_letter, measure
-from tests.harness import RIGHT, answer, seed_number, turn_number, wait_until
-from tests.programs.fields import kinds, result_in, submits, uses
-from tests.standin import Fault
+from tests.support.program_replies import kinds, result_in, submits, uses
+from tests.support.rig import RIGHT, answer, seed_number, turn_number, wait_until
+from tests.support.standin import Fault
 
 OWN_TOOLS = '''
 import threading

@@ -3,9 +3,9 @@
 import pytest
 
 from sparring.records import Outcome
-from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer
-from tests.protocols.voices import heard_from, roles, voices
-from tests.standin import Answer
+from tests.support.protocol_replies import heard_from, roles, voices
+from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, answer
+from tests.support.standin import Answer
 
 
 def test_best_of_n_samples_afresh_until_one_passes(rig):

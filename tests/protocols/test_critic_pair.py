@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from sparring.curate.case import Case
+from sparring.curate.groups import SeedGroup
 from sparring.curate.recheck import recheck
 from sparring.records import Act, Grade, Outcome, Stop
-from tests.curate.debates import GRADER, ONE_SPLIT, Built
-from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer, is_critic, right_at_once
-from tests.standin import Answer, Fault
+from tests.support.debates import GRADER, ONE_SPLIT, Built
+from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, answer, is_critic, right_at_once
+from tests.support.standin import Answer, Fault
 
 LADDER = [{"kind": "word_ladder", "words": 10}]
 PURE = "protocol.referee=false"
@@ -102,7 +102,7 @@ def test_an_answer_that_cannot_be_read_is_asked_for_alone_and_keeps_its_working(
     built = Built(rig.out / "dataset")
     assert built.targets() == ["Three crates of 50 and ten loose.\n\nFinal answer: 160"]
     assert result.statistics.passed_at_once == 1 and [row["label"] for row in built.rows("kto")] == [True]
-    assert recheck(Case([transcript], GRADER)).flips == []
+    assert recheck(SeedGroup([transcript], GRADER)).flips == []
 
 
 def test_an_answer_that_changes_when_asked_for_does_not_vouch_for_the_working(rig):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sparring.records import Act, Outcome, SparringError
-from tests.protocols.voices import fields_asked, heard_from, roles, voices
+from tests.support.protocol_replies import fields_asked, heard_from, roles, voices
 
 
 def plans(**by_leader):

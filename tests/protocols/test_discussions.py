@@ -5,11 +5,11 @@ import asyncio
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.settings import RunSettings
 from sparring.records import Act, Outcome, SparringError
-from tests.harness import RIGHT, answer
-from tests.protocols.voices import fields_asked, heard_from, roles, voices
-from tests.standin import Answer
+from sparring.runs.settings import RunSettings
+from tests.support.protocol_replies import fields_asked, heard_from, roles, voices
+from tests.support.rig import RIGHT, answer
+from tests.support.standin import Answer
 
 ROUND = ["antithesis", "synthesis", "critic"]
 PANEL = ["science", "philosophy", "humour", "synthesis", "critic"]

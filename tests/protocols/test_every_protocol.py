@@ -9,9 +9,9 @@ import datasets
 import pytest
 
 from sparring.records import Act, Outcome, SparringError
-from tests.harness import answer
-from tests.protocols.voices import fields_asked, voices
-from tests.standin import Fault
+from tests.support.protocol_replies import fields_asked, voices
+from tests.support.rig import answer
+from tests.support.standin import Fault
 
 PROTOCOLS = sorted(
     {path.name.removesuffix(".yaml") for path in files("sparring.conf").joinpath("protocol").iterdir()} - {"custom"}

@@ -4,7 +4,7 @@ import pytest
 
 from sparring.protocols.conditions import holds
 from sparring.records import Outcome, SparringError
-from tests.protocols.voices import fields_asked, heard_from, roles, voices
+from tests.support.protocol_replies import fields_asked, heard_from, roles, voices
 
 LOOP = "+protocol.nodes.wary.edges=[{to:rater}]"
 

@@ -9,17 +9,17 @@ from rich.console import Console
 
 from sparring.api.config import compose
 from sparring.api.report import ReportSettings, report
-from sparring.api.stored import runs_in
 from sparring.cli import report as front
 from sparring.cli import terminal
 from sparring.curate.exclusions import set_excluded
 from sparring.records import SparringError
-from tests.browser import chromium
-from tests.harness import RIGHT, WRONG, answer, seed_number, wait_until
+from sparring.runs.stored import runs_in
 from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
-from tests.protocols.voices import voices
-from tests.report.runs import Reported, debate, each, store
-from tests.standin import Fault
+from tests.support.browser import chromium
+from tests.support.protocol_replies import voices
+from tests.support.report_runs import Reported, debate, each, store
+from tests.support.rig import RIGHT, WRONG, answer, seed_number, wait_until
+from tests.support.standin import Fault
 
 HOSTILE = "<script>alert(1)</script><img src=x>'\"[red]{{ 7*7 }}${oc.env:HOME}{answer}"
 

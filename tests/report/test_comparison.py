@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from sparring.records import Outcome
-from tests.report.runs import Reported, debate, each, store
+from tests.support.report_runs import Reported, debate, each, store
 
 SEEDS, FIRST, SECOND = range(40), range(20), range(20, 40)
 

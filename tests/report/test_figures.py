@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sparring.records import Act, Outcome, Status, Stop, Verdict, parquet
 from sparring.report import frames
 from sparring.report.counts import statistics_of
-from tests.report.runs import Reported, debate, each, store
+from tests.support.report_runs import Reported, debate, each, store
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.report.runs import Reported, each, store
+from tests.support.report_runs import Reported, each, store
 
 
 @pytest.fixture

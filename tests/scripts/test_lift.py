@@ -3,19 +3,19 @@ import json
 import pytest
 
 from scripts.lift import prompts, steps
-from scripts.lift.summary import Sitting, report
-from sparring.learn.student.exam import Answered
+from scripts.lift.summary import Result, report
+from sparring.learn.student.evaluation import Answered
 from sparring.records import SparringError
-from tests.harness import right_at_once
+from tests.support.rig import right_at_once
 
 
-def sitting(arm, passes, tokens=0):
-    return Sitting(arm, tokens, [Answered("", "two words", number < passes, ()) for number in range(100)])
+def result(arm, passes, tokens=0):
+    return Result(arm, tokens, [Answered("", "two words", number < passes, ()) for number in range(100)])
 
 
 def test_the_figures(tmp_path):
-    sittings = [sitting("base", 10), sitting("best_of_n", 30, 9), sitting("sparring", 35, 9), sitting("sparring", 45)]
-    summary = report(sittings, tmp_path / "lift.json")
+    results = [result("base", 10), result("best_of_n", 30, 9), result("sparring", 35, 9), result("sparring", 45)]
+    summary = report(results, tmp_path / "lift.json")
     rates = {"base": [0.1], "best_of_n": [0.3], "sparring": [0.35, 0.45]}
     assert json.loads((tmp_path / "lift.json").read_text()) == rates
     assert "best_of_n: +10.0%" in summary and "best_of_n's: 1.50" in summary
@@ -23,7 +23,7 @@ def test_the_figures(tmp_path):
 
 def test_arms_are_not_compared_if_ours_spent_more(tmp_path):
     with pytest.raises(SparringError, match="more tokens"):
-        report([sitting("base", 1), sitting("best_of_n", 2, 9), sitting("sparring", 3, 10)], tmp_path / "lift.json")
+        report([result("base", 1), result("best_of_n", 2, 9), result("sparring", 3, 10)], tmp_path / "lift.json")
     assert not list(tmp_path.iterdir())
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from sparring.records import SparringError
 from sparring.tasks import read_seeds
-from tests.tasks.helpers import read, task
+from tests.support.seed_files import read, task
 
 DOCUMENT = 'A "long" line, with é.\n' * 230_000  # over 5 MB
 

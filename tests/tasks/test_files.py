@@ -8,7 +8,7 @@ import pytest
 
 from sparring.records import Seed, SparringError
 from sparring.tasks import read_seeds, text
-from tests.tasks.helpers import read, task
+from tests.support.seed_files import read, task
 
 ROWS = [{"prompt": "Café, or\nnot?", "answer": "007"}, {"prompt": 'Say "no"; twice', "answer": "NA"}]
 JSONL = "".join(json.dumps(row) + "\n" for row in ROWS)

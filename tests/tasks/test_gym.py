@@ -3,7 +3,7 @@ import pytest
 from sparring.checks import Grader
 from sparring.records import SparringError
 from sparring.tasks import read_seeds
-from tests.tasks.helpers import task
+from tests.support.seed_files import task
 
 pytest.importorskip("reasoning_gym")
 

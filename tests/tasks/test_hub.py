@@ -8,7 +8,7 @@ import pytest
 from sparring.curate.filters.overlap import Overlap
 from sparring.records import Seed, SparringError
 from sparring.tasks import read_seeds
-from tests.tasks.helpers import read, task
+from tests.support.seed_files import read, task
 
 CARD = """---
 configs:

@@ -10,8 +10,8 @@ import pytest
 
 from sparring.records import Image, SparringError
 from sparring.tasks import hub, images, read_seeds
-from tests.pictures import picture
-from tests.tasks.helpers import read, task
+from tests.support.pictures import picture
+from tests.support.seed_files import read, task
 
 RED, BLUE = Image("image/png", picture()), Image("image/jpeg", picture("blue", "JPEG"))
 

@@ -6,7 +6,7 @@ import pytest
 from sparring.checks import Grader
 from sparring.records import SparringError
 from sparring.tasks import questions, read_seeds
-from tests.tasks.helpers import task
+from tests.support.seed_files import task
 
 
 def asked(count, seed=0):

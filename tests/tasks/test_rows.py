@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.tasks import read_seeds, values
-from tests.tasks.helpers import read, task
+from tests.support.seed_files import read, task
 
 COUNT = {"kind": "word_count", "max": 5}
 

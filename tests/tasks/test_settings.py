@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.tasks.helpers import task
+from tests.support.seed_files import task
 
 REQUIRED = {
     "sentences": {},

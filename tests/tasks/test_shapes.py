@@ -8,7 +8,7 @@ import pytest
 
 from sparring.records import Message, Seed, SparringError
 from sparring.tasks import read_seeds
-from tests.tasks.helpers import read, task
+from tests.support.seed_files import read, task
 
 Q, METALS = "Which is a metal?", ["Neon", "Iron", "Chalk"]
 ASKED = f"{Q}\n\nA) Neon\nB) Iron\nC) Chalk"

@@ -6,7 +6,7 @@ import pytest
 
 from sparring.records import SparringError
 from sparring.tasks import workbook
-from tests.tasks.helpers import read
+from tests.support.seed_files import read
 
 
 @pytest.fixture

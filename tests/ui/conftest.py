@@ -1,3 +1,3 @@
-from tests.ui.pages import viewer
+from tests.support.pages import viewer
 
 __all__ = ["viewer"]

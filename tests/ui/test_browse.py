@@ -3,13 +3,13 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from sparring.api.view import sources
-from sparring.api.view.reader import Reader, Search
 from sparring.curate.exclusions import excluded_in
 from sparring.records import Image, Seed, Step
 from sparring.records.files import locked
+from sparring.ui.backend import sources
+from sparring.ui.backend.reader import Reader, Search
 from sparring.ui.markup import picture
-from tests.curate.debates import (
+from tests.support.debates import (
     APPROVE,
     RIGHT,
     WRONG,
@@ -22,7 +22,7 @@ from tests.curate.debates import (
     store_run,
     tagged,
 )
-from tests.ui.pages import HOSTILE, Tab, journalled, open_journal, write_to
+from tests.support.pages import HOSTILE, Tab, journalled, open_journal, write_to
 
 FOOLED = Debate(five_words("lake")).propose(tagged(WRONG)).review(APPROVE).end()
 PLAIN = Debate(any_river()).propose(tagged(RIGHT, "Die STRASSE, 河."), model="other/model").end()

@@ -16,11 +16,11 @@ import pytest
 from sparring.curate.exclusions import excluded_in
 from sparring.records import SparringError
 from sparring.ui.server import serve
-from tests.browser import chromium
-from tests.curate.debates import mended
-from tests.harness import RIGHT, WRONG, answer, is_critic, seed_number, wait_until
-from tests.standin import Answer
-from tests.ui.pages import HOSTILE, journalled, viewer_of
+from tests.support.browser import chromium
+from tests.support.debates import mended
+from tests.support.pages import HOSTILE, journalled, viewer_of
+from tests.support.rig import RIGHT, WRONG, answer, is_critic, seed_number, wait_until
+from tests.support.standin import Answer
 
 # Whatever the user's own Streamlit setup says. And the server may connect to nothing but this machine.
 CARELESS = {

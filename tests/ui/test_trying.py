@@ -8,12 +8,12 @@ import pytest
 import sparring
 from sparring.api.ask.live import Live
 from sparring.api.ask.query import task_for
-from sparring.api.view.trial import SAVED_IN, Trial
 from sparring.records.parquet import read_transcripts
-from tests.harness import RIGHT, answer, right_at_once, wait_until
-from tests.protocols.voices import voices
-from tests.standin import Answer, Fault
-from tests.ui.pages import HOSTILE, Tab, viewer_of
+from sparring.ui.backend.try_form import SAVED_IN, TryForm
+from tests.support.pages import HOSTILE, Tab, viewer_of
+from tests.support.protocol_replies import voices
+from tests.support.rig import RIGHT, answer, right_at_once, wait_until
+from tests.support.standin import Answer, Fault
 
 QUESTION = "-Is it \"right\", or 'wrong', that a=b? ${oc.env:HOME} $(date) é\nSay why."
 SLOW = Answer("word " * 2000, pause_s=0.02)
@@ -68,7 +68,7 @@ def test_no_rerun_or_second_tab_pays_again_and_stop_closes_the_connection(tab, v
     tab.click("start")
     wait_until(lambda: len(viewer.live.speeches) == 2 and viewer.live.speeches[1].pieces)
     other.click("start")
-    viewer.start(Trial(question="A third?", models={"proposer": "claude"}))
+    viewer.start(TryForm(question="A third?", models={"proposer": "claude"}))
     assert "word" in tab.reload().text and "word" in other.text and tab.app.button(key="start").disabled
     other.click("stop")
     wait_until(lambda: rig.calls[1].disconnected, 10)

@@ -8,12 +8,9 @@ from typing import Any
 
 import msgspec
 
-from sparring.api.choices import Tree, chosen, chosen_in, is_among, leaves, put
-from sparring.api.named_checkers import note_named, was_named
-from sparring.api.stored import has_transcripts, runs_in
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
-from sparring.curate.build import build_from_cases, check_settings, needs_regrading
+from sparring.curate.build import build_from_groups, check_settings, needs_regrading
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.stored_verdicts import StoredVerdicts
 from sparring.curate.summary import SUMMARY_FILE
@@ -21,6 +18,9 @@ from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.records.stored_config import read_config
+from sparring.runs.choices import Tree, chosen, chosen_in, is_among, leaves, put
+from sparring.runs.named_checkers import note_named, was_named
+from sparring.runs.stored import has_transcripts, runs_in
 
 _log = logging.getLogger(__name__)
 # Merged runs keep out all that any of them kept out.
@@ -93,8 +93,8 @@ def export(settings: ExportSettings, command: str, tell: Callable[[str], None] =
             (exclusions.reading(run, read_transcripts(run)), graders[how.checker])
             for run, how in zip(runs, checking, strict=True)
         ]
-        cases = held.enter_context(closing(merged(sources, out)))
-        summary = build_from_cases(cases, exclusions, dataset, wanted, command, regrade=regrade)
+        groups = held.enter_context(closing(merged(sources, out)))
+        summary = build_from_groups(groups, exclusions, dataset, wanted, command, regrade=regrade)
         return Exported(dataset, summary, inherited)
 
 

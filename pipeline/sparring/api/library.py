@@ -12,10 +12,10 @@ from sparring.api.ask.folder import in_own_folder
 from sparring.api.ask.query import Checks, task_for
 from sparring.api.config import compose
 from sparring.api.run import RunResult
-from sparring.api.settings import RunSettings
 from sparring.engine.progress import Progress
 from sparring.records import SparringError, Transcript
 from sparring.records.parquet import read_transcripts
+from sparring.runs.settings import RunSettings
 
 Result = TypeVar("Result")
 

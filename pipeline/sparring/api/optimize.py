@@ -9,21 +9,16 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from sparring.api.finding import as_stored, folder_of, identity_in, same_run
-from sparring.api.folder import explained, store_settings
 from sparring.api.optimize_settings import OptimizeSettings
-from sparring.api.rebuying import retuning_notice
-from sparring.api.run_log import SittingLog, logging_to
-from sparring.api.setup import casting_of, completed, job_of
 from sparring.checks import Grader
-from sparring.engine.job import Casting, Job, Sitting
-from sparring.engine.journal import Journal
-from sparring.engine.latch import Latch
-from sparring.engine.process import Watcher, drive
+from sparring.engine.process import ProgressReporter, drive
+from sparring.engine.session import Job, SeatConfig, Session
+from sparring.engine.stop import StopSignal
+from sparring.engine.store.journal import Journal
 from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
-from sparring.learn.tuning.arena import WRITER, Arena
-from sparring.learn.tuning.chatter import chatter_to
 from sparring.learn.tuning.comparison import Comparison
+from sparring.learn.tuning.dspy_output import chatter_to
+from sparring.learn.tuning.rollouts import WRITER, RolloutRunner
 from sparring.learn.tuning.seeds import Counts, Seeds, seeds_of_task, seeds_of_trainset
 from sparring.learn.tuning.settings import Bootstrap, Mipro
 from sparring.models.settings import resolve
@@ -34,6 +29,11 @@ from sparring.records.digest import digest
 from sparring.records.extras import require
 from sparring.records.files import locked, replacing
 from sparring.records.wording import usd
+from sparring.runs.finding import as_stored, folder_of, identity_in, same_run
+from sparring.runs.folder import explained, store_settings
+from sparring.runs.log import SessionLog, logging_to
+from sparring.runs.rebuying import retuning_notice
+from sparring.runs.setup import completed, job_of, seat_config_of
 
 if TYPE_CHECKING:
     from sparring.learn.tuning.optimization import Tuning
@@ -58,24 +58,24 @@ class OptimizeResult:
     calls: int  # bought this time
 
 
-def optimize(settings: OptimizeSettings, watcher: Watcher) -> OptimizeResult:
+def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> OptimizeResult:
     if isinstance(settings.optimizer, Mipro):
         require("optuna", "mipro")
     with Grader(settings.task.checker, settings.task.checker_timeout_s) as grader:
         settings, seeds = _with_seeds(settings, grader)
-        job = job_of(settings, watcher.tell)
+        job = job_of(settings, reporter.tell)
         _refuse_unsuited(settings, job, seeds, grader)
         folder = _folder(settings, job)
-        settings, job = as_stored(folder, settings, job, watcher.tell)
-        tuning = _tuning(settings, job, seeds, watcher)
-        with _opened(folder, settings, job, grader, watcher) as sitting:
-            _announce(tuning, job, folder, watcher)
-            arena = Arena(sitting, tuning.writer, tuning.work)
+        settings, job = as_stored(folder, settings, job, reporter.tell)
+        tuning = _tuning(settings, job, seeds, reporter)
+        with _opened(folder, settings, job, grader, reporter) as session:
+            _announce(tuning, job, folder, reporter)
+            runner = RolloutRunner(session, tuning.writer, tuning.work)
             with chatter_to(folder / "optimizer.log"):
-                drive(arena, sitting, log := SittingLog(sitting, watcher))
-            log.stopped(stopped := sitting.latch.reason)
+                drive(runner, session, log := SessionLog(session, reporter))
+            log.stopped(stopped := session.stop_signal.reason)
             tuned = None if stopped else _written(tuning, folder, settings)
-            return OptimizeResult(folder, tuned, stopped, sitting.journal.spent_usd, sitting.progress.calls)
+            return OptimizeResult(folder, tuned, stopped, session.journal.spent_usd, session.progress.calls)
 
 
 def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettings, Seeds]:
@@ -99,7 +99,7 @@ def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettin
 
 
 def _refuse_unsuited(settings: OptimizeSettings, job: Job, seeds: Seeds, grader: Grader) -> None:
-    seats = {role: (seat.spec, seat.access) for role, seat in job.cast.items()}
+    seats = {role: (seat.spec, seat.access) for role, seat in job.seats.items()}
     passing = refusing_blind_seats(seeds.tuning + seeds.held_out, seats)
     list(suited_by(settings.prompts_file, passing, grader) if settings.prompts_file else passing)
     if isinstance(settings.optimizer, Bootstrap) and not any(map(grader.covers, seeds.tuning)):
@@ -109,27 +109,29 @@ def _refuse_unsuited(settings: OptimizeSettings, job: Job, seeds: Seeds, grader:
         )
 
 
-def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, watcher: Watcher) -> "Tuning":
-    seats = [role for role in job.cast if role != MARKER]  # a judge tuned on its own marks would learn to flatter
+def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, reporter: ProgressReporter) -> "Tuning":
+    seats = [role for role in job.seats if role != MARKER]  # a judge tuned on its own marks would learn to flatter
     if unknown := [role for role in settings.tune or () if role not in seats]:
         raise SparringError(f"tune: there is no seat {unknown[0]!r} to tune. There are: {', '.join(seats)}.")
     roles = [role for role in seats if role in (settings.tune or seats)]
     start = read_prompts_file(settings.prompts_file) if settings.prompts_file else PromptsFile(seats={})
-    writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, watcher)
+    writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, reporter)
     from sparring.learn.tuning.optimization import Tuning  # it loads all of DSPy
 
-    return Tuning(settings.optimizer, roles, seeds, settings.samples, start, writer, watcher.tell)
+    return Tuning(settings.optimizer, roles, seeds, settings.samples, start, writer, reporter.tell)
 
 
-def _writer(settings: OptimizeSettings, watcher: Watcher) -> Casting:
+def _writer(settings: OptimizeSettings, reporter: ProgressReporter) -> SeatConfig:
     judge = settings.judge or settings.proposer
     model = settings.writer or (settings.proposer if resolve(judge, settings.models).short_prompts else judge)
     try:
-        writer = casting_of(WRITER, Role("common", "judge"), replace(settings, seats={WRITER: model}), watcher.tell)
+        writer = seat_config_of(
+            WRITER, Role("common", "judge"), replace(settings, seats={WRITER: model}), reporter.tell
+        )
     except SparringError as error:
         raise SparringError(f"writer: {error}") from error
     if writer.spec.short_prompts:
-        watcher.tell(f"{writer.spec.settings.id} is small, and will write poor instructions. `writer` names another.")
+        reporter.tell(f"{writer.spec.settings.id} is small, and will write poor instructions. `writer` names another.")
     return writer
 
 
@@ -148,30 +150,37 @@ def _folder(settings: OptimizeSettings, job: Job) -> Path:
 
 
 @contextmanager
-def _opened(folder: Path, settings: OptimizeSettings, job: Job, grader: Grader, watcher: Watcher) -> Iterator[Sitting]:
-    latch = Latch()
-    with explained(folder, latch), locked(folder), closing(Journal(folder, latch)) as journal, logging_to(folder):
+def _opened(
+    folder: Path, settings: OptimizeSettings, job: Job, grader: Grader, reporter: ProgressReporter
+) -> Iterator[Session]:
+    stop_signal = StopSignal()
+    with (
+        explained(folder, stop_signal),
+        locked(folder),
+        closing(Journal(folder, stop_signal)) as journal,
+        logging_to(folder),
+    ):
         journal.claim(identity := {"command": "optimize", **identity_in(folder, settings, job)})
         journal.commit()
         store_settings(folder, settings)
         if notice := retuning_notice(folder, identity):
-            watcher.tell(notice)
+            reporter.tell(notice)
         journal.set_room_aside(job.concurrency)
-        yield Sitting(job, journal, grader, latch)
+        yield Session(job, journal, grader, stop_signal)
 
 
-def _announce(tuning: "Tuning", job: Job, folder: Path, watcher: Watcher) -> None:
-    models = [*job.cast.values(), *filter(None, [tuning.writer])]
-    paid = not all(casting.tariff.is_free for casting in models)
-    watcher.tell(
+def _announce(tuning: "Tuning", job: Job, folder: Path, reporter: ProgressReporter) -> None:
+    models = [*job.seats.values(), *filter(None, [tuning.writer])]
+    paid = not all(seat_config.pricing.is_free for seat_config in models)
+    reporter.tell(
         f"Tuning {', '.join(tuning.roles)} with {tuning.optimizer.name} on {len(tuning.seeds.tuning):,} seeds, "
         f"with {len(tuning.seeds.held_out):,} held out"
         + (f"; {tuning.writer.spec.settings.id} writes" if tuning.writer else "")
         + (f"; at most {usd(job.cap_usd)}" if paid and job.cap_usd is not None else "")
         + f"\nFolder: {folder}"
     )
-    if any(casting.spec.settings.batch for casting in models):
-        watcher.tell("An optimiser waits for each reply, so no batches are used, and calls cost their full price.")
+    if any(seat_config.spec.settings.batch for seat_config in models):
+        reporter.tell("An optimiser waits for each reply, so no batches are used, and calls cost their full price.")
 
 
 def _written(tuning: "Tuning", folder: Path, settings: OptimizeSettings) -> Tuned:

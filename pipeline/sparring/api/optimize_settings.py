@@ -4,8 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from sparring.api.settings import RunSettings
 from sparring.learn.tuning.settings import Optimizer, SeedCounts
+from sparring.runs.settings import RunSettings
 
 
 class OptimizeSettings(RunSettings, frozen=True):

@@ -10,25 +10,25 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.api.finding import as_stored, folder_of
 from sparring.api.first_prompt import first_task, written_out
-from sparring.api.folder import opened
 from sparring.api.run import batch_rounds, debate, decode_transcript
-from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, job_of
-from sparring.api.sweep.record import read_record
 from sparring.checks import Grader
 from sparring.curate import build_dataset
-from sparring.engine.agenda import Agenda, Entry
-from sparring.engine.debate import LiveDebate
-from sparring.engine.exposure import AT_RISK
-from sparring.engine.job import Casting, Job, Sitting
-from sparring.engine.journal import Purchase
-from sparring.engine.process import INTERRUPTED, Watcher
+from sparring.engine.calls.exposure import AT_RISK
+from sparring.engine.debate.state import LiveDebate
+from sparring.engine.process import INTERRUPTED, ProgressReporter
+from sparring.engine.session import Job, SeatConfig, Session
+from sparring.engine.store.journal import CallRecord
+from sparring.engine.store.queue import WorkItem, WorkQueue
 from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.counts import statistics_of
 from sparring.report.statistics import Statistics
+from sparring.runs.finding import as_stored, folder_of
+from sparring.runs.folder import opened
+from sparring.runs.settings import RunSettings
+from sparring.runs.setup import completed, job_of
+from sparring.runs.sweep_record import read_record
 
 _TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
 _SEEDS_TO_PROBE = 3
@@ -48,26 +48,26 @@ class Plan:
     advice: list[str]
 
 
-def plan(settings: RunSettings, watcher: Watcher, command: str, *, in_sweep: bool = False) -> Plan:
+def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_sweep: bool = False) -> Plan:
     settings = completed(settings)
-    job = job_of(settings, watcher.tell)
+    job = job_of(settings, reporter.tell)
     folder = folder_of(settings, job)
-    settings, job = as_stored(folder, settings, job, watcher.tell)
-    with opened(folder, settings, _for_pilot(job), command, watcher) as (sitting, agenda):
+    settings, job = as_stored(folder, settings, job, reporter.tell)
+    with opened(folder, settings, _for_pilot(job), command, reporter) as (session, queue):
         if in_sweep:
-            sitting.budget.keep_to(read_record(folder).share_usd)
+            session.budget.keep_to(read_record(folder).share_usd)
         else:
-            watcher.tell(_first_request(agenda.first(), sitting))
-        available = agenda.size
-        agenda.keep_sample(settings.pilot, among_first=job.target or available)
-        advice = _probe_checker(sitting.grader, agenda) if settings.task.checker else []
-        watcher.tell(f"Piloting {agenda.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
-        if stopped := debate(sitting, agenda, watcher):
+            reporter.tell(_first_request(queue.first(), session))
+        available = queue.size
+        queue.keep_sample(settings.pilot, among_first=job.target or available)
+        advice = _probe_checker(session.grader, queue) if settings.task.checker else []
+        reporter.tell(f"Piloting {queue.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
+        if stopped := debate(session, queue, reporter):
             raise KeyboardInterrupt if stopped == INTERRUPTED else SparringError(stopped)
-        pilot = list(map(decode_transcript, agenda.transcripts()))
+        pilot = list(map(decode_transcript, queue.transcripts()))
         with tempfile.TemporaryDirectory() as scratch:
-            dataset = build_dataset(pilot, Path(scratch, "dataset"), settings.dataset, sitting.grader, command)
-        seconds = agenda.seconds_by_model()
+            dataset = build_dataset(pilot, Path(scratch, "dataset"), settings.dataset, session.grader, command)
+        seconds = queue.seconds_by_model()
     statistics, debates = statistics_of(pilot), available
     if job.target is not None and statistics.verified:
         debates = min(available, math.ceil(job.target * len(pilot) / statistics.verified))
@@ -95,7 +95,7 @@ class _Asked(BaseException):
 class _DryRun(LiveDebate):
     first: tuple[str, Request] | None = None
 
-    async def reply(self, call: str, role: str, request: Request) -> Purchase:
+    async def reply(self, call: str, role: str, request: Request) -> CallRecord:
         self.first = self.first or (role, request)
         raise _Asked
 
@@ -104,10 +104,10 @@ class _DryRun(LiveDebate):
             await self.play()
 
 
-def _first_request(entry: Entry, sitting: Sitting) -> str:
+def _first_request(item: WorkItem, session: Session) -> str:
     """Plays the debate up to its first call, which is not made."""
-    debate = _DryRun(entry, sitting, {}, {})
-    if not any(casting.program for casting in sitting.job.cast.values()):  # a program words its own requests
+    debate = _DryRun(item, session, {}, {})
+    if not any(seat_config.program for seat_config in session.job.seats.values()):  # a program words its own requests
         asyncio.run(debate.until_first_call())
     if debate.first is None:
         return first_task(debate.seed)
@@ -118,18 +118,18 @@ def _first_request(entry: Entry, sitting: Sitting) -> str:
 def _for_pilot(job: Job) -> Job:
     """A pilot should not take days, so it makes direct calls even where the run will use batches."""
 
-    def direct(casting: Casting) -> Casting:
-        settings = msgspec.structs.replace(casting.spec.settings, batch=False)
-        return replace(casting, spec=replace(casting.spec, settings=settings))
+    def direct(seat_config: SeatConfig) -> SeatConfig:
+        settings = msgspec.structs.replace(seat_config.spec.settings, batch=False)
+        return replace(seat_config, spec=replace(seat_config.spec, settings=settings))
 
-    return replace(job, target=None, cast={role: direct(casting) for role, casting in job.cast.items()})
+    return replace(job, target=None, seats={role: direct(seat_config) for role, seat_config in job.seats.items()})
 
 
-def _probe_checker(grader: Grader, agenda: Agenda) -> list[str]:
+def _probe_checker(grader: Grader, queue: WorkQueue) -> list[str]:
     """A checker that passes nonsense would poison the dataset, so it is tried before any call."""
     advice = {}
-    for entry in islice(agenda.unfinished(), _SEEDS_TO_PROBE):
-        seed = msgspec.json.decode(entry.seed_json, type=Seed)
+    for item in islice(queue.unfinished(), _SEEDS_TO_PROBE):
+        seed = msgspec.json.decode(item.seed_json, type=Seed)
         for name, answer in (("an empty answer", ""), ("the prompt itself as the answer", seed.prompt)):
             verdict = grader.probe(seed, answer)
             if verdict.status is Status.PASS:
@@ -141,7 +141,9 @@ def _probe_checker(grader: Grader, agenda: Agenda) -> list[str]:
 
 def _cost_in_run(transcript: Transcript, job: Job) -> float:
     return sum(
-        casting.batch_tariff.cost(turn.usage) if (casting := job.cast[turn.role]).spec.settings.batch else turn.cost_usd
+        seat_config.batch_pricing.cost(turn.usage)
+        if (seat_config := job.seats[turn.role]).spec.settings.batch
+        else turn.cost_usd
         for turn in transcript.turns
         if not turn.borrowed
     )
@@ -155,7 +157,7 @@ def _margin(costs: list[float], debates: int) -> float:
 
 def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float]) -> float:
     """The pilot's share of the run's time, under whichever limit is tightest."""
-    hosted = all(casting.spec.is_hosted for casting in job.cast.values())
+    hosted = all(seat_config.spec.is_hosted for seat_config in job.seats.values())
     # The user's own hardware gets no faster for being sent more calls than the pilot sent.
     limits = [
         sum(seconds_by_model.values()) / (job.concurrency if hosted else min(job.concurrency, statistics.debates))
@@ -163,22 +165,24 @@ def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float
     at_risk = 0.0  # by the average call; only so much may be in flight
     for role, use in statistics.use.items():
         # A long reply, and a prompt's bytes, are about four times the mean.
-        tariff, most_tokens = job.cast[role].tariff, job.cast[role].spec.max_tokens
+        pricing, most_tokens = job.seats[role].pricing, job.seats[role].spec.max_tokens
         read, written = (4 * tokens // max(1, use.calls) for tokens in (use.input_tokens, use.output_tokens))
-        at_risk += tariff.worst(read, min(written, most_tokens)) * use.calls / max(1, statistics.calls)
+        at_risk += pricing.worst(read, min(written, most_tokens)) * use.calls / max(1, statistics.calls)
     limits.append(sum(seconds_by_model.values()) * min(1, at_risk / (AT_RISK * (job.cap_usd or math.inf))))
-    for alias in {casting.spec.alias for casting in job.cast.values()}:
-        roles = [role for role in statistics.use if job.cast[role].spec.alias == alias]
+    for alias in {seat_config.spec.alias for seat_config in job.seats.values()}:
+        roles = [role for role in statistics.use if job.seats[role].spec.alias == alias]
         calls = sum(statistics.use[role].calls for role in roles)
         tokens = sum(statistics.use[role].input_tokens + statistics.use[role].output_tokens for role in roles)
-        for spec in (job.cast[role].spec for role in roles[:1]):
+        for spec in (job.seats[role].spec for role in roles[:1]):
             counted = max(tokens, calls * spec.max_tokens) if spec.provider_name == "openai" else tokens
             limits += [60 * calls / (spec.settings.rpm or math.inf), 60 * counted / (spec.settings.tpm or math.inf)]
     return max(limits)
 
 
 def _thinking_share(job: Job, statistics: Statistics) -> float | None:
-    thinking = sum(use.reasoning_tokens * job.cast[role].tariff.rates(0).output for role, use in statistics.use.items())
+    thinking = sum(
+        use.reasoning_tokens * job.seats[role].pricing.rates(0).output for role, use in statistics.use.items()
+    )
     return thinking / statistics.cost_usd if statistics.cost_usd else None
 
 

@@ -9,16 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.api.config import compose
-from sparring.api.finding import as_stored, folder_of
-from sparring.api.folder import opened
 from sparring.api.run import debate, decode_transcript
-from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, job_of
-from sparring.api.stored import runs_in
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import Splitter
-from sparring.engine.process import Watcher
+from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
 from sparring.learn.playbook import PlaybookSettings, listed_lessons, mistakes_of
 from sparring.protocols import Prompt, SeatPrompts
@@ -28,6 +23,11 @@ from sparring.records.digest import digest
 from sparring.records.files import replacing
 from sparring.records.parquet import read_transcripts
 from sparring.records.stored_config import read_config
+from sparring.runs.finding import as_stored, folder_of
+from sparring.runs.folder import opened
+from sparring.runs.settings import RunSettings
+from sparring.runs.setup import completed, job_of
+from sparring.runs.stored import runs_in
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class _Stored(msgspec.Struct):
     dataset: _Dataset
 
 
-def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
-    runs = runs_in(settings.runs, watcher.tell)
+def distil(settings: PlaybookSettings, reporter: ProgressReporter) -> Playbook:
+    runs = runs_in(settings.runs, reporter.tell)
     mistakes = mistakes_of(chain.from_iterable(map(_train_split, runs)), settings.seat, settings.mistakes)
     if not mistakes:
         raise SparringError(
@@ -56,7 +56,7 @@ def distil(settings: PlaybookSettings, watcher: Watcher) -> Playbook:
         )
     slots = {"seat": settings.seat, "lessons": str(settings.lessons), "mistakes": "\n\n".join(mistakes)}
     out = Path(settings.out).expanduser()
-    answer = _teach(fill(settings.request, slots), out / ".teacher", settings, watcher)
+    answer = _teach(fill(settings.request, slots), out / ".teacher", settings, reporter)
     lessons = listed_lessons(answer.text, whole=answer.stop is Stop.END)[: settings.lessons]
     if not lessons:
         raise SparringError(f"{answer.model} wrote no list of lessons. Try another `teacher` or `seed`.")
@@ -78,7 +78,7 @@ def _train_split(run: Path) -> Iterator[Transcript]:
             yield transcript
 
 
-def _teach(request: str, runs: Path, settings: PlaybookSettings, watcher: Watcher) -> Turn:
+def _teach(request: str, runs: Path, settings: PlaybookSettings, reporter: ProgressReporter) -> Turn:
     seed_file = runs / f"request-{digest(request)[:12]}.jsonl"
     with replacing(seed_file) as draft:
         draft.write_bytes(msgspec.json.encode({"prompt": request}))
@@ -95,13 +95,13 @@ def _teach(request: str, runs: Path, settings: PlaybookSettings, watcher: Watche
             prompts=usual.prompts | {"solver": SeatPrompts(Prompt(cues={"task": "{task}"}))},
         )
     )
-    job = job_of(teaching, watcher.tell)
+    job = job_of(teaching, reporter.tell)
     folder = folder_of(replace(teaching, out=str(runs)), job, in_sweep=True)
     teaching, job = as_stored(folder, teaching, job, _Quiet().tell)
-    with opened(folder, teaching, job, "sparring playbook", _Quiet()) as (sitting, agenda):
-        if stopped := debate(sitting, agenda, watcher):
+    with opened(folder, teaching, job, "sparring playbook", _Quiet()) as (session, queue):
+        if stopped := debate(session, queue, reporter):
             raise SparringError(stopped)
-        transcript = decode_transcript(next(agenda.transcripts()))
+        transcript = decode_transcript(next(queue.transcripts()))
     if not transcript.turns:
         raise SparringError(f"{transcript.detail}. Lower `mistakes`, or try another `teacher`.")
     return transcript.turns[0]

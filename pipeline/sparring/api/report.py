@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparring.api.stored import has_transcripts, runs_in
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.report.files import FIGURES_FILE, PAGE_FILE, require_room
 from sparring.report.statistics import Statistics
+from sparring.runs.stored import has_transcripts, runs_in
 
 if TYPE_CHECKING:
     from sparring.report.contents import Contents
@@ -50,7 +50,7 @@ def report(settings: ReportSettings, tell: Callable[[str], None] = _log.warning)
 def write_report(runs: Sequence[Path], folder: Path) -> Report:
     """Write `report.html` and `report.parquet` in `folder`. Each of `runs` must hold some transcripts."""
     from sparring.report.contents import Contents
-    from sparring.report.writer import write
+    from sparring.report.output import write
 
     require_room(folder, (PAGE_FILE, FIGURES_FILE))
     contents = Contents(list({run.resolve(): run for run in runs}.values()))

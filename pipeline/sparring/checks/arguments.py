@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sized
 
 from sparring.checks.base import Check, Fault, Natural
+from sparring.checks.findings import amount, ordinal, quoted
 from sparring.checks.text import Text, letters
-from sparring.checks.wording import amount, ordinal, quoted
 
 
 class Bounded(Check, frozen=True, kw_only=True):

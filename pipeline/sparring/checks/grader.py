@@ -13,12 +13,12 @@ from typing import Self, TypeVar
 from sparring.checks.answers import read_answer
 from sparring.checks.base import Check, Fault, Form
 from sparring.checks.custom import REJECTED, UserFunction, fingerprint
+from sparring.checks.findings import quoted
 from sparring.checks.gold import final_answer
 from sparring.checks.reviews import read_review
 from sparring.checks.rubric import Rubric, rubric_of
 from sparring.checks.sense import sense_findings
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted
 from sparring.checks.workers import Broke, Workers
 from sparring.records import Review, Seed, SparringError, Status, Turn, Verdict
 from sparring.records.digest import digest

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sparring.checks.wording import word_set
+from sparring.checks.findings import word_set
 
 _NODES = (ast.Expression, ast.Constant, ast.List, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Name, ast.Call)
 _PARTS = (ast.operator, ast.unaryop, ast.Load)

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from sparring.checks.arguments import Bounded, index_of, missing, need_position, word_fault
 from sparring.checks.base import Check, Fault, kind
+from sparring.checks.findings import amount, listed, ordinal
 from sparring.checks.text import Text
-from sparring.checks.wording import amount, listed, ordinal
 from sparring.records import Count
 
 _PI = "31415926535897932384626433832795"  # up to its first 0

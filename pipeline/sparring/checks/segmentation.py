@@ -2,7 +2,7 @@
 
 import re
 
-from sparring.checks.wording import word_set
+from sparring.checks.findings import word_set
 
 _STOP = re.compile(
     r"""

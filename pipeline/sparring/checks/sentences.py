@@ -8,9 +8,9 @@ from msgspec import Meta
 
 from sparring.checks.arguments import index_of, missing, need_position
 from sparring.checks.base import Check, Fault, Form, kind, parse
+from sparring.checks.findings import listed, ordinal
 from sparring.checks.once import once
 from sparring.checks.text import Text
-from sparring.checks.wording import listed, ordinal
 
 
 class PerSentence(Check, frozen=True):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from sparring.checks.base import Fault, Filled, Form, kind
+from sparring.checks.findings import word_set
 from sparring.checks.gold import ANSWER_IS, WRONG, Gold
 from sparring.checks.numbers import NUMBER_WORDS
 from sparring.checks.text import Text, letters, unwrapped, without_latex_text
-from sparring.checks.wording import word_set
 
 _FULL_STOP = re.compile(r"(?:\.|(?<=[a-z]{2})!)\Z")
 _ARTICLE = re.compile(r"^(?:the|an|a) (?=\w\w)")

@@ -7,8 +7,8 @@ from string import ascii_lowercase
 
 from sparring.checks.arguments import Bounded, index_of, missing, need_letters, need_position, word_fault
 from sparring.checks.base import Check, Fault, kind
+from sparring.checks.findings import amount, listed, named, ordinal, quoted
 from sparring.checks.text import Text, letters
-from sparring.checks.wording import amount, listed, named, ordinal, quoted
 
 _VOWELS = "aeiou"
 

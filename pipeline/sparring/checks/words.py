@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from sparring.checks.arguments import Bounded, index_of, missing, need_position, word_fault
 from sparring.checks.base import Check, Fault, kind
+from sparring.checks.findings import amount, listed, named, ordinal, quoted
 from sparring.checks.once import once
 from sparring.checks.text import Text
-from sparring.checks.wording import amount, listed, named, ordinal, quoted
 
 _JOINT = re.compile(r"-|'(?:s|d|m|ll|re|ve)\b")
 

@@ -10,7 +10,7 @@ from sparring.api.config import typed
 from sparring.api.export import ExportSettings, export
 from sparring.cli.dataset_summary import brief, show_dataset
 from sparring.cli.terminal import say, warn
-from sparring.curate.case import Flip
+from sparring.curate.groups import Flip
 from sparring.curate.summary import FLIPS_FILE
 
 FLIPS_SHOWN = 10

@@ -62,6 +62,6 @@ def _name(name: "Name") -> str:
 
 
 def _cell(cell: "Cell | None") -> str:
-    from sparring.report.wording import basis_of, in_full
+    from sparring.report.formatting import basis_of, in_full
 
     return "\n".join(filter(None, [in_full(cell.figure), basis_of(cell.figure), *cell.notes])) if cell else "–"

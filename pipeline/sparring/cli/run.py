@@ -1,7 +1,7 @@
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.api.settings import RunSettings
+from sparring.runs.settings import RunSettings
 
 
 def main(config: DictConfig) -> int:

@@ -73,6 +73,6 @@ def _show_next_steps(result: RunResult) -> None:
         view = "sft" if "sft" in result.dataset.rows else next(iter(result.dataset.rows))
         row("  Load", f"datasets.load_dataset({str(result.folder / 'dataset')!r}, {view!r})")
     row("  Grow", "add a larger task.count to this command: only the new debates are run")
-    if all(casting.spec.is_local for casting in result.job.cast.values()):
+    if all(seat_config.spec.is_local for seat_config in result.job.seats.values()):
         row("  Hosted", 'make plan ARGS="proposer=claude critic=gpt task.count=5000"')
         row("  Yours", 'make run ARGS="task=file task.path=seeds.csv"')

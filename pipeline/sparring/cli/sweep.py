@@ -9,9 +9,6 @@ from hydra.core.config_loader import ConfigLoader
 from omegaconf import DictConfig
 
 from sparring.api.report import write_report
-from sparring.api.sweep.grid import Cell, cells_of
-from sparring.api.sweep.members import Member, Sweep, possible_usd, sweep_of
-from sparring.api.sweep.shares import Treasury
 from sparring.cli.report import show_report
 from sparring.cli.sweep_job import Ending, any_command, run_or_plan
 from sparring.cli.sweep_launch import Launchpad, launchpad
@@ -20,6 +17,9 @@ from sparring.records import SparringError
 from sparring.records.files import locked
 from sparring.records.wording import usd
 from sparring.report.files import require_room
+from sparring.sweep.grid import Cell, cells_of
+from sparring.sweep.members import Member, Sweep, possible_usd, sweep_of
+from sparring.sweep.shares import Treasury
 
 
 def sweep(command: str, perform: Callable[[DictConfig], int], config: DictConfig, loader: ConfigLoader) -> int:

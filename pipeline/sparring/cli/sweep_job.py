@@ -17,18 +17,18 @@ from omegaconf import DictConfig
 from sparring.api.config import typed
 from sparring.api.plan import plan
 from sparring.api.run import SHARE_SPENT, public_command, run
-from sparring.api.settings import RunSettings
-from sparring.api.setup import completed
 from sparring.cli.display import Display
 from sparring.cli.plan_summary import show_plan
 from sparring.cli.run_summary import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
+from sparring.engine.calls.shared_rates import rates_shared_through
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
-from sparring.engine.shared_rates import rates_shared_through
 from sparring.records import SparringError
 from sparring.records.files import replacing
 from sparring.records.secrets import redacted_error
+from sparring.runs.settings import RunSettings
+from sparring.runs.setup import completed
 
 _LOOK_EVERY_S = 0.25
 

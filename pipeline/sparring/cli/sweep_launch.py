@@ -14,9 +14,9 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from sparring.api.sweep.grid import Cell
 from sparring.cli.sweep_job import Desk, Ending, Errands, Work
 from sparring.cli.terminal import warn
+from sparring.sweep.grid import Cell
 
 
 class Launchpad:

@@ -4,16 +4,16 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.api.view.settings import ViewSettings
 from sparring.cli.terminal import say, warn
 from sparring.records.extras import require
+from sparring.ui.backend.settings import ViewSettings
 
 
 def main(config: DictConfig) -> int:
     settings = typed(config, ViewSettings)
     require("streamlit", "ui")
     # Imported only now, so that a mistake in the config is answered at once.
-    from sparring.api.view.viewer import Viewer
+    from sparring.ui.backend.viewer import Viewer
     from sparring.ui.server import serve
 
     for name in settings.runs:

@@ -8,8 +8,8 @@ import msgspec
 import xxhash
 
 from sparring.checks import Grader
-from sparring.curate.case import Case, cases_of
 from sparring.curate.exclusions import Exclusions
+from sparring.curate.groups import SeedGroup, groups_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.summary import CARD_FILE, DROPPED_FOLDER, FLIPS_FILE, SUMMARY_FILE, DatasetSummary, listed_files
 from sparring.records import Transcript
@@ -31,8 +31,8 @@ def build_dataset(
 ) -> DatasetSummary:
     """Replace `folder`, inside a run's own, with the dataset of its transcripts. A seed's debates are adjacent."""
     exclusions = Exclusions(folder)
-    cases = cases_of(exclusions.reading(folder.parent, transcripts), grader)
-    return build_from_cases(cases, exclusions, folder, settings, command, regrade=regrade)
+    groups = groups_of(exclusions.reading(folder.parent, transcripts), grader)
+    return build_from_groups(groups, exclusions, folder, settings, command, regrade=regrade)
 
 
 def needs_regrading(versions: set[str], grader: Grader) -> bool:
@@ -41,8 +41,8 @@ def needs_regrading(versions: set[str], grader: Grader) -> bool:
     return len(versions) > 1 or any(version.partition("+")[2] != own for version in versions)
 
 
-def build_from_cases(
-    cases: Iterable[Case],
+def build_from_groups(
+    groups: Iterable[SeedGroup],
     exclusions: Exclusions,
     folder: Path,
     settings: DatasetSettings,
@@ -57,7 +57,7 @@ def build_from_cases(
 
     moved: list[str] = []
     with rebuilding(folder, listed_files, moved.append, editable=CARD_FILE) as draft:
-        summary = write_rows(map(recheck, cases) if regrade else cases, exclusions, draft, settings)
+        summary = write_rows(map(recheck, groups) if regrade else groups, exclusions, draft, settings)
         if summary.flips:
             summary.warnings.append(
                 f"Today's checks changed {counted(summary.flips, 'label')} of the transcripts. {FLIPS_FILE} lists them."

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from sparring.checks.reviews import gives_a_reason, without_markup
-from sparring.curate.case import Case, Reply
+from sparring.curate.groups import DebateTurn, SeedGroup
 from sparring.curate.settings import DatasetSettings
 from sparring.records import Grade, Stop
 
@@ -20,8 +20,8 @@ class CriticRecords:
     def __init__(self) -> None:
         self._grades: dict[str, Counter[Grade | None]] = defaultdict(Counter)
 
-    def add(self, cases: Iterable[Case]) -> None:
-        for review in (review.turn for case in cases for review in case.reviews if not review.turn.told):
+    def add(self, groups: Iterable[SeedGroup]) -> None:
+        for review in (review.turn for group in groups for review in group.reviews if not review.turn.told):
             self._grades[review.model][review.grade] += 1
 
     def weak(self) -> frozenset[str]:
@@ -37,7 +37,7 @@ def _is_weak(grades: Counter[Grade | None]) -> bool:
     return lead <= _ONE_IN_TWENTY * math.sqrt(sum(0.25 / sum(side) for side in sides))
 
 
-def review_fault(case: Case, reply: Reply) -> str | None:
+def review_fault(group: SeedGroup, reply: DebateTurn) -> str | None:
     """Why a review cannot be held up as right."""
     review = reply.turn.review
     if review is None or review.grade is None:
@@ -46,12 +46,12 @@ def review_fault(case: Case, reply: Reply) -> str | None:
         return f"the review was graded {review.grade}"
     if review.false_findings:
         return "its verdict is right, and a reason that it gives is not"
-    if reply.turn.model in case.weak_critics:
+    if reply.turn.model in group.weak_critics:
         return f"the verdicts of {reply.turn.model} are no better than chance"
     return None
 
 
-def is_sound(case: Case, review: Reply, settings: DatasetSettings) -> bool:
+def is_sound(group: SeedGroup, review: DebateTurn, settings: DatasetSettings) -> bool:
     """Whether a review is right, says why, and is by a model whose words the dataset may teach."""
     is_allowed = settings.filters.allows(review.turn.model) and not review.misled
-    return is_allowed and review_fault(case, review) is None and gives_a_reason(without_markup(review.turn.text))
+    return is_allowed and review_fault(group, review) is None and gives_a_reason(without_markup(review.turn.text))

@@ -27,8 +27,8 @@ def set_excluded(run: Path, debate_id: str, *, excluded: bool) -> None:
     """The list has a lock of its own, because a run in progress holds the folder's."""
     with FileLock(run / f".{FILE_NAME}.lock"):
         ids = excluded_in(run) | {debate_id} if excluded else excluded_in(run) - {debate_id}
-        with replacing(run / FILE_NAME) as draft:
-            draft.write_text("".join(f"{each}\n" for each in sorted(ids)), encoding="utf-8")
+        with replacing(run / FILE_NAME) as candidate:
+            candidate.write_text("".join(f"{each}\n" for each in sorted(ids)), encoding="utf-8")
 
 
 class Exclusions:

@@ -12,7 +12,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sparring.curate.case import Case
+from sparring.curate.groups import SeedGroup
 from sparring.models.interface import base64_of
 from sparring.records import Image
 
@@ -33,14 +33,14 @@ class ImageShelf:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._last: tuple[Case | None, int] = None, NO_IMAGES
+        self._last: tuple[SeedGroup | None, int] = None, NO_IMAGES
         self._places: dict[tuple[str, str], array[int]] = defaultdict(lambda: array("q"))  # by view and split
 
-    def place_of(self, case: Case) -> int:
-        if not case.seed.images:
+    def place_of(self, group: SeedGroup) -> int:
+        if not group.seed.images:
             return NO_IMAGES
-        if self._last[0] is not case:
-            self._last, packed = (case, self._file.tell()), msgspec.msgpack.encode([i.data for i in case.seed.images])
+        if self._last[0] is not group:
+            self._last, packed = (group, self._file.tell()), msgspec.msgpack.encode([i.data for i in group.seed.images])
             self._file.write(len(packed).to_bytes(_SIZE_BYTES))
             self._file.write(packed)
         return self._last[1]

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from sparring.curate.case import Reply
+from sparring.curate.groups import DebateTurn
 from sparring.protocols import Criterion
 
 
-def shortfall(reply: Reply, least: Mapping[Criterion, float | None]) -> str | None:
+def shortfall(reply: DebateTurn, least: Mapping[Criterion, float | None]) -> str | None:
     """Why the marks keep this answer out, if they do. A criterion whose least mark is None is not read."""
     turns = reply.debate.turns
     marks = {turn.criterion: turn for turn in turns if turn.criterion}  # a repair replaces the mark before it

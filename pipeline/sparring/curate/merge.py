@@ -10,7 +10,7 @@ import msgspec
 import xxhash
 
 from sparring.checks import Grader
-from sparring.curate.case import Case
+from sparring.curate.groups import SeedGroup
 from sparring.curate.scratch import scratch_database
 from sparring.curate.stored_verdicts import StoredVerdicts
 from sparring.records import Transcript
@@ -18,12 +18,12 @@ from sparring.records import Transcript
 Run = tuple[Iterable[Transcript], Grader]
 
 
-def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
+def merged(runs: Sequence[Run], scratch: Path) -> Generator[SeedGroup, None, None]:
     """Seeds come in order of first appearance. Runs are sorted on disk under `scratch`, so memory stays flat."""
     if len(runs) == 1:
         transcripts, grader = runs[0]
         for _, debates in groupby(transcripts, attrgetter("seed")):
-            yield _case_of(list(debates), grader)
+            yield _group_of(list(debates), grader)
         return
     # One seed under two checkers is two tasks: their labels cannot be compared.
     graders = list(dict.fromkeys(grader for _, grader in runs))
@@ -37,11 +37,11 @@ def merged(runs: Sequence[Run], scratch: Path) -> Generator[Case, None, None]:
             " ORDER BY seeds.rowid, debates.rowid"
         )
         for (_, number), stored in groupby(rows, itemgetter(0, 1)):
-            yield _case_of([decode(transcript) for *_, transcript in stored], graders[number])
+            yield _group_of([decode(transcript) for *_, transcript in stored], graders[number])
 
 
-def _case_of(debates: list[Transcript], grader: Grader) -> Case:
-    return Case(debates, grader.of(debates) if isinstance(grader, StoredVerdicts) else grader)
+def _group_of(debates: list[Transcript], grader: Grader) -> SeedGroup:
+    return SeedGroup(debates, grader.of(debates) if isinstance(grader, StoredVerdicts) else grader)
 
 
 def _create_tables(database: sqlite3.Connection) -> None:

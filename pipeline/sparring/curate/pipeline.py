@@ -9,34 +9,34 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.curate.case import Case, Draft
 from sparring.curate.critics import CriticRecords
 from sparring.curate.exclusions import Exclusions
-from sparring.curate.filters import draft_filters, row_filters
+from sparring.curate.filters import candidate_filters, row_filters
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.scratch import scratch_database
 from sparring.curate.settings import DatasetSettings
+from sparring.curate.shingles import Shingles, shingles_of, template_of
 from sparring.curate.splits import SPLITS, Splitter, constraint_kinds
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
 from sparring.curate.targets import FalseWorking, Unfit
 from sparring.curate.views import VIEWS, View
-from sparring.curate.wording import Shingles, shingles_of, template_of
 from sparring.curate.writer import RowWriter
 
 WINDOW_DEBATES, WINDOW_CHARACTERS = 512, 32 << 20  # seeds with images or documents reach the second
 
 
 def write_rows(
-    cases: Iterable[Case], exclusions: Exclusions, folder: Path, settings: DatasetSettings
+    groups: Iterable[SeedGroup], exclusions: Exclusions, folder: Path, settings: DatasetSettings
 ) -> DatasetSummary:
     """Fill `folder`, which is new, with every view's shards."""
     with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
         writer = RowWriter(folder, files, balance=settings.filters.balance)
         pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
-        for case in _in_context(cases):
-            if any(debate in exclusions for debate in case.debates):
-                pipeline.exclude(case, exclusions)
-            if case.debates:
-                pipeline.add(case)
+        for group in _in_context(groups):
+            if any(debate in exclusions for debate in group.debates):
+                pipeline.exclude(group, exclusions)
+            if group.debates:
+                pipeline.add(group)
         writer.finish()
     return pipeline.summary()
 
@@ -45,7 +45,7 @@ class _Pipeline:
     def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
         self._settings, self._writer, self._flips = settings, writer, flips
         self._views: dict[str, View] = {name: view for name, view in VIEWS.items() if name in settings.views}
-        self._draft_filters = [*draft_filters(settings.filters).items(), ("balance", writer.surplus)]
+        self._candidate_filters = [*candidate_filters(settings.filters).items(), ("balance", writer.surplus)]
         self._row_filters = list(row_filters(settings.filters, index).items())
         self._splitter = Splitter(settings.splits)
         self._summary = DatasetSummary()
@@ -56,51 +56,53 @@ class _Pipeline:
         self._model_labelled: Counter[str] = Counter()
         self._authors: set[tuple[str, str, str | None]] = set()  # seat, model, checker version
 
-    def add(self, case: Case) -> None:
-        case.split = self._splitter.split_of(case.seed)
-        self._count(case)
+    def add(self, group: SeedGroup) -> None:
+        group.split = self._splitter.split_of(group.seed)
+        self._count(group)
         for name, view in self._views.items():
-            for draft in view.drafts(case, self._settings):
-                draft.view = name
-                self._route(draft)
+            for candidate in view.candidates(group, self._settings):
+                candidate.view = name
+                self._route(candidate)
 
-    def exclude(self, case: Case, exclusions: Exclusions) -> None:
+    def exclude(self, group: SeedGroup, exclusions: Exclusions) -> None:
         """Count the rows that a case's excluded debates had a part in, and take those debates out of it."""
-        kept = [replies for debate, replies in zip(case.debates, case.replies, strict=True) if debate not in exclusions]
+        kept = [
+            replies for debate, replies in zip(group.debates, group.replies, strict=True) if debate not in exclusions
+        ]
         for name, view in self._views.items():
-            for draft in view.drafts(case, self._settings):
-                draft.view = name
-                if not kept or (draft.target and draft.target.debate in exclusions):
-                    self._writer.drop(draft, "excluded", "a reader excluded the debate")
-                elif draft.rejected and draft.rejected.debate in exclusions:
-                    self._writer.drop(draft, "excluded", "a reader excluded the debate of its rejected side")
-        self._summary.excluded += len(case.debates) - len(kept)
-        case.debates, case.replies = [debate for debate in case.debates if debate not in exclusions], kept
-        case.proposals = [reply for reply in case.proposals if reply.debate not in exclusions]
-        case.reviews = [reply for reply in case.reviews if reply.debate not in exclusions]
+            for candidate in view.candidates(group, self._settings):
+                candidate.view = name
+                if not kept or (candidate.target and candidate.target.debate in exclusions):
+                    self._writer.drop(candidate, "excluded", "a reader excluded the debate")
+                elif candidate.rejected and candidate.rejected.debate in exclusions:
+                    self._writer.drop(candidate, "excluded", "a reader excluded the debate of its rejected side")
+        self._summary.excluded += len(group.debates) - len(kept)
+        group.debates, group.replies = [debate for debate in group.debates if debate not in exclusions], kept
+        group.proposals = [reply for reply in group.proposals if reply.debate not in exclusions]
+        group.reviews = [reply for reply in group.reviews if reply.debate not in exclusions]
 
-    def _route(self, draft: Draft) -> None:
-        for name, judge_draft in self._draft_filters:
-            if reason := judge_draft(draft):
-                return self._writer.drop(draft, name, reason)
+    def _route(self, candidate: Candidate) -> None:
+        for name, judge_candidate in self._candidate_filters:
+            if reason := judge_candidate(candidate):
+                return self._writer.drop(candidate, name, reason)
         try:
-            row = self._views[draft.view].word(draft, self._settings)
+            row = self._views[candidate.view].row_of(candidate, self._settings)
         except Unfit as unfit:
-            return self._writer.drop(draft, unfit.filter, str(unfit))
+            return self._writer.drop(candidate, unfit.filter, str(unfit))
         for name, judge_row in self._row_filters:
-            if reason := judge_row(draft, row):
-                return self._writer.drop(draft, name, reason)
-        if draft.model_labelled:
-            self._model_labelled[draft.view] += 1
-        return self._writer.keep(draft, row)
+            if reason := judge_row(candidate, row):
+                return self._writer.drop(candidate, name, reason)
+        if candidate.model_labelled:
+            self._model_labelled[candidate.view] += 1
+        return self._writer.keep(candidate, row)
 
-    def _count(self, case: Case) -> None:
+    def _count(self, group: SeedGroup) -> None:
         summary = self._summary
         summary.seeds += 1
-        self._criteria |= case.criteria
+        self._criteria |= group.criteria
         if self._unseen_quotas:
-            self._unseen_quotas -= constraint_kinds(case.seed)
-        for debate in case.debates:
+            self._unseen_quotas -= constraint_kinds(group.seed)
+        for debate in group.debates:
             summary.debates += 1
             summary.verified += bool(debate.verified)
             if debate.verified is None and debate.answer:
@@ -110,10 +112,10 @@ class _Pipeline:
             self._authors.update(
                 [(turn.role, turn.model, turn.verdict.version if turn.verdict else None) for turn in debate.turns]
             )
-        if case.flips:
-            summary.flips += len(case.flips)
+        if group.flips:
+            summary.flips += len(group.flips)
             with self._flips.open("ab") as file:
-                file.write(msgspec.json.Encoder().encode_lines(case.flips))
+                file.write(msgspec.json.Encoder().encode_lines(group.flips))
 
     def summary(self) -> DatasetSummary:
         summary = self._summary
@@ -152,7 +154,7 @@ class _Pipeline:
                 splits[split] += count
                 kinds[kind] += count
         unfit = Unfit.filter, FalseWorking.filter
-        order = ["excluded", *dict(self._draft_filters[:-1]), *unfit, *dict(self._row_filters), "balance"]
+        order = ["excluded", *dict(self._candidate_filters[:-1]), *unfit, *dict(self._row_filters), "balance"]
         drafted = sum(splits.values()) + dropped.total()
         if view == "tools" and not drafted:  # most runs have no seat that uses any
             return
@@ -166,29 +168,29 @@ class _Pipeline:
         summary.examples[view] = msgspec.json.decode(self._writer.first[view])
 
 
-def _in_context(cases: Iterable[Case]) -> Iterator[Case]:
+def _in_context(groups: Iterable[SeedGroup]) -> Iterator[SeedGroup]:
     """Read a few hundred debates ahead, to learn which wording of prompts is a template and which critics are weak."""
     previous: Shingles = set()
     critics = CriticRecords()
-    for window in _windows(cases):
+    for window in _windows(groups):
         critics.add(window)
         weak = critics.weak()
-        prompts = {prompt: shingles_of(prompt) for prompt in {case.seed.prompt for case in window}}
+        prompts = {prompt: shingles_of(prompt) for prompt in {group.seed.prompt for group in window}}
         current = template_of(prompts.values())
         # The last window can be too short to show a template by itself.
         template, previous = current | previous, current
-        for case in window:
-            case.shingles, case.template, case.weak_critics = prompts[case.seed.prompt], template, weak
-            yield case
+        for group in window:
+            group.shingles, group.template, group.weak_critics = prompts[group.seed.prompt], template, weak
+            yield group
 
 
-def _windows(cases: Iterable[Case]) -> Iterator[list[Case]]:
-    window: list[Case] = []
+def _windows(groups: Iterable[SeedGroup]) -> Iterator[list[SeedGroup]]:
+    window: list[SeedGroup] = []
     debates = characters = 0
-    for case in cases:
-        window.append(case)
-        debates += len(case.debates)
-        characters += len(case.debates[0].seed) * len(case.debates)
+    for group in groups:
+        window.append(group)
+        debates += len(group.debates)
+        characters += len(group.debates[0].seed) * len(group.debates)
         if debates >= WINDOW_DEBATES or characters >= WINDOW_CHARACTERS:
             yield window
             window, debates, characters = [], 0, 0

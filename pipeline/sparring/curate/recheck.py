@@ -1,25 +1,25 @@
 """Regrading stored debates with today's checker. The run's own files are not touched."""
 
 from sparring.checks.follow_ups import is_remark, offered, restates
-from sparring.curate.case import Case, Flip, Reply
+from sparring.curate.groups import DebateTurn, Flip, SeedGroup
 from sparring.records import Act, Grade, Status, Stop, Transcript, Turn
 from sparring.records.transcript import disputed
 
 _FALSE_GRADES = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 
 
-def recheck(case: Case) -> Case:
+def recheck(group: SeedGroup) -> SeedGroup:
     """Regrade the case's turns in place, list its flips, and mark the replies whose authors were misled."""
-    for debate, replies in zip(case.debates, case.replies, strict=True):
-        false_checks, false_reviews, flips_before = set(), set(), len(case.flips)
+    for debate, replies in zip(group.debates, group.replies, strict=True):
+        false_checks, false_reviews, flips_before = set(), set(), len(group.flips)
         for reply in replies:
             turn, was = reply.turn, _label_of(reply.turn)
-            if turn.act is Act.PROPOSAL and not _regrade_proposal(case, reply):
+            if turn.act is Act.PROPOSAL and not _regrade_proposal(group, reply):
                 false_checks.add(turn.index)
-            elif turn.act is Act.REVIEW and not _regrade_review(case, reply):
+            elif turn.act is Act.REVIEW and not _regrade_review(group, reply):
                 false_reviews.add(turn.index)
             if (now := _label_of(turn)) != was:
-                case.flips.append(
+                group.flips.append(
                     Flip(debate.seed_id, debate.debate_id, turn.index, was, now, turn.answer or turn.text)
                 )
             reply.misled = (
@@ -28,10 +28,10 @@ def recheck(case: Case) -> Case:
                 or turn.parent in false_reviews
                 or any(replies[index].misled for index in _carried_by(turn, debate))
             )
-        if len(case.flips) > flips_before:
+        if len(group.flips) > flips_before:
             _choose_answer(debate)
-    case.classify()
-    return case
+    group.classify()
+    return group
 
 
 def _carried_by(turn: Turn, debate: Transcript) -> list[int]:
@@ -40,17 +40,17 @@ def _carried_by(turn: Turn, debate: Transcript) -> list[int]:
     return summarised if turn.parent is None else [turn.parent, *summarised]
 
 
-def _regrade_proposal(case: Case, reply: Reply) -> bool:
+def _regrade_proposal(group: SeedGroup, reply: DebateTurn) -> bool:
     """Returns whether what the old verdict said still stands."""
     turn, old = reply.turn, reply.turn.verdict
     if turn.stop is not Stop.END:
         return True
-    turn.answer, turn.verdict = case.grader.grade(
-        case.seed, "" if _only_talks(case, reply) else offered(turn, case.seed)
+    turn.answer, turn.verdict = group.grader.grade(
+        group.seed, "" if _only_talks(group, reply) else offered(turn, group.seed)
     )
     for later in reply.debate.turns if turn.is_unread else ():
         if later.act is Act.RESTATEMENT and later.about == turn.index and later.stop is Stop.END:
-            answer, verdict = case.grader.grade(case.seed, later.text)
+            answer, verdict = group.grader.grade(group.seed, later.text)
             if verdict and not verdict.unread and restates(answer, turn):
                 turn.answer, turn.verdict = answer, verdict
     new = turn.verdict
@@ -60,21 +60,21 @@ def _regrade_proposal(case: Case, reply: Reply) -> bool:
     return old.passed == new.passed and {*old.findings, *old.sense_findings} <= {*new.findings, *new.sense_findings}
 
 
-def _only_talks(case: Case, reply: Reply) -> bool:
+def _only_talks(group: SeedGroup, reply: DebateTurn) -> bool:
     """Whether the run took it for talk about its author's earlier answer, which no checker may pass."""
     turn, debate = reply.turn, reply.debate
     if turn.answer is not None or turn.about is None or (about := debate.turns[turn.about]).role != turn.role:
         return False
     standing = next((earlier for earlier in reversed(debate.lineage(turn)) if earlier.answer is not None), about)
-    return is_remark(turn, standing, case.seed)
+    return is_remark(turn, standing, group.seed)
 
 
-def _regrade_review(case: Case, reply: Reply) -> bool:
+def _regrade_review(group: SeedGroup, reply: DebateTurn) -> bool:
     """Returns whether the review is no more wrong than it was known to be."""
     turn, old = reply.turn, reply.turn.review
     if old is None or turn.about is None or turn.stop is not Stop.END:
         return True
-    new = turn.review = case.grader.review(case.seed, reply.debate.turns[turn.about], turn.text)
+    new = turn.review = group.grader.review(group.seed, reply.debate.turns[turn.about], turn.text)
     return new.false_findings <= old.false_findings and (new.grade is old.grade or new.grade not in _FALSE_GRADES)
 
 

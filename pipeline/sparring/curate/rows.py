@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import msgspec
 
-from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.records import Message
 
 CHECKER_VERIFIED, MODEL_LABELLED = "checker-verified", "model-labelled"
@@ -35,21 +35,21 @@ class Trace(TypedDict):
     label_source: str | None
 
 
-def trace_of(draft: Draft, reply: Reply) -> Trace:
+def trace_of(candidate: Candidate, reply: DebateTurn) -> Trace:
     return {
         "seed_id": reply.debate.seed_id,
-        "columns": draft.case.columns,
+        "columns": candidate.group.columns,
         "debate_id": reply.debate.debate_id,
         "turn": reply.turn.index,
         "model": reply.turn.model,
-        "label_source": _label_source(draft),
+        "label_source": _label_source(candidate),
     }
 
 
-def _label_source(draft: Draft) -> str | None:
-    if draft.kind == "dialogue" and not draft.must_pass:
+def _label_source(candidate: Candidate) -> str | None:
+    if candidate.kind == "dialogue" and not candidate.must_pass:
         return None
-    return MODEL_LABELLED if draft.model_labelled else CHECKER_VERIFIED
+    return MODEL_LABELLED if candidate.model_labelled else CHECKER_VERIFIED
 
 
 class Grading(TypedDict):
@@ -63,14 +63,14 @@ class Grading(TypedDict):
     checker_timeout_s: float
 
 
-def grading_of(case: Case) -> Grading:
+def grading_of(group: SeedGroup) -> Grading:
     return {
-        "checks": msgspec.json.encode(case.seed.checks).decode(),
-        "gold": case.seed.answer,
-        "seed_system": case.seed.system,
-        "sense": case.seed.sense,
-        "custom_checker": case.grader.checker is not None,
-        "checker_timeout_s": case.grader.timeout_s,
+        "checks": msgspec.json.encode(group.seed.checks).decode(),
+        "gold": group.seed.answer,
+        "seed_system": group.seed.system,
+        "sense": group.seed.sense,
+        "custom_checker": group.grader.checker is not None,
+        "checker_timeout_s": group.grader.timeout_s,
     }
 
 

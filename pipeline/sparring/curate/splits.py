@@ -3,9 +3,9 @@
 import xxhash
 
 from sparring.checks import kinds_of
-from sparring.curate.case import fingerprints
+from sparring.curate.groups import fingerprints
 from sparring.curate.settings import SplitSettings
-from sparring.curate.wording import words_of
+from sparring.curate.shingles import words_of
 from sparring.records import Seed
 
 SPLITS = ("train", "validation", "test")

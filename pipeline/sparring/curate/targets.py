@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sparring.checks import kinds_of, marked_answer
 from sparring.checks.follow_ups import split_solution
 from sparring.checks.reviews import own_false_claims, without_markup
-from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.markup import (
     FINAL_ANSWER,
     marks_asked,
@@ -30,11 +30,11 @@ class FalseWorking(Unfit):
     filter = "false_working"
 
 
-def system_of(case: Case, reply: Reply | None, settings: DatasetSettings) -> str:
+def system_of(group: SeedGroup, reply: DebateTurn | None, settings: DatasetSettings) -> str:
     """A seed's own system prompt is part of its task, so whoever solves it has that under every setting."""
     if settings.system == "seat" and reply is not None:
         return reply.turn.system
-    own = case.seed.system if case.seed.system and not (reply and _only_judges(reply)) else ""
+    own = group.seed.system if group.seed.system and not (reply and _only_judges(reply)) else ""
     return f"{own}\n\n{added_system(settings)}".strip()
 
 
@@ -42,7 +42,7 @@ def added_system(settings: DatasetSettings) -> str:
     return "" if settings.system in (None, "none", "seat") else str(settings.system)
 
 
-def _only_judges(reply: Reply) -> bool:
+def _only_judges(reply: DebateTurn) -> bool:
     """False for a seat that reviews its own answer, whose history starts with solving the task."""
     return reply.debate.lineage(reply.turn)[0].act in (Act.REVIEW, Act.SCORE)
 
@@ -51,115 +51,117 @@ def with_system(system: str, messages: list[Message]) -> list[Message]:
     return [Message("system", system), *messages] if system else messages
 
 
-def bare_task(case: Case) -> list[Message]:
-    return [*case.seed.history, Message("user", case.seed.prompt)]
+def bare_task(group: SeedGroup) -> list[Message]:
+    return [*group.seed.history, Message("user", group.seed.prompt)]
 
 
-def earlier_messages(case: Case, reply: Reply) -> tuple[Message, ...]:
+def earlier_messages(group: SeedGroup, reply: DebateTurn) -> tuple[Message, ...]:
     """The turns of the seed's conversation, unless the reply's author was shown them as one text."""
-    if not case.seed.history or conversation(case.seed) in reply.debate.lineage(reply.turn)[0].heard:
+    if not group.seed.history or conversation(group.seed) in reply.debate.lineage(reply.turn)[0].heard:
         return ()
-    return case.seed.history
+    return group.seed.history
 
 
-def prompt_and_targets(draft: Draft, settings: DatasetSettings) -> tuple[list[Message], list[str]]:
+def prompt_and_targets(candidate: Candidate, settings: DatasetSettings) -> tuple[list[Message], list[str]]:
     """The draft's prompt, its target and any rejected reply."""
-    case, target = draft.case, draft.target
+    group, target = candidate.group, candidate.target
     assert target is not None
-    system = system_of(case, target, settings)
-    instructions = f"{system}\n{case.seed.prompt}"
-    replies = [target, draft.rejected] if draft.rejected else [target]
-    if draft.kind == "critique" and _only_judges(target) and settings.system != "seat":
-        heard = _review_context(case, target, instructions, settings)
-    elif draft.in_context:
-        heard, instructions = _context(case, target, instructions)
+    system = system_of(group, target, settings)
+    instructions = f"{system}\n{group.seed.prompt}"
+    replies = [target, candidate.rejected] if candidate.rejected else [target]
+    if candidate.kind == "critique" and _only_judges(target) and settings.system != "seat":
+        heard = _review_context(group, target, instructions, settings)
+    elif candidate.in_context:
+        heard, instructions = _context(group, target, instructions)
     else:
-        heard = bare_task(case)
-    if draft.kind == "critique":
-        texts = [critique(case, reply, instructions, settings) for reply in replies]
+        heard = bare_task(group)
+    if candidate.kind == "critique":
+        texts = [critique(group, reply, instructions, settings) for reply in replies]
     else:
         worked = settings.target == "worked"
-        if worked and draft.rejected and not draft.in_context and case.task_type != "result":
-            worked = None not in map(case.standalone, replies)  # or the pair would differ in more than its answers
-        texts = [answer(case, reply, instructions, worked=worked, alone=not draft.in_context) for reply in replies]
-    if draft.must_pass:
-        require_true(case, texts[0], objected_to(target))
+        if worked and candidate.rejected and not candidate.in_context and group.task_type != "result":
+            worked = None not in map(group.standalone, replies)  # or the pair would differ in more than its answers
+        texts = [answer(group, reply, instructions, worked=worked, alone=not candidate.in_context) for reply in replies]
+    if candidate.must_pass:
+        require_true(group, texts[0], objected_to(target))
     return with_system(system, heard), texts
 
 
-def require_true(case: Case, text: str, objects_to: str = "") -> None:
+def require_true(group: SeedGroup, text: str, objects_to: str = "") -> None:
     """A false claim that the task makes is its subject, and one in the answer that a text objects to is a quotation."""
-    if (text, objects_to) not in case.false_claims:
-        case.false_claims[text, objects_to] = own_false_claims(text, f"{case.seed.prompt}\n\n{objects_to}")
-    if claims := case.false_claims[text, objects_to]:
+    if (text, objects_to) not in group.false_claims:
+        group.false_claims[text, objects_to] = own_false_claims(text, f"{group.seed.prompt}\n\n{objects_to}")
+    if claims := group.false_claims[text, objects_to]:
         raise FalseWorking("; ".join(claims))
 
 
-def objected_to(reply: Reply) -> str:
+def objected_to(reply: DebateTurn) -> str:
     turn = reply.turn
     objects = turn.review is not None and turn.review.approves is False
     return reply.debate.turns[turn.about].text if objects and turn.about is not None else ""
 
 
-def _context(case: Case, reply: Reply, instructions: str) -> tuple[list[Message], str]:
+def _context(group: SeedGroup, reply: DebateTurn, instructions: str) -> tuple[list[Message], str]:
     """What the reply's author saw, and the instructions with the marks that its cues ask for."""
     turns, line = reply.debate.turns, reply.debate.lineage(reply.turn)
     for turn in line:
         instructions += marks_asked(turn.heard, "\n".join(turns[index].text for index in turn.quotes))
-    messages = list(earlier_messages(case, reply))
+    messages = list(earlier_messages(group, reply))
     for turn in line:
         heard = turn.heard
         for quoted in (turns[index] for index in turn.quotes):
             if quoted.text and quoted.text in heard:
-                heard = heard.replace(quoted.text, _plain(case, quoted, instructions))
+                heard = heard.replace(quoted.text, _plain(group, quoted, instructions))
         messages.append(Message("user", heard))
         if turn is not reply.turn:
-            messages.append(Message("assistant", _plain(case, turn, instructions)))
+            messages.append(Message("assistant", _plain(group, turn, instructions)))
     if not all(message.content.strip() for message in messages):
         raise Unfit("a turn before it holds nothing but tags and command words")
     return messages, instructions
 
 
-def _review_context(case: Case, review: Reply, instructions: str, settings: DatasetSettings) -> list[Message]:
+def _review_context(
+    group: SeedGroup, review: DebateTurn, instructions: str, settings: DatasetSettings
+) -> list[Message]:
     """What a critic saw, with a plain request in place of its instructions."""
     turns, messages = review.debate.turns, list[Message]()
     for turn in review.debate.lineage(review.turn):
         if turn.act is not Act.REVIEW or turn.told or not turn.quotes:
             raise Unfit("its author was shown more than the task and the answers")
         shown = turns[turn.quotes[0]]
-        text = _plain(case, shown, instructions) if shown.text in turn.heard else shown.answer or ""
-        messages.append(Message("user", text) if messages else review_request(case, text, settings))
+        text = _plain(group, shown, instructions) if shown.text in turn.heard else shown.answer or ""
+        messages.append(Message("user", text) if messages else review_request(group, text, settings))
         if turn is not review.turn:
-            messages.append(Message("assistant", critique(case, Reply(review.debate, turn, False), "", settings)))
+            messages.append(Message("assistant", critique(group, DebateTurn(review.debate, turn, False), "", settings)))
     return messages
 
 
-def review_request(case: Case, proposal: str, settings: DatasetSettings) -> Message:
-    asked = f"{settings.review.request}\n\nThe task:\n{task_for_onlookers(case.seed)}\n\nThe answer:\n{proposal}"
+def review_request(group: SeedGroup, proposal: str, settings: DatasetSettings) -> Message:
+    asked = f"{settings.review.request}\n\nThe task:\n{task_for_onlookers(group.seed)}\n\nThe answer:\n{proposal}"
     return Message("user", asked.lstrip())
 
 
-def _plain(case: Case, turn: Turn, instructions: str) -> str:
+def _plain(group: SeedGroup, turn: Turn, instructions: str) -> str:
     if turn.act is not Act.REVIEW:
         text = without_marks(turn.text, instructions)
     else:
         text = without_markup(turn.text) if stray_mark(turn.text, instructions) else turn.text.strip()
-    if mark := stray_mark(text, instructions) or _stray_rule(case, text, instructions):
+    if mark := stray_mark(text, instructions) or _stray_rule(group, text, instructions):
         raise Unfit(f"it holds {mark}, which the prompt does not explain")
     return text
 
 
-def _stray_rule(case: Case, text: str, instructions: str) -> str | None:
+def _stray_rule(group: SeedGroup, text: str, instructions: str) -> str | None:
     """The name of a check, where that is no ordinary word. Only the critics of these tasks are told the names."""
-    if case.task_type not in ("prose", "whole") or not ("_" in text or case.task_type == "whole"):
+    if group.task_type not in ("prose", "whole") or not ("_" in text or group.task_type == "whole"):
         return None
-    return stray_name(text, instructions, [name for name in kinds_of(case.seed) if not name.isalpha()])
+    return stray_name(text, instructions, [name for name in kinds_of(group.seed) if not name.isalpha()])
 
 
-def critique(case: Case, reply: Reply, instructions: str, settings: DatasetSettings) -> str:
+def critique(group: SeedGroup, reply: DebateTurn, instructions: str, settings: DatasetSettings) -> str:
     """A review as it was said if the prompt asks for that form, and otherwise with a sentence for its closing word."""
     turn = reply.turn
-    prose = _plain(case, turn, instructions)
+    prose = _plain(group, turn, instructions)
     if prose == turn.text.strip() or turn.review is None or turn.review.approves is None:
         return prose
     return with_verdict(prose, turn.review.approves, settings)
@@ -174,44 +176,44 @@ def findings_in_words(proposal: Turn) -> str:
     return " ".join(f"{finding[:1].upper()}{finding[1:].rstrip('.')}." for finding in findings)
 
 
-def answer(case: Case, reply: Reply, instructions: str, *, worked: bool, alone: bool) -> str:
+def answer(group: SeedGroup, reply: DebateTurn, instructions: str, *, worked: bool, alone: bool) -> str:
     """A proposal as a target. `alone` says that the row's prompt is the bare task."""
     asked = reply, instructions, worked, alone and not reply.fresh
-    if asked not in case.targets:
-        case.targets[asked] = _answer(case, *asked)
-    return case.targets[asked]
+    if asked not in group.targets:
+        group.targets[asked] = _answer(group, *asked)
+    return group.targets[asked]
 
 
-def _answer(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> str:
-    wordings = _whole_wordings if case.task_type == "whole" else _wordings
-    for text in wordings(case, reply, instructions, worked, moved):
-        marked = split_solution(text, case.seed)
+def _answer(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bool, moved: bool) -> str:
+    wordings = _whole_wordings if group.task_type == "whole" else _wordings
+    for text in wordings(group, reply, instructions, worked, moved):
+        marked = split_solution(text, group.seed)
         # A one-line answer alone is the very text that the checker graded.
         is_graded = text == reply.turn.answer and "\n" not in text
-        if stray_mark(text, instructions) or not (is_graded or case.keeps_label(reply, marked[1] if marked else text)):
+        if stray_mark(text, instructions) or not (is_graded or group.keeps_label(reply, marked[1] if marked else text)):
             continue
         if moved:
-            require_alone(case, reply, text)
-        if not reply.fresh and (rule := _stray_rule(case, text, instructions)):
+            require_alone(group, reply, text)
+        if not reply.fresh and (rule := _stray_rule(group, text, instructions)):
             raise Unfit(f"it holds {rule}, which the prompt does not explain")
         return text
     raise Unfit("without the debate's tags and command words, it no longer gets the same label")
 
 
-def require_alone(case: Case, reply: Reply, text: str) -> None:
+def require_alone(group: SeedGroup, reply: DebateTurn, text: str) -> None:
     others = names_of(reply.debate.turns[: reply.turn.index], reply.turn.role)
-    if name := stray_name(text, case.seed.prompt, others):
+    if name := stray_name(text, group.seed.prompt, others):
         raise Unfit(f'it speaks of "{name}", whom the bare task does not mention')
 
 
-def _wordings(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
+def _wordings(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
     """Ways to put a proposal, the least edited first. Where no checker reads working, only the answer was judged."""
     bare, steps = reply.turn.answer or "", ""
-    if reply.unchecked and moved and reply.earlier and not (case.standalone(reply) or marked_answer(reply.turn.text)):
+    if reply.unchecked and moved and reply.earlier and not (group.standalone(reply) or marked_answer(reply.turn.text)):
         raise Unfit("it answers another seat, and marks no answer that stands alone")
     if worked and not reply.unchecked:
-        source = case.standalone(reply) if moved else reply.turn.text
-        if source is None and case.task_type == "result":
+        source = group.standalone(reply) if moved else reply.turn.text
+        if source is None and group.task_type == "result":
             raise Unfit("its working answers another seat, and it marks no solution that stands alone")
         if source is not None and (steps := working_in(source, bare)):
             yield without_marks(source, instructions)
@@ -226,17 +228,17 @@ def _wordings(case: Case, reply: Reply, instructions: str, worked: bool, moved: 
     yield f"{steps}\n\n{FINAL_ANSWER}{bare}".lstrip()
 
 
-def _whole_wordings(case: Case, reply: Reply, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
+def _whole_wordings(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
     """The task's instructions apply to the whole target, so only a defence, which is its argument, says more."""
-    text, standalone = reply.turn.text, case.standalone(reply)
+    text, standalone = reply.turn.text, group.standalone(reply)
     if standalone is None and moved:
         raise Unfit("it answers another seat, and marks no solution that stands alone")
     if standalone is None and _opens_with_a_lead_in(reply):
         raise Unfit("it opens with words about its own answer")
-    argues = worked and not moved and ("<solution" in instructions or case.keeps_answer(reply))
+    argues = worked and not moved and ("<solution" in instructions or group.keeps_answer(reply))
     yield without_marks(text if argues or standalone is None else standalone, instructions)
 
 
-def _opens_with_a_lead_in(reply: Reply) -> bool:
+def _opens_with_a_lead_in(reply: DebateTurn) -> bool:
     first = reply.turn.text.strip().partition("\n")[0]
     return first.endswith(":") and reply.earlier is not None and first not in reply.earlier.text

@@ -9,7 +9,7 @@ from typing import IO
 
 import msgspec
 
-from sparring.curate.case import Draft
+from sparring.curate.groups import Candidate
 from sparring.curate.images import COLUMN, NO_IMAGES, ImageShelf
 from sparring.curate.rows import DroppedRow, Row
 from sparring.curate.summary import DROPPED_FOLDER
@@ -38,26 +38,28 @@ class RowWriter:
         self._leads: Counter[tuple[str, str, str]] = Counter()  # over the other side, by view, split and side
         self._dropped = files.enter_context(ShardWriter(folder / DROPPED_FOLDER, "part", schema_of(DroppedRow)))
 
-    def surplus(self, draft: Draft) -> str | None:
+    def surplus(self, candidate: Candidate) -> str | None:
         """A filter that saves wording a review when its side is already far ahead."""
-        if draft.side and self._leads[draft.view, draft.case.split, draft.side] >= MOST_WAITING:
-            return _UNMATCHED[draft.side]
+        if candidate.side and self._leads[candidate.view, candidate.group.split, candidate.side] >= MOST_WAITING:
+            return _UNMATCHED[candidate.side]
         return None
 
-    def keep(self, draft: Draft, row: Row) -> None:
-        images = self._shelf.place_of(draft.case)
-        self._types[draft.view] = type(row)
-        if self._balance and (side := draft.side):
-            if_surplus = _dropped_row(draft, "balance", _UNMATCHED[side])
+    def keep(self, candidate: Candidate, row: Row) -> None:
+        images = self._shelf.place_of(candidate.group)
+        self._types[candidate.view] = type(row)
+        if self._balance and (side := candidate.side):
+            if_surplus = _dropped_row(candidate, "balance", _UNMATCHED[side])
             for each in _UNMATCHED:
-                self._leads[draft.view, draft.case.split, each] += 1 if each == side else -1
-            self._queues(draft.view, draft.case.split)[side].write(b"%b\t%d\t%b\n" % (_encode(row), images, if_surplus))
+                self._leads[candidate.view, candidate.group.split, each] += 1 if each == side else -1
+            self._queues(candidate.view, candidate.group.split)[side].write(
+                b"%b\t%d\t%b\n" % (_encode(row), images, if_surplus)
+            )
         else:
-            self._write(draft.view, draft.case.split, draft.kind, _encode(row), images)
+            self._write(candidate.view, candidate.group.split, candidate.kind, _encode(row), images)
 
-    def drop(self, draft: Draft, name: str, reason: str) -> None:
-        self.dropped[draft.view][name] += 1
-        self._dropped.add(_dropped_row(draft, name, reason))
+    def drop(self, candidate: Candidate, name: str, reason: str) -> None:
+        self.dropped[candidate.view][name] += 1
+        self._dropped.add(_dropped_row(candidate, name, reason))
 
     def finish(self) -> None:
         self._write_balanced()
@@ -99,10 +101,10 @@ class RowWriter:
         self.kept[view, split, kind] += 1
 
 
-def _dropped_row(draft: Draft, name: str, reason: str) -> bytes:
-    about = draft.view, draft.kind, name, reason, draft.case.debates[0].seed_id
-    if draft.target is None:
-        return _encode(DroppedRow(*about, None, None, None, draft.case.seed.prompt[:PREVIEW_CHARACTERS]))
-    turn = draft.target.turn
+def _dropped_row(candidate: Candidate, name: str, reason: str) -> bytes:
+    about = candidate.view, candidate.kind, name, reason, candidate.group.debates[0].seed_id
+    if candidate.target is None:
+        return _encode(DroppedRow(*about, None, None, None, candidate.group.seed.prompt[:PREVIEW_CHARACTERS]))
+    turn = candidate.target.turn
     text = (turn.answer or turn.text)[:PREVIEW_CHARACTERS]
-    return _encode(DroppedRow(*about, draft.target.debate.debate_id, turn.index, turn.model, text))
+    return _encode(DroppedRow(*about, candidate.target.debate.debate_id, turn.index, turn.model, text))

@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError, Future
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from sparring.programs.stage import Halt
+from sparring.programs.host import Halt
 from sparring.programs.threads import in_thread
 
 Result = TypeVar("Result")

@@ -11,8 +11,8 @@ from typing import Protocol
 
 import uvloop
 
-from sparring.engine.job import Sitting
 from sparring.engine.progress import Progress
+from sparring.engine.session import Session
 
 INTERRUPTED = "Interrupted."
 GRACE_S = 20
@@ -20,7 +20,7 @@ _SPARE_FILES = 128
 _WATCH_EVERY_S = 0.25
 
 
-class Watcher(Protocol):
+class ProgressReporter(Protocol):
     @property
     def wants_to_stop(self) -> bool:
         """It has the effect of one Ctrl-C."""
@@ -31,14 +31,14 @@ class Watcher(Protocol):
 
 
 class Scheduler(Protocol):
-    """The engine's own, or whatever else sees a sitting through: a cluster's coordinator, or an optimiser."""
+    """The engine's own, or whatever else sees a session through: a cluster's coordinator, or an optimiser."""
 
     async def run(self) -> None: ...
 
 
-def drive(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
+def drive(scheduler: Scheduler, session: Session, reporter: ProgressReporter) -> None:
     with _signal_handlers_restored():
-        uvloop.run(_supervise(scheduler, sitting, watcher))
+        uvloop.run(_supervise(scheduler, session, reporter))
 
 
 def connections_allowed(wanted: int, models: int) -> int:
@@ -54,31 +54,31 @@ def connections_allowed(wanted: int, models: int) -> int:
     return wanted
 
 
-async def _supervise(scheduler: Scheduler, sitting: Sitting, watcher: Watcher) -> None:
+async def _supervise(scheduler: Scheduler, session: Session, reporter: ProgressReporter) -> None:
     loop = asyncio.get_running_loop()
-    if watcher.wants_to_stop:  # given while the models were loading
-        sitting.latch.stop(INTERRUPTED)
+    if reporter.wants_to_stop:  # given while the models were loading
+        session.stop_signal.stop(INTERRUPTED)
     work = asyncio.create_task(scheduler.run())
 
     def on_signal() -> None:
-        if sitting.latch.reason is not None:
+        if session.stop_signal.reason is not None:
             work.cancel()
             return
-        sitting.latch.stop(INTERRUPTED)
-        if sitting.audience:  # whoever watches a reply being written means this very call
+        session.stop_signal.stop(INTERRUPTED)
+        if session.callbacks:  # whoever watches a reply being written means this very call
             work.cancel()
             return
-        watcher.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
+        reporter.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
         loop.call_later(GRACE_S, work.cancel)
 
     for number in _stop_signals():
         loop.add_signal_handler(number, on_signal)
     while not work.done():
         await asyncio.wait([work], timeout=_WATCH_EVERY_S)
-        sitting.journal.commit_stragglers()
-        sitting.progress.spent_usd = sitting.journal.spent_usd
-        watcher.watch(sitting.progress)
-        if watcher.wants_to_stop and sitting.latch.reason is None:
+        session.journal.commit_stragglers()
+        session.progress.spent_usd = session.journal.spent_usd
+        reporter.watch(session.progress)
+        if reporter.wants_to_stop and session.stop_signal.reason is None:
             on_signal()
     if not work.cancelled():
         work.result()

@@ -15,7 +15,7 @@ class Progress:
     target: int | None = None
     spent_usd: float = 0.0
     in_batches: int = 0  # calls that are waiting for a provider's batch
-    # Of this sitting only:
+    # Of this session only:
     calls: int = 0
     calls_usd: float = 0.0
     newly_finished: int = 0

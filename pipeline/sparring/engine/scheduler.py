@@ -1,17 +1,17 @@
-"""Decides when each debate starts, and sees a sitting through to its end."""
+"""Decides when each debate starts, and sees a session through to its end."""
 
 import asyncio
 import logging
 import traceback
 from contextlib import suppress
 
-from sparring.engine.agenda import Agenda, Entry
-from sparring.engine.batching import Batcher, Parked, all_of
-from sparring.engine.budget import Oversized, Unaffordable
-from sparring.engine.caller import Caller, open_callers
-from sparring.engine.debate import LiveDebate
-from sparring.engine.job import Sitting
-from sparring.engine.latch import Stopped
+from sparring.engine.calls.batching import Batcher, Parked, all_of
+from sparring.engine.calls.budget import Oversized, Unaffordable
+from sparring.engine.calls.caller import Caller, open_callers
+from sparring.engine.debate.state import LiveDebate
+from sparring.engine.session import Session
+from sparring.engine.stop import Stopped
+from sparring.engine.store.queue import WorkItem, WorkQueue
 from sparring.models.interface import ModelError
 from sparring.records import Outcome, SparringError, Status, Stop, Transcript
 from sparring.records.wording import usd
@@ -29,12 +29,12 @@ _FAILURES = frozenset(
 
 
 class Scheduler:
-    def __init__(self, sitting: Sitting, agenda: Agenda) -> None:
+    def __init__(self, session: Session, queue: WorkQueue) -> None:
         self.out_of_money = False
         self.last_error: str | None = None
-        self._sitting = sitting
-        self._agenda = agenda
-        self._progress = sitting.progress
+        self._session = session
+        self._queue = queue
+        self._progress = session.progress
         self._callers: dict[str, Caller] = {}
         self._batchers: dict[Caller, Batcher] = {}
         self._running = self._parked = 0
@@ -43,10 +43,10 @@ class Scheduler:
         self.failed: set[str] = set()
         self.oversized: dict[str, float] = {}  # debates that were passed over, each with its call's worst case
         self._changed = asyncio.Event()
-        self._progress.debates = agenda.size
-        self._progress.finished, self._progress.verified = agenda.finished()
-        if not self._progress.is_done or sitting.journal.one("SELECT count(*) FROM batches"):
-            sitting.journal.set_room_aside(sitting.job.concurrency)
+        self._progress.debates = queue.size
+        self._progress.finished, self._progress.verified = queue.finished()
+        if not self._progress.is_done or session.journal.one("SELECT count(*) FROM batches"):
+            session.journal.set_room_aside(session.job.concurrency)
             self._open_models()  # before the event loop, under which Ctrl-C could not end a download
 
     async def run(self) -> None:
@@ -55,14 +55,14 @@ class Scheduler:
                 await self._rounds()
         finally:
             with suppress(Stopped):
-                self._sitting.journal.commit()
+                self._session.journal.commit()
             for caller in set(self._callers.values()):
                 await caller.model.close()
 
     def _open_models(self) -> None:
-        self._callers = open_callers(self._sitting)
+        self._callers = open_callers(self._session)
         batching = (caller for caller in dict.fromkeys(self._callers.values()) if caller.spec.provider.has_batches)
-        self._batchers = {caller: Batcher(caller, self._sitting) for caller in batching}
+        self._batchers = {caller: Batcher(caller, self._session) for caller in batching}
 
     async def _rounds(self) -> None:
         """Without batches there is one round."""
@@ -70,27 +70,27 @@ class Scheduler:
         self._progress.start_clock()
         while True:
             await self._play_round()
-            self._sitting.latch.check()
+            self._session.stop_signal.check()
             if not self._parked:
                 break
-            self._sitting.journal.commit()
+            self._session.journal.commit()
             await all_of(batcher.run_round() for batcher in self._batchers.values())
         if self.oversized and not self.out_of_money:  # all that is left needs more money
-            self.out_of_money, self._sitting.budget.wanted_usd = True, min(self.oversized.values())
+            self.out_of_money, self._session.budget.wanted_usd = True, min(self.oversized.values())
 
     async def _play_round(self) -> None:
         self._parked, self.out_of_money = 0, False
-        self._sitting.journal.index_replies()
+        self._session.journal.index_replies()
         async with asyncio.TaskGroup() as debates:
-            for entry in self._agenda.unfinished():
+            for item in self._queue.unfinished():
                 while self._running and not self._has_room():
                     await self._next_change()
                 if not self._has_room():
                     break
-                if entry.debate_id in self.failed or entry.debate_id in self.oversized:
+                if item.debate_id in self.failed or item.debate_id in self.oversized:
                     continue
                 self._running += 1
-                debates.create_task(self._play(entry))
+                debates.create_task(self._play(item))
 
     async def _next_change(self) -> None:
         """The end of a debate is noticed at once; a first reply, or a model that is held back, by the clock."""
@@ -100,11 +100,11 @@ class Scheduler:
         timer.cancel()
 
     def _has_room(self) -> bool:
-        sitting, progress = self._sitting, self._progress
+        session, progress = self._session, self._progress
         started = self._running + self._parked
-        if sitting.latch.reason or self.out_of_money:
+        if session.stop_signal.reason or self.out_of_money:
             return False
-        if self._running - self._held_back() >= _DEBATES_A_SLOT * sitting.job.concurrency:
+        if self._running - self._held_back() >= _DEBATES_A_SLOT * session.job.concurrency:
             return False
         if progress.target is not None and progress.verified + started >= progress.target:
             return False
@@ -113,12 +113,12 @@ class Scheduler:
         # The first debate goes alone until each model has answered, so that a wrong key costs one call.
         if self._running and not self._first_debate_over and any(c.needs_lone_call for c in self._callers.values()):
             return False
-        return not sitting.budget.is_tight and (started + 1) * self._debate_usd(started) <= sitting.budget.unspent_usd
+        return not session.budget.is_tight and (started + 1) * self._debate_usd(started) <= session.budget.unspent_usd
 
     def _debate_usd(self, started: int) -> float:
         """What to set aside for each started debate: enough to reach its turn limit, until most are known not to."""
         progress = self._progress
-        to_the_limit = self._sitting.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
+        to_the_limit = self._session.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
         known = progress.newly_finished >= max(_DEBATES_TO_KNOW_COSTS, 2 * started)
         return min(to_the_limit, self._dearest_usd) if known else to_the_limit
 
@@ -128,12 +128,12 @@ class Scheduler:
         held = sum(len(caller.pace.queue) for caller in {*later} - {opener} if caller.pace.is_holding_back)
         return min(held, _MOST_HELD_BACK)
 
-    async def _play(self, entry: Entry) -> None:
+    async def _play(self, item: WorkItem) -> None:
         try:
-            debate = LiveDebate(entry, self._sitting, self._callers, self._batchers)
+            debate = LiveDebate(item, self._session, self._callers, self._batchers)
             self._finish(await debate.play())
             if not debate.has_bought:  # a long replay makes no call, so nothing else would commit it
-                await self._sitting.journal.synced()
+                await self._session.journal.synced()
             self._first_debate_over |= debate.has_bought
         except Parked:
             self._parked += 1
@@ -145,16 +145,16 @@ class Scheduler:
         except Stopped:
             pass
         except SparringError as error:  # a mistake in the prompts or in the user's own protocol
-            self._sitting.latch.stop(str(error))
-        except ModelError as error:  # left unfinished, for the next sitting to try again
+            self._session.stop_signal.stop(str(error))
+        except ModelError as error:  # left unfinished, for the next session to try again
             self.last_error = str(error)
-            self.failed.add(entry.debate_id)
+            self.failed.add(item.debate_id)
             self._skip(debate.seed.id, error.label, str(error))
-            self._sitting.journal.add_trouble(entry.debate_id)
+            self._session.journal.add_trouble(item.debate_id)
         except Exception as error:  # a bug, perhaps in that protocol: stop in good order, so that no reply is lost
-            log.info("Debate %s broke: %s", entry.debate_id, type(error).__name__)
+            log.info("Debate %s broke: %s", item.debate_id, type(error).__name__)
             place = traceback.extract_tb(error.__traceback__)[-1]
-            self._sitting.latch.stop(f"A debate broke at {place.filename}, line {place.lineno}: {error!r}")
+            self._session.stop_signal.stop(f"A debate broke at {place.filename}, line {place.lineno}: {error!r}")
         finally:
             self._running -= 1
             self._changed.set()
@@ -170,7 +170,7 @@ class Scheduler:
                 log.info("A debate of seed %.200r failed: %s", transcript.seed_id, transcript.outcome)
             else:
                 self._skip(transcript.seed_id, transcript.outcome, transcript.detail)
-        self._sitting.journal.add_transcript(transcript, self._good_for(transcript))
+        self._session.journal.add_transcript(transcript, self._good_for(transcript))
         progress = self._progress
         self._dearest_usd = max(self._dearest_usd, transcript.cost_usd)
         progress.finished += 1
@@ -181,6 +181,6 @@ class Scheduler:
     def _good_for(self, transcript: Transcript) -> str | None:
         turns = transcript.turns
         if any(turn.verdict and turn.verdict.status is Status.ERROR for turn in turns):
-            return self._agenda.sitting_id  # replaying it is free, and the checker may have been mended
+            return self._queue.session_id  # replaying it is free, and the checker may have been mended
         hit_a_limit = transcript.outcome is Outcome.CONTEXT_OVERFLOW or any(t.stop is Stop.CUT_OFF for t in turns)
-        return self._agenda.limits if hit_a_limit and not transcript.verified else None
+        return self._queue.limits if hit_a_limit and not transcript.verified else None

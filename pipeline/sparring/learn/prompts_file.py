@@ -11,7 +11,7 @@ import msgspec
 import yaml
 
 from sparring.checks import Grader, answer_form
-from sparring.engine.job import Casting
+from sparring.engine.session import SeatConfig
 from sparring.records import Message, Seed, Settings, SparringError
 from sparring.records.files import replacing
 
@@ -70,21 +70,21 @@ def write_prompts_file(folder: Path, tuned: PromptsFile) -> Path:
     return path
 
 
-def with_prompts_file(cast: Mapping[str, Casting], name: str, protocol: str) -> dict[str, Casting]:
+def with_prompts_file(seats: Mapping[str, SeatConfig], name: str, protocol: str) -> dict[str, SeatConfig]:
     tuned = read_prompts_file(name)
     if tuned.protocol not in (None, protocol):
         raise _unsuited(name, f"protocol={tuned.protocol}, and this is {protocol}", "protocol")
     for role, seat in tuned.seats.items():
-        if role not in cast:
-            raise SparringError(f"prompts_file: {name} tunes {role}, and this run's seats are {', '.join(cast)}.")
-        if seat.size not in (None, size := size_of(cast[role])):
-            model = cast[role].spec.settings.id
+        if role not in seats:
+            raise SparringError(f"prompts_file: {name} tunes {role}, and this run's seats are {', '.join(seats)}.")
+        if seat.size not in (None, size := size_of(seats[role])):
+            model = seats[role].spec.settings.id
             raise _unsuited(name, f"a {role} on {seat.size} prompts, and {model} gets {size} ones", "size")
-    return with_tuned_prompts(cast, tuned)
+    return with_tuned_prompts(seats, tuned)
 
 
-def with_tuned_prompts(cast: Mapping[str, Casting], tuned: PromptsFile) -> dict[str, Casting]:
-    return {role: _tuned(seat, tuned.seats[role]) if role in tuned.seats else seat for role, seat in cast.items()}
+def with_tuned_prompts(seats: Mapping[str, SeatConfig], tuned: PromptsFile) -> dict[str, SeatConfig]:
+    return {role: _tuned(seat, tuned.seats[role]) if role in tuned.seats else seat for role, seat in seats.items()}
 
 
 def suited_by(name: str, seeds: Iterable[Seed], grader: Grader) -> Iterator[Seed]:
@@ -100,8 +100,8 @@ def answers_of(seed: Seed, grader: Grader) -> Answers:
     return "whole" if answer_form(seed) == "whole" else "tagged" if grader.covers(seed) else "open"
 
 
-def size_of(casting: Casting) -> Size:
-    return "short" if casting.spec.short_prompts else "long"
+def size_of(seat_config: SeatConfig) -> Size:
+    return "short" if seat_config.spec.short_prompts else "long"
 
 
 def _unsuited(name: str, difference: str, key: str) -> SparringError:
@@ -111,12 +111,12 @@ def _unsuited(name: str, difference: str, key: str) -> SparringError:
     )
 
 
-def _tuned(casting: Casting, tuned: TunedPrompt) -> Casting:
-    prompt = casting.prompt
+def _tuned(seat_config: SeatConfig, tuned: TunedPrompt) -> SeatConfig:
+    prompt = seat_config.prompt
     if tuned.instruction is not None:
         prompt = msgspec.structs.replace(prompt, system=tuned.instruction, system_for_whole_replies="")
     exchanges = ((Message("user", shown.heard), Message("assistant", shown.reply)) for shown in tuned.demonstrations)
-    return dataclasses.replace(casting, prompt=prompt, demonstrations=sum(exchanges, ()))
+    return dataclasses.replace(seat_config, prompt=prompt, demonstrations=sum(exchanges, ()))
 
 
 class _Literal(yaml.BaseLoader):

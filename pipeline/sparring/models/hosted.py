@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 from dspy import lm15
 
 from sparring.models.failures import failure_in_success
-from sparring.models.hearing import Hearing
 from sparring.models.interface import Hear, Reply, Request, base64_of
 from sparring.models.providers import is_openai_reasoning_model
 from sparring.models.responses import read_response
 from sparring.models.settings import Access, ModelSpec
 from sparring.models.streams import ChatStream, MessageStream
+from sparring.models.thinking import ThinkingFilter
 from sparring.models.transport import Transport, streaming
 from sparring.records import Message
 
@@ -42,7 +42,7 @@ class HostedModel:
     async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
         if hear is None:
             return await self._complete(self.client, request)
-        hearing = Hearing(hear)
+        hearing = ThinkingFilter(hear)
         stream = (MessageStream if self.spec.provider.dialect == "anthropic" else ChatStream)(hearing.add)
         client = self._client(self.connection | {"transport": streaming(self.transport, stream)})
         reply = await self._complete(client, request)

@@ -5,9 +5,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from sparring.models.generation import Generator, Line
-from sparring.models.hearing import Hearing
 from sparring.models.interface import Cause, Hear, ModelError, Reply, Request
 from sparring.models.settings import ModelSpec
+from sparring.models.thinking import ThinkingFilter
 
 _LARGEST_BATCH = 128
 _GATHER_S = 0.1  # long enough for the debates that one batch answered to come back with their next calls
@@ -26,7 +26,7 @@ class LocalModel:
     async def reply(self, request: Request, hear: Hear | None = None) -> Reply:
         loop, line = asyncio.get_running_loop(), Line()
         answer: asyncio.Future[Reply] = loop.create_future()
-        hearing = Hearing(hear) if hear else None
+        hearing = ThinkingFilter(hear) if hear else None
 
         def deliver(piece: str) -> None:
             if hearing and not line.hung_up:

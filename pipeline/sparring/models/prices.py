@@ -24,7 +24,7 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class Tariff:
+class Pricing:
     """Rates are looked up once: asking genai-prices about every reply would double a call's CPU."""
 
     tiers: tuple[Rates, ...]  # longest prompts first
@@ -55,10 +55,10 @@ class Tariff:
         return input_tokens * max(rates.input, rates.cache_write) + output_tokens * rates.output
 
 
-FREE = Tariff((Rates(0, 0, 0, 0),))
+FREE = Pricing((Rates(0, 0, 0, 0),))
 
 
-def tariff_of(spec: ModelSpec, access: Access | None, *, batch: bool = False) -> Tariff | None:
+def pricing_of(spec: ModelSpec, access: Access | None, *, batch: bool = False) -> Pricing | None:
     """None when somebody may bill for the model and its price is unknown."""
     if spec.settings.price is not None:
         return _given(spec.settings.price, _BATCH_FACTOR if batch else 1)
@@ -68,13 +68,13 @@ def tariff_of(spec: ModelSpec, access: Access | None, *, batch: bool = False) ->
     return FREE if own_server else None
 
 
-def _given(price: Price, factor: float) -> Tariff:
+def _given(price: Price, factor: float) -> Pricing:
     # With no word on cache prices, reads get no discount and writes the usual surcharge.
     per_input, per_output = price.input * factor / _MILLION, price.output * factor / _MILLION
-    return Tariff((Rates(per_input, per_output, per_input, per_input * _CACHE_WRITE_FACTOR),))
+    return Pricing((Rates(per_input, per_output, per_input, per_input * _CACHE_WRITE_FACTOR),))
 
 
-def _listed(price_list: str, model: str, batch: bool) -> Tariff | None:
+def _listed(price_list: str, model: str, batch: bool) -> Pricing | None:
     import genai_prices
 
     try:
@@ -97,7 +97,7 @@ def _listed(price_list: str, model: str, batch: bool) -> Tariff | None:
         per_input, per_output, cached, written = (_per_token(price, above) for price in listed)
         per_input = per_input or 0
         tiers.append(Rates(per_input, per_output or 0, cached or per_input, written or per_input, above))
-    return Tariff(tuple(tiers), info.context_window)
+    return Pricing(tuple(tiers), info.context_window)
 
 
 def _per_token(price: Any, above: int) -> float | None:

@@ -9,7 +9,7 @@ from sparring.records import SparringError
 CARD_FILE = "student.json"
 
 
-class Stage(msgspec.Struct, frozen=True):
+class TrainingStage(msgspec.Struct, frozen=True):
     method: str
     rows: int
     too_long: int  # rows left out
@@ -20,7 +20,7 @@ class StudentCard(msgspec.Struct, frozen=True):
     base: str  # the model that it descends from, through any earlier students
     recipe: str  # a digest of the data and settings that it was trained with
     weights: str  # a digest of what came of them
-    stages: list[Stage]
+    stages: list[TrainingStage]
 
 
 def card_of(model: str | Path) -> StudentCard | None:

@@ -31,7 +31,7 @@ _SAVED_PROGRAM = "program.pkl"
 def passes_the_checker(inputs: dict[str, Any], prediction: Any) -> float:
     """1 if a program finds that the answer meets every rule of the task, and 0 if it breaks one."""
     scope = current()
-    return float(scope.stage.passes(reply_of(prediction, scope.scene)))
+    return float(scope.host.passes(reply_of(prediction, scope.turn_input)))
 
 
 class Builder:

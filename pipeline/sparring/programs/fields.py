@@ -6,7 +6,7 @@ from typing import Any
 import dspy
 
 from sparring.checks import marked_answer
-from sparring.programs.stage import Scene
+from sparring.programs.host import TurnInput
 from sparring.records import SparringError
 
 _OFFERED = ("message", "prompt", "proposal", "context")
@@ -46,22 +46,26 @@ def input_names(module: Any) -> list[str]:
     return names
 
 
-def inputs_of(scene: Scene, names: list[str], system: str | None) -> dict[str, str]:
+def inputs_of(turn_input: TurnInput, names: list[str], system: str | None) -> dict[str, str]:
     """`system` goes before the task, for a program that has no other place for it."""
     preface = f"{system}\n\n" if system else ""
-    *earlier, latest = scene.request.messages
+    *earlier, latest = turn_input.request.messages
     said = [
         f"[{'You replied' if message.role == 'assistant' else 'You were told'}]\n{message.content}"
         for message in earlier
     ]
     message = "\n\n".join([*said, f"[Reply to this]\n{latest.content}"]) if said else latest.content
-    offered = {"prompt": preface + scene.task, "proposal": scene.proposal or "", "context": scene.context or ""}
+    offered = {
+        "prompt": preface + turn_input.task,
+        "proposal": turn_input.proposal or "",
+        "context": turn_input.context or "",
+    }
     if "proposal" not in names:  # or a revision would be asked the very same as the first try
         del offered["prompt"]
     return {name: offered.get(name, preface + message) for name in names}
 
 
-def reply_of(prediction: Any, scene: Scene) -> str:
+def reply_of(prediction: Any, turn_input: TurnInput) -> str:
     if not isinstance(prediction, dspy.Prediction):
         return "" if prediction is None else str(prediction)
     reply = str(prediction.get("reply") or "")
@@ -73,6 +77,6 @@ def reply_of(prediction: Any, scene: Scene) -> str:
         return reply
     answer = prediction["answer" if "answer" in own else own[-1]]
     answer = "" if answer is None else str(answer)
-    if not answer or not scene.wants_marked_answer or marked_answer(answer) is not None:
+    if not answer or not turn_input.wants_marked_answer or marked_answer(answer) is not None:
         return answer
     return f"<answer>{answer}</answer>"  # the field is the answer itself, even when it has several paragraphs

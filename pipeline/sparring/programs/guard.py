@@ -8,7 +8,7 @@ from typing import Any
 from dspy.utils.callback import BaseCallback, register_callback, unregister_callback
 
 from sparring.models.dspy_lm import is_ours
-from sparring.programs.stage import Halt
+from sparring.programs.host import Halt
 from sparring.records import SparringError
 
 

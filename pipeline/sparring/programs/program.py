@@ -12,9 +12,9 @@ from sparring.models.settings import ModelSpec
 from sparring.programs.building import Builder, take_over
 from sparring.programs.fields import input_names, inputs_of, is_async_only, reply_of, signature_for
 from sparring.programs.guard import OwnModel, only_our_models
+from sparring.programs.host import Halt, ProgramHost, ProgramOutput, TurnInput
 from sparring.programs.scope import Scope, sandbox, scoped
 from sparring.programs.settings import ProgramSettings
-from sparring.programs.stage import Halt, Performed, Scene, Stage
 from sparring.programs.tools import SeatTool, schemas_of
 from sparring.records import SparringError
 from sparring.records.digest import digest
@@ -47,20 +47,22 @@ class Program:
     def identity(self) -> dict[str, Any]:
         return {**msgspec.to_builtins(self.settings), "files": digest(self._builder.sources)[:8]}
 
-    def perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
+    def execute(self, host: ProgramHost, turn_input: TurnInput, spec: ModelSpec) -> ProgramOutput:
         """Blocks, and raises whatever the module raises."""
         try:
             with only_our_models():
-                return self._perform(stage, scene, spec)
+                return self._execute(host, turn_input, spec)
         except OwnModel as error:
             raise Halt(error) from None
 
-    def _perform(self, stage: Stage, scene: Scene, spec: ModelSpec) -> Performed:
-        built = self._built(scene.request.system, self._builder.explores and scene.context is not None)
+    def _execute(self, host: ProgramHost, turn_input: TurnInput, spec: ModelSpec) -> ProgramOutput:
+        built = self._built(turn_input.request.system, self._builder.explores and turn_input.context is not None)
         module = built.module.deepcopy()
-        inputs = inputs_of(scene, built.inputs, scene.seed_system if self._builder.keeps_instructions else None)
+        inputs = inputs_of(
+            turn_input, built.inputs, turn_input.seed_system if self._builder.keeps_instructions else None
+        )
         late = _LateModules(built.schemas)
-        with scoped(module, Scope(stage, scene, self.settings.max_tool_seconds), spec, late):
+        with scoped(module, Scope(host, turn_input, self.settings.max_tool_seconds), spec, late):
             try:
                 prediction = asyncio.run(module.acall(**inputs)) if is_async_only(module) else module(**inputs)
             except ValueError as error:
@@ -68,7 +70,7 @@ class Program:
                     raise Halt(SparringError(_MADE_IN_A_THREAD)) from None
                 raise
         tools = msgspec.json.encode([*late.schemas.values()]).decode() if late.schemas else None
-        return Performed(redacted(reply_of(prediction, scene)), tools)
+        return ProgramOutput(redacted(reply_of(prediction, turn_input)), tools)
 
     def _build(self, instruction: str, with_context: bool) -> _Built:
         module = self._builder.build(signature_for(instruction, with_context=with_context))

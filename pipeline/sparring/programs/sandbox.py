@@ -53,4 +53,4 @@ def _note(code: str, result: str, thought: str, *, failed: bool) -> None:
         half = _LONGEST_RESULT // 2
         result = f"{result[:half]}\n... ({len(result) - _LONGEST_RESULT:,} characters omitted) ...\n{result[-half:]}"
     given = msgspec.json.encode({"code": code}).decode()
-    current().stage.note(Step("tool", "python", given, result, thought, failed))
+    current().host.note(Step("tool", "python", given, result, thought, failed))

@@ -16,15 +16,15 @@ from sparring.models.dspy_lm import dspy_lm
 from sparring.models.interface import Reply, Request
 from sparring.models.settings import ModelSpec
 from sparring.programs.adapter import SeatAdapter
-from sparring.programs.stage import Scene, Stage
+from sparring.programs.host import ProgramHost, TurnInput
 from sparring.records import Stop
 from sparring.records.extras import require
 
 
 @dataclass(frozen=True)
 class Scope:
-    stage: Stage
-    scene: Scene
+    host: ProgramHost
+    turn_input: TurnInput
     tool_seconds: float
 
 
@@ -33,7 +33,7 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec, callback: BaseCallback) -
     """`module` is the turn's own copy."""
 
     def ask(request: Request) -> Reply:
-        reply = scope.stage.ask(request)
+        reply = scope.host.ask(request)
         if reply.stop is not Stop.END:  # DSPy would read an answer out of half a reply
             raise lm15.ProviderError(f"the reply stopped as {reply.stop}")
         return reply

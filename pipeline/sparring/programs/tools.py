@@ -26,7 +26,7 @@ class SeatTool(dspy.Tool):  # type: ignore[misc]
             except Exception as error:
                 return _message_of(error)
         given = _encode(arguments).decode()
-        step = current().stage.use_tool(self.name, given, latest_thought(), lambda: self._in_time(arguments))
+        step = current().host.use_tool(self.name, given, latest_thought(), lambda: self._in_time(arguments))
         return step.result if step.failed else msgspec.json.decode(step.result)
 
     async def acall(self, **arguments: Any) -> Any:

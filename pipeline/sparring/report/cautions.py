@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sparring.records import Outcome
 from sparring.records.wording import counted, usd
 from sparring.report.contents import Contents
+from sparring.report.formatting import model_name, value_of
 from sparring.report.runs import Run
-from sparring.report.wording import model_name, value_of
 
 _FEW_SEEDS = 30
 _WORTH_A_NOTE = 0.1  # of a run's spend

@@ -12,8 +12,8 @@ from sparring.records import Grade, Stop, Transcript
 from sparring.records.arrow import schema_of, table_of
 from sparring.report.frames import NONE, Batch, batches
 from sparring.report.intervals import Tally, moments
+from sparring.report.observations import Observations, observations_in, passed_at_once, problems
 from sparring.report.statistics import ModelUse, Statistics
-from sparring.report.trials import Trials, passed_at_once, problems, trials_in
 
 Unit = Literal["usd", "tokens"]
 UNITS: tuple[Unit, ...] = ("usd", "tokens")
@@ -46,10 +46,10 @@ class Counts:
         debates, turns = batch.debates, batch.turns
         seed, seeds = pd.factorize(debates["seed"])
         self.seeds += len(seeds)
-        for trials in trials_in(batch, self._manners):
-            self._tally(trials, seed)
-            if trials.figure in _TELLING_HITS:
-                self._note(trials.figure, trials.debate[trials.hit])
+        for observations in observations_in(batch, self._manners):
+            self._tally(observations, seed)
+            if observations.figure in _TELLING_HITS:
+                self._note(observations.figure, observations.debate[observations.hit])
         quality = turns[turns["criterion"] == "quality"]
         self._note("marked_high", quality["debate"][quality["score"] >= _HIGH_MARK].to_numpy())
         self._note("marked_low", quality["debate"][quality["score"] < _LOW_MARK].to_numpy())
@@ -60,18 +60,20 @@ class Counts:
         self._add_spend(debates, turns, seed)
         _count(self.statistics, batch)
 
-    def _tally(self, trials: Trials, seed: np.ndarray) -> None:
-        if not len(trials.debate):
+    def _tally(self, observations: Observations, seed: np.ndarray) -> None:
+        if not len(observations.debate):
             return
-        (of, of_names), (against, against_names) = (_coded(names, len(trials.debate)) for names in trials[3:])
+        (of, of_names), (against, against_names) = (
+            _coded(names, len(observations.debate)) for names in observations[3:]
+        )
         cells, cell = np.unique(
-            (of * len(against_names) + against) * len(seed) + seed[trials.debate], return_inverse=True
+            (of * len(against_names) + against) * len(seed) + seed[observations.debate], return_inverse=True
         )
         groups, group = np.unique(cells // len(seed), return_inverse=True)
-        of_each_seed = moments(np.bincount(cell, trials.hit).astype(float), np.bincount(cell).astype(float))
+        of_each_seed = moments(np.bincount(cell, observations.hit).astype(float), np.bincount(cell).astype(float))
         for code, *sums in zip(groups, *(np.bincount(group, moment) for moment in of_each_seed), strict=True):
             row, column = divmod(code, len(against_names))
-            self._add_to((trials.figure, of_names[row], against_names[column]), sums)
+            self._add_to((observations.figure, of_names[row], against_names[column]), sums)
 
     def _add_to(self, key: Key, sums: list[float]) -> None:
         self.tallies[key] = Tally(*np.add(self.tallies.get(key, 0.0), sums).tolist())

@@ -14,12 +14,12 @@ _SIGNED_WITHIN = 1 << 14  # bytes of a file's start or end
 
 
 class Standing(msgspec.Struct, frozen=True):
-    """What a run knew at the end of its last sitting, and its transcripts do not tell."""
+    """What a run knew at the end of its last session, and its transcripts do not tell."""
 
     done: bool
     debates_left: int
     spent_usd: float
-    errors: dict[str, int]  # of that sitting, retries included
+    errors: dict[str, int]  # of that session, retries included
     unbroken: int | None = None  # where it stopped short: its finished debates before the first unfinished one
     signature: str = SIGNATURE
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from sparring.records.wording import counted
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
-from sparring.report.wording import PER_UNIT, in_full, value_of
+from sparring.report.formatting import PER_UNIT, in_full, value_of
 
 Result = Literal["wins", "loses", "noise"]
 

@@ -46,8 +46,8 @@ def share_interval(tally: Tally) -> Interval:
     share, fewest = tally.ratio, tally.whole**2 / tally.whole_squared
     if tally.seeds < 2 or tally.variance < 1e-15:
         return wilson(share, fewest)
-    trials = share * (1 - share) / tally.variance * (Z / student(tally.seeds - 1)) ** 2
-    return wilson(share, min(max(trials, fewest), tally.whole))
+    observations = share * (1 - share) / tally.variance * (Z / student(tally.seeds - 1)) ** 2
+    return wilson(share, min(max(observations, fewest), tally.whole))
 
 
 def yield_interval(tally: Tally) -> Interval:
@@ -72,10 +72,10 @@ def paired_interval(differences: Floats, among: int = 1) -> Interval:
     return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
 
 
-def wilson(share: float, trials: float) -> Interval:
-    centre = share + Z**2 / (2 * trials)
-    margin = Z * math.sqrt(max(0.0, share * (1 - share)) / trials + Z**2 / (4 * trials**2))
-    scale = 1 + Z**2 / trials
+def wilson(share: float, observations: float) -> Interval:
+    centre = share + Z**2 / (2 * observations)
+    margin = Z * math.sqrt(max(0.0, share * (1 - share)) / observations + Z**2 / (4 * observations**2))
+    scale = 1 + Z**2 / observations
     return max(0.0, min(share, (centre - margin) / scale)), min(1.0, max(share, (centre + margin) / scale))
 
 

@@ -7,7 +7,7 @@ from sparring.records.wording import counted, spaced
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.findings import result_of
-from sparring.report.wording import model_name, value_of
+from sparring.report.formatting import model_name, value_of
 
 CRITIC_FIGURES = {
     "false_approvals": "False approvals",

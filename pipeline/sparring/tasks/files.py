@@ -8,9 +8,9 @@ from typing import Any
 
 from sparring.records import SparringError
 from sparring.tasks.hub import is_saved, saved_rows
-from sparring.tasks.rows import Row
+from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import File
-from sparring.tasks.tables import csv_rows
+from sparring.tasks.tabular import csv_rows
 from sparring.tasks.text import extension_of, is_packed, json_rows, jsonl_rows, text_rows
 
 _BYTES_A_BATCH = 8 << 20

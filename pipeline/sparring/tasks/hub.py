@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sparring.records import SparringError
 from sparring.tasks.attachments import Attachments
-from sparring.tasks.rows import Row
+from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import Hub
 
 _ROWS_A_BATCH = 64

@@ -22,7 +22,7 @@ from sparring.tasks.gym import gym_seeds
 from sparring.tasks.hub import hub_attachments, hub_rows
 from sparring.tasks.long_context import ledger_seeds
 from sparring.tasks.questions import question_seeds
-from sparring.tasks.rows import ParsedRow, Row, RowReader
+from sparring.tasks.row_reader import ParsedRow, Row, RowReader
 from sparring.tasks.settings import File, Hub, LongContext, OpenQuestions, ReasoningGym, Sentences, Task
 from sparring.tasks.values import Unusable, shown
 

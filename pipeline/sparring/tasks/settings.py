@@ -21,7 +21,7 @@ class _Task(Settings, frozen=True, tag_field="name"):
     _INCIDENTAL: ClassVar[tuple[str, ...]] = ("count", "checker_timeout_s")
 
     def identity(self) -> dict[str, Any]:
-        """The settings that define a run. The others may change between one sitting and the next."""
+        """The settings that define a run. The others may change between one session and the next."""
         return {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
 
     def source(self) -> str:

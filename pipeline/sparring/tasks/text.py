@@ -10,7 +10,7 @@ from typing import Any
 
 from sparring.records import SparringError
 from sparring.tasks.columns import folded, prompt_names
-from sparring.tasks.rows import Row
+from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import File
 from sparring.tasks.values import MAX_CHARACTERS, is_unicode, json_at, parse_json
 

@@ -16,9 +16,9 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.cell_range import CellRange
 
 from sparring.records import SparringError
-from sparring.tasks.rows import Row
+from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import File
-from sparring.tasks.tables import HEADER_WITHIN, Record, find_header, no_header, table_rows
+from sparring.tasks.tabular import HEADER_WITHIN, Record, find_header, no_header, table_rows
 from sparring.tasks.values import shown
 
 MAX_UNPACKED_BYTES = 1_000_000_000

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import streamlit as st
 
-from sparring.api.view.index import Facet
-from sparring.api.view.reader import Overview, Reader, Search
-from sparring.api.view.viewer import Viewer
 from sparring.curate.exclusions import excluded_in, set_excluded, unheeded
 from sparring.records import Transcript
 from sparring.records.digest import digest
 from sparring.records.wording import spaced, usd
 from sparring.report.notes import Note
 from sparring.report.page.markup import tag
+from sparring.ui.backend.index import Facet
+from sparring.ui.backend.reader import Overview, Reader, Search
+from sparring.ui.backend.viewer import Viewer
 from sparring.ui.chat import badges_of, chat_of
+from sparring.ui.dataset_rows import rows_of
 from sparring.ui.markup import badge, notice, problems_shown, put, tiles
-from sparring.ui.rows import rows_of
 
 PAGE_SIZE = 8
 _FACETS: dict[Facet, str] = {"outcome": "Outcome", "verdict": "Verdict", "model": "Model", "kind": "Constraint kind"}

@@ -8,12 +8,12 @@ import streamlit as st
 from msgspec.structs import replace
 
 from sparring.api.ask import protocols
-from sparring.api.view.trial import PANELS, Server, Source, Trial, saved_trial
-from sparring.api.view.viewer import Viewer, question_of, rules_of
 from sparring.models.providers import PROVIDERS
 from sparring.protocols import Rules
 from sparring.records import Seed
 from sparring.report.page.markup import tag
+from sparring.ui.backend.try_form import PANELS, Server, Source, TryForm, saved_form
+from sparring.ui.backend.viewer import Viewer, question_of, rules_of
 from sparring.ui.chat import task_of
 from sparring.ui.markup import notice, problems_shown, put
 
@@ -28,92 +28,92 @@ _USUAL = {"proposer": "The small local model", "critic": "Follows the proposer",
 _DRAWS = 100_000
 
 
-def chosen_trial(viewer: Viewer) -> Trial:
+def chosen_form(viewer: Viewer) -> TryForm:
     state = st.session_state
     if "source" not in state:  # a new tab, or back from Browse
-        state.saved = saved_trial()
+        state.saved = saved_form()
         state.draw, state.served = state.saved.draw, state.saved.served
-    saved: Trial = state.saved
-    trial = _question(saved)
+    saved: TryForm = state.saved
+    form = _question(saved)
     with st.sidebar:
-        trial = _protocol(trial)
-        cast = st.container()
+        form = _protocol(form)
+        seats = st.container()
         with st.expander("Server", expanded=saved.server is not None):
-            trial = _server(trial)
+            form = _server(form)
         with st.expander("Limits"):
-            trial = _limits(trial)
-        with cast, problems_shown():
-            trial = _cast(trial, rules_of(*trial.rules()), [*trial.served, *viewer.settings.models])
-    viewer.remember(trial)
-    return trial
+            form = _limits(form)
+        with seats, problems_shown():
+            form = _seats(form, rules_of(*form.rules()), [*form.served, *viewer.settings.models])
+    viewer.remember(form)
+    return form
 
 
-def _question(trial: Trial) -> Trial:
+def _question(form: TryForm) -> TryForm:
     source = st.segmented_control(
         "Question",
         list(_SOURCES),
         format_func=_SOURCES.__getitem__,
-        default=trial.source,
+        default=form.source,
         required=True,
         key="source",
         label_visibility="collapsed",
     )
-    trial = replace(trial, source=source, draw=st.session_state.draw)
+    form = replace(form, source=source, draw=st.session_state.draw)
     if source == "typed":
         asked, gold = st.columns([3, 1])
-        question = asked.text_area("Question", trial.question, key="question", height=96, persist_state="page")
-        answer = gold.text_input("Gold answer, if any", trial.answer, key="answer", persist_state="page")
-        return replace(trial, question=question, answer=answer)
+        question = asked.text_area("Question", form.question, key="question", height=96, persist_state="page")
+        answer = gold.text_input("Gold answer, if any", form.answer, key="answer", persist_state="page")
+        return replace(form, question=question, answer=answer)
     with st.container(horizontal=True, vertical_alignment="center"):
-        put(task_of(Seed("", question_of(trial))))
+        put(task_of(Seed("", question_of(form))))
         st.button("Draw another", key="another", icon=":material/casino:", on_click=_draw)
-    return trial
+    return form
 
 
 def _draw() -> None:
     st.session_state.draw = random.randrange(_DRAWS)
 
 
-def _protocol(trial: Trial) -> Trial:
+def _protocol(form: TryForm) -> TryForm:
     known = {name: purpose for name, purpose in protocols().items() if name != "custom"}
-    usual = trial.protocol if trial.protocol in known else Trial().protocol
+    usual = form.protocol if form.protocol in known else TryForm().protocol
     name = st.selectbox("Protocol", list(known), index=list(known).index(usual), key="protocol")
     put(tag("div.faint.hint", known[name]))
     if name not in PANELS:
-        return replace(trial, protocol=name)
+        return replace(form, protocol=name)
     rules = rules_of(f"protocol={name}")
-    roster, panel = getattr(rules, "roster", None), trial.panels.get(name) or getattr(rules, PANELS[name])
+    roster, panel = getattr(rules, "roster", None), form.panels.get(name) or getattr(rules, PANELS[name])
     options = list(dict.fromkeys([*(roster or getattr(rules, PANELS[name])), *panel]))
     panel = st.multiselect(PANELS[name].title(), options, panel, key=PANELS[name], accept_new_options=roster is None)
-    return replace(trial, protocol=name, panels=trial.panels | {name: panel})
+    return replace(form, protocol=name, panels=form.panels | {name: panel})
 
 
-def _server(trial: Trial) -> Trial:
+def _server(form: TryForm) -> TryForm:
     servers = get_args(Server)
     server = st.selectbox(
         "Kind",
         servers,
-        index=servers.index(trial.server) if trial.server else None,
+        index=servers.index(form.server) if form.server else None,
         key="server",
         placeholder="None: the configured models",
         on_change=_forget_served,
     )
     if server is None:
-        return replace(trial, server=None, address="", served=[])
+        return replace(form, server=None, address="", served=[])
     address = st.text_input(
         "Address",
-        trial.address if server == trial.server else "",
+        form.address if server == form.server else "",
         key=f"address-{server}",
         placeholder=_usual_address(server),
         on_change=_forget_served,
     )
-    trial = replace(trial, server=server, address=address.strip())
+    form = replace(form, server=server, address=address.strip())
     if st.button("Find its models", key="discover", width="stretch"):
         _forget_served()
         with problems_shown():
-            st.session_state.served = trial.discover()
+            st.session_state.served = form.discover()
             notice(f"Models found: {len(st.session_state.served)}", "good" if st.session_state.served else "warn")
-    return replace(trial, served=st.session_state.served)
+    return replace(form, served=st.session_state.served)
 
 
 def _usual_address(server: Server) -> str:
@@ -125,16 +125,16 @@ def _forget_served() -> None:
     st.session_state.served = []
 
 
-def _cast(trial: Trial, rules: Rules, offered: list[str]) -> Trial:
+def _seats(form: TryForm, rules: Rules, offered: list[str]) -> TryForm:
     roles = rules.roles()
     parts = {role.plays for role in roles.values()}
     boxes = st.container()
-    marked = st.toggle("The judge marks the answer", trial.marked, key="marked")
-    if marked or trial.source == "open":
+    marked = st.toggle("The judge marks the answer", form.marked, key="marked")
+    if marked or form.source == "open":
         parts.add("judge")
     with boxes:
         models = {
-            part: _model(part.title(), part, trial.models.get(part), usual, offered)
+            part: _model(part.title(), part, form.models.get(part), usual, offered)
             for part, usual in _USUAL.items()
             if part in parts or part == "proposer" or (part == "critic" and "judge" in parts)
         }
@@ -143,12 +143,12 @@ def _cast(trial: Trial, rules: Rules, offered: list[str]) -> Trial:
         with st.expander("A model for each seat"):
             for seat in own:  # `Trial.rules` has made sure that these names are plain
                 usual = f"The {roles[seat].plays}'s model"
-                seats[seat] = _model(f"`{seat}`", f"seat-{seat}", trial.seats.get(seat), usual, offered)
-    trial = replace(trial, marked=marked, models=_given(models), seats=_given(seats))
-    for model in filter(trial.is_missing, dict.fromkeys([*trial.models.values(), *trial.seats.values()])):
-        fix = f"Get it with `ollama pull {model.partition('/')[2]}`" if trial.server == "ollama" else "Check its name"
+                seats[seat] = _model(f"`{seat}`", f"seat-{seat}", form.seats.get(seat), usual, offered)
+    form = replace(form, marked=marked, models=_given(models), seats=_given(seats))
+    for model in filter(form.is_missing, dict.fromkeys([*form.models.values(), *form.seats.values()])):
+        fix = f"Get it with `ollama pull {model.partition('/')[2]}`" if form.server == "ollama" else "Check its name"
         notice(f"The server did not list {model}. {fix}.", "warn")
-    return trial
+    return form
 
 
 def _model(label: str, key: str, saved: str | None, usual: str, offered: list[str]) -> str | None:
@@ -164,15 +164,15 @@ def _given(models: dict[str, str | None]) -> dict[str, str]:
     return {seat: model.strip() for seat, model in models.items() if model}
 
 
-def _limits(trial: Trial) -> Trial:
+def _limits(form: TryForm) -> TryForm:
     def limit(label: str, name: str, usual: str) -> int | None:
         if name not in st.session_state:
-            st.session_state[name] = getattr(trial, name)
+            st.session_state[name] = getattr(form, name)
         return st.number_input(label, min_value=1, value=None, key=name, placeholder=usual)
 
     return replace(
-        trial,
-        budget_usd=st.number_input("Budget, in USD", min_value=0.0, value=trial.budget_usd, step=0.25, key="budget"),
+        form,
+        budget_usd=st.number_input("Budget, in USD", min_value=0.0, value=form.budget_usd, step=0.25, key="budget"),
         max_turns=limit("Most turns", "max_turns", "The protocol's own"),
         max_seconds=limit("Most seconds", "max_seconds", "The protocol's own"),
         max_tokens=limit("Most tokens a reply", "max_tokens", "The model's own"),

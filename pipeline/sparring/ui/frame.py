@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from sparring.api.view.viewer import Viewer
 from sparring.report.page.markup import tag
 from sparring.ui import browse, trying
 from sparring.ui.access import require_token
+from sparring.ui.backend.viewer import Viewer
 from sparring.ui.markup import problems_shown, put
 
 _PAGES = {"Browse": browse.show, "Try": trying.show}

@@ -7,9 +7,9 @@ from pathlib import Path
 from streamlit import net_util
 from streamlit.web import bootstrap
 
-from sparring.api.view.viewer import Viewer
 from sparring.records import SparringError
 from sparring.ui.access import address_with_token
+from sparring.ui.backend.viewer import Viewer
 
 ADDRESS = "127.0.0.1"
 # Given as flags, which outrank the user's own Streamlit config and environment.

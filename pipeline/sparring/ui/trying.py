@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from sparring.api.ask.live import Live
 from sparring.api.run import RunResult
-from sparring.api.view.trial import Trial
-from sparring.api.view.viewer import Viewer
 from sparring.records import Transcript
 from sparring.records.wording import usd
 from sparring.report.page.markup import tag
+from sparring.ui.backend.try_form import TryForm
+from sparring.ui.backend.viewer import Viewer
 from sparring.ui.browse import open_run
 from sparring.ui.chat import badges_of, chat_of, chat_so_far
-from sparring.ui.choices import chosen_trial
+from sparring.ui.choices import chosen_form
 from sparring.ui.markup import notice, problems_shown, put, tiles
 
 _LOOK_EVERY_S = 0.2
@@ -24,21 +24,21 @@ _ATTEMPTS = 100_000
 
 def show(viewer: Viewer) -> None:
     put(tag("h2", "Try a debate"))
-    trial = None
+    form = None
     with st.container(), problems_shown():  # a mistake in the form must not hide a live debate, or its Stop
-        trial = chosen_trial(viewer)
+        form = chosen_form(viewer)
     controls = st.container(horizontal=True, vertical_alignment="center")
     is_busy = viewer.is_debating
     is_clicked = controls.button(
-        "Start", key="start", type="primary", icon=":material/play_arrow:", disabled=is_busy or trial is None
+        "Start", key="start", type="primary", icon=":material/play_arrow:", disabled=is_busy or form is None
     )
     controls.button("Stop", key="stop", icon=":material/stop:", disabled=not is_busy, on_click=viewer.stop)
-    if trial:
+    if form:
         with controls:
-            put(tag("span.faint", f"It spends at most {usd(trial.budget_usd)}, and is saved as a run."))
+            put(tag("span.faint", f"It spends at most {usd(form.budget_usd)}, and is saved as a run."))
     with st.container():
-        if is_clicked and trial:
-            _start(viewer, trial)
+        if is_clicked and form:
+            _start(viewer, form)
     if viewer.live is None:
         return
     if is_busy:
@@ -47,9 +47,9 @@ def show(viewer: Viewer) -> None:
         _ending(viewer, viewer.live)
 
 
-def _start(viewer: Viewer, trial: Trial) -> None:
+def _start(viewer: Viewer, form: TryForm) -> None:
     with problems_shown():
-        viewer.start(trial)
+        viewer.start(form)
         st.rerun()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.learn.student.pupils import dataset, make_student
+from tests.support.students import dataset, make_student
 
 
 @pytest.fixture(scope="session")

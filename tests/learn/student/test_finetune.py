@@ -10,8 +10,8 @@ from omegaconf import OmegaConf
 from sparring.cli import finetune as command
 from sparring.models.settings import resolve
 from sparring.records import SparringError
-from tests.curate.debates import RIGHT, Built, names
-from tests.learn.student.pupils import dataset, seed, settings_of, tune
+from tests.support.debates import RIGHT, Built, names
+from tests.support.students import dataset, seed, settings_of, tune
 
 pytestmark = pytest.mark.xdist_group("student")
 LEARNS = ("sft.epochs=12", "sft.learning_rate=0.01")

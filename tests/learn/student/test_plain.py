@@ -1,10 +1,10 @@
 import pytest
 
 from sparring.api.config import compose
-from sparring.api.settings import RunSettings
 from sparring.checks import Grader
 from sparring.learn.student import plain
-from tests.curate.debates import any_river
+from sparring.runs.settings import RunSettings
+from tests.support.debates import any_river
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.learn.tuning.world import World
+from tests.support.tuning import World
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from sparring.learn.tuning.leaks import Leaks
 from sparring.records import Seed
-from tests.learn.tuning.world import HINT, is_writer, task_of, tune
+from tests.support.tuning import HINT, is_writer, task_of, tune
 
 SEEDS = [
     Seed("a", "Tom has 9 pens. He buys more. How many?", answer="So 9 + 1225 #### 1234"),

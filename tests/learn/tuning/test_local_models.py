@@ -3,7 +3,7 @@ import pytest
 from sparring.checks import Grader
 from sparring.learn.prompts_file import read_prompts_file
 from sparring.records import Seed
-from tests.harness import CHECKS
+from tests.support.rig import CHECKS
 
 
 @pytest.mark.slow

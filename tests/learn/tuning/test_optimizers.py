@@ -3,9 +3,9 @@ import json
 import pytest
 
 from sparring.learn.prompts_file import read_prompts_file
-from tests.harness import APPROVAL, OBJECTION
-from tests.learn.tuning.world import HINT, SMALL, Moody, World, is_critic, is_writer, replies_shown, task_of, tune
-from tests.standin import Answer
+from tests.support.rig import APPROVAL, OBJECTION
+from tests.support.standin import Answer
+from tests.support.tuning import HINT, SMALL, Moody, World, is_critic, is_writer, replies_shown, task_of, tune
 
 
 @pytest.mark.parametrize("name", SMALL)
@@ -126,5 +126,5 @@ def test_a_reply_that_depends_on_its_seeds_own_system_prompt_is_no_demonstration
 
 
 def test_a_fault_of_our_own_aborts_and_is_not_scored(rig, monkeypatch):
-    monkeypatch.setattr("sparring.learn.tuning.bench.parts_of", lambda *_: 1 / 0)
+    monkeypatch.setattr("sparring.learn.tuning.adapter.parts_of", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in tune(rig, "simba").stopped

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from sparring.records import SparringError
-from tests.harness import answer
-from tests.learn.tuning.world import HINT, World, is_writer, task_of, tune
 from tests.protocols.test_every_protocol import PROTOCOLS, never_satisfied
-from tests.protocols.voices import fields_asked, voices
+from tests.support.protocol_replies import fields_asked, voices
+from tests.support.rig import answer
+from tests.support.tuning import HINT, World, is_writer, task_of, tune
 
 FEW = ("seeds.tuning=2", "seeds.held_out=2", "optimizer.batch=1")
 

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from sparring.learn.tuning.comparison import compare
 from sparring.learn.tuning.scoring import feedback_on, is_exemplary, parts_of
-from tests.harness import APPROVAL, OBJECTION, RIGHT, WRONG, answer
-from tests.standin import Answer
+from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, answer
+from tests.support.standin import Answer
 
 BOTH = ("proposer", "critic")
 FALSE_FINDING = '<finding constraint="includes">mill</finding> "Mill" has 5 letters.\nREVISE'

@@ -8,8 +8,8 @@ from sparring.checks import Grader
 from sparring.curate.splits import Splitter
 from sparring.learn.tuning.seeds import Counts, seeds_of_task
 from sparring.records import SparringError
-from tests.harness import CHECKS
-from tests.learn.tuning.world import World, is_critic, replies_shown, task_of, tune
+from tests.support.rig import CHECKS
+from tests.support.tuning import World, is_critic, replies_shown, task_of, tune
 
 
 def divided(*overrides):

@@ -5,10 +5,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from sparring.api.finding import folder_of
-from sparring.api.settings import RunSettings
-from sparring.api.setup import completed, job_of
 from sparring.records.stored_config import CONFIG_FILE, read_config
+from sparring.runs.finding import folder_of
+from sparring.runs.settings import RunSettings
+from sparring.runs.setup import completed, job_of
 
 
 class _Task(msgspec.Struct):

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from sparring.api.ask.folder import in_own_folder
 from sparring.api.config import compose
 from sparring.api.run import RunResult, public_command, run
-from sparring.api.settings import RunSettings
 from sparring.engine.process import INTERRUPTED
 from sparring.engine.progress import Progress
 from sparring.models.interface import Hear
 from sparring.models.settings import is_ollama
 from sparring.records import SparringError, Transcript, Turn
 from sparring.records.parquet import read_transcripts
+from sparring.runs.settings import RunSettings
 
 _SAMPLES_AT_SCALE, _SEEDS_AT_SCALE = 10, 100
 
@@ -68,7 +68,7 @@ class Live:
 
     @property
     def was_stored(self) -> bool:
-        """Whether the whole debate came from an earlier sitting, so that nothing was paid."""
+        """Whether the whole debate came from an earlier session, so that nothing was paid."""
         return self.transcript is not None and not self.progress.calls
 
     def tell(self, news: str) -> None:
@@ -94,7 +94,7 @@ class Live:
         self.trouble = "The debate broke unexpectedly. The terminal shows where."
         try:
             command = public_command([*self._overrides, "task.count=1"])
-            result = self.result = run(in_own_folder(self.settings), self, command, audience=self)
+            result = self.result = run(in_own_folder(self.settings), self, command, callbacks=self)
             self.progress = result.progress
             if result.progress.finished:  # a stop can come too late to matter
                 self.transcript, self.trouble = next(read_transcripts(result.folder)), None
@@ -116,8 +116,8 @@ def _command_at_scale(overrides: Sequence[str]) -> str:
 
 def _ollama_remedy(result: RunResult) -> str:
     stopped = result.stopped or ""
-    for casting in result.job.cast.values():
-        spec = casting.spec
-        if casting.access and is_ollama(spec, casting.access) and f"({spec.settings.id})" in stopped:
+    for seat_config in result.job.seats.values():
+        spec = seat_config.spec
+        if seat_config.access and is_ollama(spec, seat_config.access) and f"({spec.settings.id})" in stopped:
             return " Start Ollama with `ollama serve`." if "cannot reach" in stopped else ""
     return ""

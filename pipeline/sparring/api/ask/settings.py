@@ -4,7 +4,7 @@ from importlib.resources import files
 from typing import Any
 
 from sparring.api.config import CONFIG_MODULE
-from sparring.api.settings import RunSettings
+from sparring.runs.settings import RunSettings
 
 
 class AskSettings(RunSettings, frozen=True):

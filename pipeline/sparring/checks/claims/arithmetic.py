@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from sparring.checks.claims.expressions import TOKEN, is_percentage, number, usual_value, values
 from sparring.checks.claims.mistakes import Mistake
-from sparring.checks.wording import word_set
+from sparring.checks.findings import word_set
 
 _CALCULATOR = re.compile(r"<<([^<>\n]{1,300})>>")
 # A line that ends with an operator, or comes before one, goes on in the next.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sparring.checks.claims.mistakes import NUMBER_WORDS, Mistake
+from sparring.checks.findings import amount, quoted, word_set
 from sparring.checks.text import Text, letters, split_words
-from sparring.checks.wording import amount, quoted, word_set
 
 # Unquoted, these speak of the text and are not part of it: "Total: 53 letters", "a noun (6 letters)".
 ABOUT_TEXT = word_set(

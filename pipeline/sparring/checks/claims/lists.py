@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sparring.checks.claims.counts import ABOUT_TEXT, LARGEST_SLIP, miscount
 from sparring.checks.claims.mistakes import Mistake
+from sparring.checks.findings import quoted
 from sparring.checks.text import letters
-from sparring.checks.wording import quoted
 
 _WORD = r"[^\W\d_]{1,40}+(?:['-][^\W\d_]{1,40}+){0,3}+"
 _ITEM = re.compile(

@@ -5,9 +5,9 @@ import re
 import regex
 
 from sparring.checks.base import Filled, Natural
+from sparring.checks.findings import amount, named, quoted
 from sparring.checks.ifeval.instruction import Instruction, Relation, instruction, miscount
 from sparring.checks.ifeval.tokens import count_capital_words, count_sentences
-from sparring.checks.wording import amount, named, quoted
 
 _SET_ANSWERS = ("My answer is yes.", "My answer is no.", "My answer is maybe.")
 _POSTSCRIPTS = {"P.S.": r"p\.\s?s\.", "P.P.S": r"p\.\s?p\.\s?s"}

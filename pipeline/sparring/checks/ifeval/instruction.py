@@ -2,8 +2,8 @@ from collections.abc import Callable, Iterator
 from typing import Literal, TypeVar
 
 from sparring.checks.base import Check, Fault
+from sparring.checks.findings import amount
 from sparring.checks.text import Text
-from sparring.checks.wording import amount
 
 Relation = Literal["less than", "at least"]
 

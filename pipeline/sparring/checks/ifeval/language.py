@@ -6,10 +6,10 @@ from importlib.resources import files
 from typing import Any
 
 from sparring.checks.base import Fault
+from sparring.checks.findings import quoted
 from sparring.checks.ifeval.instruction import Instruction, instruction
 from sparring.checks.sense.vocabulary import listed
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted
 
 _SAMPLE = 10_000  # characters, which is all that the detector reads
 _FEWEST_WORDS = 4

@@ -5,8 +5,8 @@ import re
 import msgspec
 
 from sparring.checks.base import Filled, Natural
+from sparring.checks.findings import amount, quoted
 from sparring.checks.ifeval.instruction import Instruction, instruction, miscount
-from sparring.checks.wording import amount, quoted
 from sparring.records import Count
 
 

@@ -5,9 +5,9 @@ They differ from ours on purpose: here a list's "1." is a sentence, a blank line
 
 import re
 
+from sparring.checks.findings import word_set
 from sparring.checks.segmentation import OPENERS
 from sparring.checks.sense.vocabulary import listed
-from sparring.checks.wording import word_set
 
 _STOP = re.compile(r"""(?<![.!?])(\.++|[!?]++)[.!?]*+(?=([)";}\]*:@'({\[!?])|\s++(\S\w*))""")
 _WORD_START = re.compile(r"""[\s"(\[{*;:@)\]}!?]""")

@@ -1,11 +1,11 @@
 """The sense gate: text that meets the constraints by gaming them does not pass."""
 
 from sparring.checks.base import Check, Form
+from sparring.checks.findings import quoted
 from sparring.checks.sense.evasion import echo, fragment, task_talk
 from sparring.checks.sense.repetition import repetition
 from sparring.checks.sense.vocabulary import unknown_words
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted
 
 _MOST_NAMED = 5
 

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from sparring.checks.base import Check
+from sparring.checks.findings import quoted, word_set
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted, word_set
 
 _FEWEST_WORDS = 3
 _CANNOT_END = frozenset({"a", "an", "the", "and", "or", "but", "my", "your", "our", "their"})

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from sparring.checks.findings import quoted, word_set
 from sparring.checks.text import Text
-from sparring.checks.wording import quoted, word_set
 
 SMALL_WORDS = word_set(
     "a an the and or but of to in on at for with as by from is are was were be it its i you he she we they "

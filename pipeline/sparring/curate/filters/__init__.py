@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Callable
 from functools import partial
 
-from sparring.curate.case import Draft
 from sparring.curate.filters import sources, turns
 from sparring.curate.filters.duplicates import Duplicates
 from sparring.curate.filters.length import Length
@@ -12,16 +11,17 @@ from sparring.curate.filters.near_duplicates import NearDuplicates
 from sparring.curate.filters.overlap import Overlap
 from sparring.curate.filters.quotas import PerSeed, Quotas
 from sparring.curate.filters.repeats import Repeats, opening, whole_answer
+from sparring.curate.groups import Candidate
 from sparring.curate.rows import Row
 from sparring.curate.settings import FilterSettings
 
-DraftFilter = Callable[[Draft], str | None]
-RowFilter = Callable[[Draft, Row], str | None]
+CandidateFilter = Callable[[Candidate], str | None]
+RowFilter = Callable[[Candidate, Row], str | None]
 
 
-def draft_filters(settings: FilterSettings) -> dict[str, DraftFilter]:
+def candidate_filters(settings: FilterSettings) -> dict[str, CandidateFilter]:
     """Those that judge a row before it is worded."""
-    filters: dict[str, DraftFilter] = {
+    filters: dict[str, CandidateFilter] = {
         "whole_reply": turns.whole_reply,
         "verified": turns.verified,
         "context": sources.context,

@@ -1,7 +1,7 @@
 import sqlite3
 from array import array
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row
 
 
@@ -11,26 +11,26 @@ class Duplicates:
     def __init__(self, index: sqlite3.Connection) -> None:
         index.execute("CREATE TABLE rows (prompt INTEGER PRIMARY KEY, hashes BLOB)")
         self._index = index
-        self._case: Case | None = None
+        self._group: SeedGroup | None = None
         self._seen: set[int] = set()
 
-    def __call__(self, draft: Draft, row: Row) -> str | None:
-        if draft.case is not self._case:
-            self._turn_to(draft.case)
+    def __call__(self, candidate: Candidate, row: Row) -> str | None:
+        if candidate.group is not self._group:
+            self._turn_to(candidate.group)
         prompt, replies = row.texts()
-        fingerprint = hash((draft.view, *prompt, *replies))
+        fingerprint = hash((candidate.view, *prompt, *replies))
         if fingerprint in self._seen:
             return "an earlier row is the same"
         self._seen.add(fingerprint)
         return None
 
-    def _turn_to(self, case: Case) -> None:
-        if self._case is not None:
+    def _turn_to(self, group: SeedGroup) -> None:
+        if self._group is not None:
             hashes = array("q", self._seen).tobytes()
-            self._index.execute("REPLACE INTO rows VALUES (?, ?)", (_task_of(self._case), hashes))
-        stored = self._index.execute("SELECT hashes FROM rows WHERE prompt = ?", (_task_of(case),)).fetchone()
-        self._case, self._seen = case, set(array("q", stored[0])) if stored else set()
+            self._index.execute("REPLACE INTO rows VALUES (?, ?)", (_task_of(self._group), hashes))
+        stored = self._index.execute("SELECT hashes FROM rows WHERE prompt = ?", (_task_of(group),)).fetchone()
+        self._group, self._seen = group, set(array("q", stored[0])) if stored else set()
 
 
-def _task_of(case: Case) -> int:
-    return hash((case.seed.prompt, case.pictures))
+def _task_of(group: SeedGroup) -> int:
+    return hash((group.seed.prompt, group.pictures))

@@ -3,7 +3,7 @@ from typing import Any
 
 import msgspec
 
-from sparring.curate.case import Draft
+from sparring.curate.groups import Candidate
 from sparring.curate.rows import Row, said
 from sparring.curate.settings import FilterSettings
 from sparring.curate.templates import load_tokenizer
@@ -20,7 +20,7 @@ class Length:
         if settings.max_length and not self._tokenizer.chat_template:
             raise SparringError(f"{settings.tokenizer} has no chat template. Name the tokenizer of a chat model.")
 
-    def __call__(self, draft: Draft, row: Row) -> str | None:
+    def __call__(self, candidate: Candidate, row: Row) -> str | None:
         settings = self._settings
         prompt, replies = row.texts()
         if replies and (settings.min_tokens or settings.max_tokens):

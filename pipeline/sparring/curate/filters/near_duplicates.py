@@ -4,9 +4,9 @@ from collections import defaultdict
 import msgspec
 from rensa import RMinHash
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row
-from sparring.curate.wording import TELLING_SHINGLES, Shingles, jaccard, shingles_of
+from sparring.curate.shingles import TELLING_SHINGLES, Shingles, jaccard, shingles_of
 
 # Two prompts of similarity 0.8 share a band 96 times in 100. Each candidate is then compared exactly.
 BANDS, BAND_SIZE = 6, 4
@@ -27,24 +27,24 @@ class NearDuplicates:
         index.execute("CREATE TABLE seeds (seen BLOB)")
         index.execute("CREATE TABLE bands (band INTEGER, seed INTEGER, PRIMARY KEY (band, seed)) WITHOUT ROWID")
         self._index, self._threshold = index, threshold
-        self._case: Case | None = None
+        self._group: SeedGroup | None = None
         self._twins = _Texts(threshold)  # the answers to earlier seeds like this one
         self._kept: dict[tuple[str, str], _Texts] = defaultdict(lambda: _Texts(threshold))
         self._first: dict[tuple[str, str], Row] = {}
 
-    def __call__(self, draft: Draft, row: Row) -> str | None:
-        if draft.answer is None:
+    def __call__(self, candidate: Candidate, row: Row) -> str | None:
+        if candidate.answer is None:
             return None
-        if draft.case is not self._case:
-            self._case, self._twins = draft.case, self._look_up_and_store(draft.case)
+        if candidate.group is not self._group:
+            self._group, self._twins = candidate.group, self._look_up_and_store(candidate.group)
             self._kept.clear()
             self._first.clear()
-        if self._twins and (twin := self._twins.like([shingles_of(draft.answer.turn.answer or "")])):
+        if self._twins and (twin := self._twins.like([shingles_of(candidate.answer.turn.answer or "")])):
             return f"seed {twin} has nearly the same prompt and answer"
-        if draft.view == "dialogues" and len(draft.case.debates) == 1:
+        if candidate.view == "dialogues" and len(candidate.group.debates) == 1:
             return None
-        kept = self._kept[draft.view, draft.kind]
-        if (first := self._first.setdefault((draft.view, draft.kind), row)) is row:
+        kept = self._kept[candidate.view, candidate.kind]
+        if (first := self._first.setdefault((candidate.view, candidate.kind), row)) is row:
             return None  # most seeds have one row of a kind, which is then never cut into shingles
         if not kept:
             kept.add(_parts_of(first), "first")
@@ -53,24 +53,24 @@ class NearDuplicates:
         kept.add(parts, "later")
         return None
 
-    def _look_up_and_store(self, case: Case) -> "_Texts":
-        own, twins = case.shingles - case.template, _Texts(self._threshold)
+    def _look_up_and_store(self, group: SeedGroup) -> "_Texts":
+        own, twins = group.shingles - group.template, _Texts(self._threshold)
         if len(own) < TELLING_SHINGLES:
             return twins
-        bands = _bands_of(own, case.pictures)
+        bands = _bands_of(own, group.pictures)
         candidates = self._index.execute(
             f"SELECT seen FROM seeds WHERE rowid IN (SELECT seed FROM bands WHERE band IN ({','.join('?' * BANDS)})"
             f" LIMIT {MOST_CANDIDATES})",
             bands,
         ).fetchall()
-        answers = [reply.turn.answer or "" for reply in case.proposals if reply.turn.passed]
-        answers += [debate.answer for debate in case.debates if debate.verified is None and debate.answer]
-        seen = msgspec.msgpack.encode(_Seen(case.debates[0].seed_id, case.seed.prompt, sorted(set(answers))))
+        answers = [reply.turn.answer or "" for reply in group.proposals if reply.turn.passed]
+        answers += [debate.answer for debate in group.debates if debate.verified is None and debate.answer]
+        seen = msgspec.msgpack.encode(_Seen(group.debates[0].seed_id, group.seed.prompt, sorted(set(answers))))
         number = self._index.execute("INSERT INTO seeds VALUES (?)", (seen,)).lastrowid
         self._index.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", [(band, number) for band in bands])
         earlier = (msgspec.msgpack.decode(blob, type=_Seen) for (blob,) in candidates)
         for seed in earlier:
-            if jaccard(own, shingles_of(seed.prompt) - case.template) >= self._threshold:
+            if jaccard(own, shingles_of(seed.prompt) - group.template) >= self._threshold:
                 for answer in seed.answers:
                     twins.add([shingles_of(answer)], seed.seed_id)
         return twins

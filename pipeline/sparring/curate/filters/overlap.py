@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sparring.curate.case import Case, Draft, fingerprints
-from sparring.curate.wording import TELLING_SHINGLES, Shingles, shingles_of, template_of, words_of
+from sparring.curate.groups import Candidate, SeedGroup, fingerprints
+from sparring.curate.shingles import TELLING_SHINGLES, Shingles, shingles_of, template_of, words_of
 from sparring.records import Seed, SparringError
 from sparring.records.wording import MOST_NAMED, counted, some_of
 from sparring.tasks import Columns, File, Hub, is_seed_file, read_wordings
@@ -44,13 +44,13 @@ class Overlap:
             rows.append(problem)
         problems, fullest = list(self._exact.values()), {problem.text for problem in rows}
         self._indexes = [_Index(problems, fullest, threshold, masks) for masks in (False, True)]
-        self._case: Case | None = None
+        self._group: SeedGroup | None = None
         self._reason: str | None = None
 
-    def __call__(self, draft: Draft) -> str | None:
-        if draft.case is not self._case:
-            name = self.match(draft.case.seed, draft.case.template)
-            self._case, self._reason = draft.case, name and f"the prompt overlaps {name}"
+    def __call__(self, candidate: Candidate) -> str | None:
+        if candidate.group is not self._group:
+            name = self.match(candidate.group.seed, candidate.group.template)
+            self._group, self._reason = candidate.group, name and f"the prompt overlaps {name}"
         return self._reason
 
     def clear_of(

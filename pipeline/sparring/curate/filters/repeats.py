@@ -1,9 +1,9 @@
 import sqlite3
 from collections.abc import Callable
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row
-from sparring.curate.wording import words_of
+from sparring.curate.shingles import words_of
 
 LEAST_WORDS = 4  # "yes" and "42" are rightly the answer to many seeds
 OPENING_WORDS = 3
@@ -25,16 +25,16 @@ class Repeats:
         index.execute(f"CREATE TABLE {table} (part INTEGER PRIMARY KEY, seeds INTEGER)")
         self._count = f"INSERT INTO {table} VALUES (?, 1) ON CONFLICT DO UPDATE SET seeds = seeds + 1 RETURNING seeds"
         self._index, self._part, self._most = index, part, most
-        self._case: Case | None = None
+        self._group: SeedGroup | None = None
         self._reasons: dict[str, str | None] = {}
         self._seeds: dict[str, int] = {}
 
-    def __call__(self, draft: Draft, row: Row) -> str | None:
-        if draft.answer is None or draft.case.seed.answer is not None:
+    def __call__(self, candidate: Candidate, row: Row) -> str | None:
+        if candidate.answer is None or candidate.group.seed.answer is not None:
             return None
-        if draft.case is not self._case:
-            self._case, self._reasons, self._seeds = draft.case, {}, {}
-        answer = draft.answer.turn.answer or ""
+        if candidate.group is not self._group:
+            self._group, self._reasons, self._seeds = candidate.group, {}, {}
+        answer = candidate.answer.turn.answer or ""
         if answer not in self._reasons:
             self._reasons[answer] = self._judge(words_of(answer))
         return self._reasons[answer]

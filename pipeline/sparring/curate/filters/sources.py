@@ -2,7 +2,7 @@
 
 import re
 
-from sparring.curate.case import Draft
+from sparring.curate.groups import Candidate
 from sparring.curate.rows import Row
 from sparring.programs.toolbox import TOOLS
 from sparring.records import Turn
@@ -13,29 +13,29 @@ _FROM_THE_PROMPT_ALONE = {*TOOLS, _SANDBOX}
 _TOOL_TALK = re.compile(rf"\b(?:tools?|calculator|count_letter|repl)\b|\b(?:{'|'.join(TOOLS)})[`(]", re.IGNORECASE)
 
 
-def context(draft: Draft) -> str | None:
-    case = draft.case
-    if not (case.has_programs and case.seed.context):
+def context(candidate: Candidate) -> str | None:
+    group = candidate.group
+    if not (group.has_programs and group.seed.context):
         return None
-    if draft.view == "tools" and draft.target and _SANDBOX in _used_in(draft.target.turn):
+    if candidate.view == "tools" and candidate.target and _SANDBOX in _used_in(candidate.target.turn):
         return None
     return "a program read its context, which the row would not hold"
 
 
-def own_tool(draft: Draft) -> str | None:
+def own_tool(candidate: Candidate) -> str | None:
     """A user's tool may know what no prompt says, and the debate's later turns may repeat it."""
-    if not draft.case.has_programs or draft.target is None or draft.view in _EXEMPT:
+    if not candidate.group.has_programs or candidate.target is None or candidate.view in _EXEMPT:
         return None
-    for turn in draft.target.debate.turns[: draft.target.turn.index + 1]:
+    for turn in candidate.target.debate.turns[: candidate.target.turn.index + 1]:
         if turn.tools and (own := _used_in(turn) - _FROM_THE_PROMPT_ALONE):
             return f"it may rest on what {min(own)} returned, which the row would not hold"
     return None
 
 
-def tool_talk(draft: Draft, row: Row) -> str | None:
-    if not (draft.target and draft.target.turn.tools) or draft.view in _EXEMPT:
+def tool_talk(candidate: Candidate, row: Row) -> str | None:
+    if not (candidate.target and candidate.target.turn.tools) or candidate.view in _EXEMPT:
         return None
-    task = draft.case.seed.prompt.lower()
+    task = candidate.group.seed.prompt.lower()
     talk = (found for reply in row.texts()[1] for found in _TOOL_TALK.findall(reply) if found.lower() not in task)
     return next((f'it speaks of a tool that the row does not call: "{found}"' for found in talk), None)
 

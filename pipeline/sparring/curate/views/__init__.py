@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.views import critic, dialogues, dpo, kto, prompts, reasoning, sft, tools, trainset
@@ -12,9 +12,9 @@ from sparring.curate.views import critic, dialogues, dpo, kto, prompts, reasonin
 class View(Protocol):
     HOLDS: str  # for the card
 
-    def drafts(self, case: Case, settings: DatasetSettings) -> Iterable[Draft]: ...
+    def candidates(self, group: SeedGroup, settings: DatasetSettings) -> Iterable[Candidate]: ...
 
-    def word(self, draft: Draft, settings: DatasetSettings) -> Row: ...
+    def row_of(self, candidate: Candidate, settings: DatasetSettings) -> Row: ...
 
 
 VIEWS: dict[str, View] = {

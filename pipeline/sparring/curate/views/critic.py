@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.critics import is_sound
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.markup import stray_mark, without_marks
 from sparring.curate.rows import CompletionRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
@@ -34,44 +34,46 @@ HOLDS = (
 _FOOLED = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
     """Those that fooled a critic come first, so that they outlast the others under a quota."""
-    reviews: dict[tuple[str, int | None], list[Reply]] = defaultdict(list)
-    for review in case.reviews:
+    reviews: dict[tuple[str, int | None], list[DebateTurn]] = defaultdict(list)
+    for review in group.reviews:
         reviews[review.debate.debate_id, review.turn.about].append(review)
-    checked = [reply for reply in case.proposals if reply.turn.passed or reply.wrong]
+    checked = [reply for reply in group.proposals if reply.turn.passed or reply.wrong]
     for proposal in sorted(checked, key=_fooled_a_critic, reverse=True):
         about_it = reviews[proposal.debate.debate_id, proposal.turn.index]
-        by_model = (Draft("critique", case, review, in_context=True, judged=proposal) for review in about_it)
-        by_checker = Draft("critique", case, proposal, must_pass=False, judged=proposal)
-        yield next((draft for draft in by_model if _is_fit(draft, settings)), by_checker)
+        by_model = (Candidate("critique", group, review, in_context=True, judged=proposal) for review in about_it)
+        by_checker = Candidate("critique", group, proposal, must_pass=False, judged=proposal)
+        yield next((candidate for candidate in by_model if _is_fit(candidate, settings)), by_checker)
 
 
-def _is_fit(draft: Draft, settings: DatasetSettings) -> bool:
-    assert draft.target is not None
+def _is_fit(candidate: Candidate, settings: DatasetSettings) -> bool:
+    assert candidate.target is not None
     try:
-        return is_sound(draft.case, draft.target, settings) and bool(prompt_and_targets(draft, settings))
+        return is_sound(candidate.group, candidate.target, settings) and bool(prompt_and_targets(candidate, settings))
     except Unfit:
         return False
 
 
-def _fooled_a_critic(proposal: Reply) -> bool:
+def _fooled_a_critic(proposal: DebateTurn) -> bool:
     return any(turn.about == proposal.turn.index and turn.grade in _FOOLED for turn in proposal.debate.turns)
 
 
-def word(draft: Draft, settings: DatasetSettings) -> CriticRow:
-    case, proposal = draft.case, draft.judged
-    assert proposal is not None and draft.target is not None
+def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
+    group, proposal = candidate.group, candidate.judged
+    assert proposal is not None and candidate.target is not None
     passed = bool(proposal.turn.passed)
-    shown = without_marks(case.standalone(proposal) or proposal.turn.answer or "", case.seed.prompt)
+    shown = without_marks(group.standalone(proposal) or proposal.turn.answer or "", group.seed.prompt)
     if passed:
-        require_true(case, shown)
-    if draft.target is not proposal:
-        prompt, (text,) = prompt_and_targets(draft, settings)
-    elif mark := stray_mark(shown, case.seed.prompt):
+        require_true(group, shown)
+    if candidate.target is not proposal:
+        prompt, (text,) = prompt_and_targets(candidate, settings)
+    elif mark := stray_mark(shown, group.seed.prompt):
         raise Unfit(f"it holds {mark}, which the prompt does not explain")
     else:
-        prompt = with_system(added_system(settings), [review_request(case, shown, settings)])
+        prompt = with_system(added_system(settings), [review_request(group, shown, settings)])
         text = with_verdict(findings_in_words(proposal.turn), passed, settings)
-    source = "checker" if draft.target is proposal else "model"
-    return CriticRow(prompt, said(text), passed, source, _fooled_a_critic(proposal), **trace_of(draft, draft.target))
+    source = "checker" if candidate.target is proposal else "model"
+    return CriticRow(
+        prompt, said(text), passed, source, _fooled_a_critic(proposal), **trace_of(candidate, candidate.target)
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.marks import shortfall
 from sparring.curate.rows import TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
@@ -33,28 +33,28 @@ class DialogueRow(TracedRow):
 HOLDS = "Whole debates, wrong tries included. For reading and analysis, not for training."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for conclusion, replies in case.conclusions():
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    for conclusion, replies in group.conclusions():
         answering = conclusion.turn.role
         must_pass = not settings.dialogues.unverified or _has_label(conclusion, settings)
         for seat in settings.dialogues.seats or [answering]:
             # The seat that answered stops at its answer, so that the row ends on what was verified.
             heard = replies[: conclusion.turn.index + 1] if seat == answering else replies
             own = _history([reply for reply in heard if reply.turn.role == seat])
-            yield Draft(
-                "dialogue", case, conclusion, borrows=own, in_context=True, must_pass=must_pass, marks_suffice=True
+            yield Candidate(
+                "dialogue", group, conclusion, borrows=own, in_context=True, must_pass=must_pass, marks_suffice=True
             )
 
 
-def _has_label(conclusion: Reply, settings: DatasetSettings) -> bool:
+def _has_label(conclusion: DebateTurn, settings: DatasetSettings) -> bool:
     if conclusion.unchecked:
         return shortfall(conclusion, settings.filters.min_marks) is None
     return bool(conclusion.debate.verified) and not conclusion.disputed
 
 
-def _history(own: list[Reply]) -> tuple[Reply, ...]:
+def _history(own: list[DebateTurn]) -> tuple[DebateTurn, ...]:
     """A seat's whole replies, and those cut off that it went on from."""
-    kept: list[Reply] = []
+    kept: list[DebateTurn] = []
     parents: set[int | None] = set()
     for reply in reversed(own):
         if reply.turn.stop is Stop.END or reply.turn.index in parents:
@@ -63,16 +63,16 @@ def _history(own: list[Reply]) -> tuple[Reply, ...]:
     return tuple(reversed(kept))
 
 
-def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
-    if not draft.borrows:
+def row_of(candidate: Candidate, settings: DatasetSettings) -> DialogueRow:
+    if not candidate.borrows:
         raise Unfit("the seat gave no whole reply")
-    last = draft.borrows[-1]
+    last = candidate.borrows[-1]
     debate = last.debate
     messages, start = [], 0
-    shown = {index for reply in draft.borrows for index in reply.turn.quotes}
-    for reply in draft.borrows:
+    shown = {index for reply in candidate.borrows for index in reply.turn.quotes}
+    for reply in candidate.borrows:
         turn = reply.turn
-        if turn.review and any(_repeats(turn, other.turn) for other in draft.borrows):
+        if turn.review and any(_repeats(turn, other.turn) for other in candidate.borrows):
             continue
         unheard = [other for other in debate.turns[start : turn.index] if _is_aside(other, turn, shown)]
         asides = [f"[{other.role}, not shown to {turn.role}]\n{other.text}" for other in unheard]
@@ -80,14 +80,16 @@ def word(draft: Draft, settings: DatasetSettings) -> DialogueRow:
         messages += [Message("user", "\n\n".join(heard)), Message("assistant", turn.text)]
         start, last = turn.index + 1, reply
     return DialogueRow(
-        messages=with_system(system_of(draft.case, last, settings), [*earlier_messages(draft.case, last), *messages]),
+        messages=with_system(
+            system_of(candidate.group, last, settings), [*earlier_messages(candidate.group, last), *messages]
+        ),
         afterwards=[Remark(turn.role, turn.text) for turn in debate.turns[start:]],
         seat=last.turn.role,
         protocol=debate.protocol,
         outcome=debate.outcome,
         answer=debate.answer,
         verified=debate.verified,
-        **trace_of(draft, last),
+        **trace_of(candidate, last),
     )
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
-from sparring.curate.case import Case, Draft, Reply
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.rows import TracedRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, prompt_and_targets
@@ -31,47 +31,49 @@ class DpoRow(TracedRow):
 HOLDS = "A passing and a failing reply to one prompt, or a right objection and a false approval of one proposal."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    yield from _answer_pairs(case, settings)
-    yield from _critique_pairs(case)
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    yield from _answer_pairs(group, settings)
+    yield from _critique_pairs(group)
 
 
-def word(draft: Draft, settings: DatasetSettings) -> DpoRow:
-    chosen, rejected = draft.target, draft.rejected
+def row_of(candidate: Candidate, settings: DatasetSettings) -> DpoRow:
+    chosen, rejected = candidate.target, candidate.rejected
     assert chosen is not None and rejected is not None
-    prompt, (better, worse) = prompt_and_targets(draft, settings)
+    prompt, (better, worse) = prompt_and_targets(candidate, settings)
     if better == worse:
         raise Unfit("chosen and rejected read the same")
     return DpoRow(
         prompt,
         said(better),
         said(worse),
-        draft.kind,
+        candidate.kind,
         "same_context" if _context(chosen) == _context(rejected) else "bare_task",
         rejected.debate.debate_id,
         rejected.turn.index,
         rejected.turn.model,
-        **trace_of(draft, chosen),
+        **trace_of(candidate, chosen),
     )
 
 
-def _answer_pairs(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
+def _answer_pairs(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
     """Pairs that share no reply with each other, the most alike first. One that cannot be worded uses up neither."""
-    passing = [reply for reply in case.proposals if reply.turn.passed and not reply.disputed][:MOST_CANDIDATES]
-    failing = [reply for reply in case.proposals if reply.wrong or reply.gives_way][:MOST_CANDIDATES] if passing else []
+    passing = [reply for reply in group.proposals if reply.turn.passed and not reply.disputed][:MOST_CANDIDATES]
+    failing = (
+        [reply for reply in group.proposals if reply.wrong or reply.gives_way][:MOST_CANDIDATES] if passing else []
+    )
     if not failing:
         return
     contexts = {reply: _context(reply) for reply in passing + failing}
     worked = settings.target == "worked"
-    texts = {reply: (worked and case.standalone(reply)) or reply.turn.answer or "" for reply in contexts}
+    texts = {reply: (worked and group.standalone(reply)) or reply.turn.answer or "" for reply in contexts}
 
-    def unlikeness(pair: tuple[Reply, Reply]) -> tuple[bool, bool, int]:
+    def unlikeness(pair: tuple[DebateTurn, DebateTurn]) -> tuple[bool, bool, int]:
         chosen, rejected = pair
         lengths = abs(len(texts[chosen]) - len(texts[rejected]))
         return chosen.turn.model != rejected.turn.model, contexts[chosen] != contexts[rejected], lengths
 
     used: set[str] = set()
-    unfit: list[Draft] = []
+    unfit: list[Candidate] = []
     for chosen, rejected in sorted(product(passing, failing), key=unlikeness):
         is_same = contexts[chosen] == contexts[rejected]
         in_context = is_same and not chosen.fresh
@@ -79,36 +81,36 @@ def _answer_pairs(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
             continue
         if in_context and chosen.gives_way:
             continue
-        kind = kind_in_context(case, chosen) if in_context else None
-        draft = Draft(kind or "answer", case, chosen, rejected, in_context=in_context)
+        kind = kind_in_context(group, chosen) if in_context else None
+        candidate = Candidate(kind or "answer", group, chosen, rejected, in_context=in_context)
         try:
-            prompt_and_targets(draft, settings)
+            prompt_and_targets(candidate, settings)
         except Unfit:
-            unfit.append(draft)
+            unfit.append(candidate)
             if len(unfit) > MOST_CANDIDATES:
                 break
             continue
         used |= {texts[chosen], texts[rejected]}
-        yield draft
+        yield candidate
     if not used:  # so that the funnel says why
         yield from unfit[:1]
 
 
-def _critique_pairs(case: Case) -> Iterator[Draft]:
-    approvals: dict[object, list[Reply]] = defaultdict(list)
-    for reply in case.reviews:
+def _critique_pairs(group: SeedGroup) -> Iterator[Candidate]:
+    approvals: dict[object, list[DebateTurn]] = defaultdict(list)
+    for reply in group.reviews:
         if _graded(reply, Grade.FALSE_APPROVAL):
             approvals[_context(reply)].append(reply)
-    for reply in case.reviews if approvals else ():
+    for reply in group.reviews if approvals else ():
         if _graded(reply, Grade.TRUE_OBJECTION) and (rivals := approvals.pop(_context(reply), None)):
             rejected = min(rivals, key=lambda rival: rival.turn.model != reply.turn.model)
-            yield Draft("critique", case, reply, rejected, in_context=True)
+            yield Candidate("critique", group, reply, rejected, in_context=True)
 
 
-def _graded(reply: Reply, grade: Grade) -> bool:
+def _graded(reply: DebateTurn, grade: Grade) -> bool:
     review = reply.turn.review
     return reply.turn.stop is Stop.END and review is not None and review.grade is grade and not review.false_findings
 
 
-def _context(reply: Reply) -> tuple[object, ...]:
+def _context(reply: DebateTurn) -> tuple[object, ...]:
     return reply.turn.system, *reply.debate.context(reply.turn)

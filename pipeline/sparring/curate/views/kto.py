@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import CompletionRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import prompt_and_targets
@@ -17,15 +17,15 @@ class KtoRow(CompletionRow):
 HOLDS = "Every checked answer. `label` is false where it failed, or gave way to a false objection."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for reply in case.proposals:
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    for reply in group.proposals:
         # Working that answers feedback makes sense only after that feedback, and so does giving way to it.
-        kind = kind_in_context(case, reply) if settings.target == "worked" or reply.gives_way else None
+        kind = kind_in_context(group, reply) if settings.target == "worked" or reply.gives_way else None
         is_negative = reply.wrong or reply.gives_way
-        yield Draft(kind or "answer", case, reply, in_context=kind is not None, must_pass=not is_negative)
+        yield Candidate(kind or "answer", group, reply, in_context=kind is not None, must_pass=not is_negative)
 
 
-def word(draft: Draft, settings: DatasetSettings) -> KtoRow:
-    assert draft.target is not None
-    prompt, (text,) = prompt_and_targets(draft, settings)
-    return KtoRow(prompt, said(text), draft.must_pass, draft.kind, **trace_of(draft, draft.target))
+def row_of(candidate: Candidate, settings: DatasetSettings) -> KtoRow:
+    assert candidate.target is not None
+    prompt, (text,) = prompt_and_targets(candidate, settings)
+    return KtoRow(prompt, said(text), candidate.must_pass, candidate.kind, **trace_of(candidate, candidate.target))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row, grading_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import bare_task, system_of, with_system
@@ -27,19 +27,19 @@ class PromptRow(Row):
 HOLDS = "Every checkable seed, unsolved ones included, for RL with `sparring.reward`."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    if any(debate.verified is not None for debate in case.debates):
-        yield Draft("prompt", case, None, must_pass=False)
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    if any(debate.verified is not None for debate in group.debates):
+        yield Candidate("prompt", group, None, must_pass=False)
 
 
-def word(draft: Draft, settings: DatasetSettings) -> PromptRow:
-    case = draft.case
-    system = system_of(case, case.proposals[0] if case.proposals else None, settings)
+def row_of(candidate: Candidate, settings: DatasetSettings) -> PromptRow:
+    group = candidate.group
+    system = system_of(group, group.proposals[0] if group.proposals else None, settings)
     return PromptRow(
-        prompt=with_system(system, bare_task(case)),
-        debates=len(case.debates),
-        solved=sum(bool(debate.verified) for debate in case.debates),
-        seed_id=case.debates[0].seed_id,
-        columns=case.columns,
-        **grading_of(case),
+        prompt=with_system(system, bare_task(group)),
+        debates=len(group.debates),
+        solved=sum(bool(debate.verified) for debate in group.debates),
+        seed_id=group.debates[0].seed_id,
+        columns=group.columns,
+        **grading_of(group),
     )

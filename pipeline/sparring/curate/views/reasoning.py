@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sparring.checks.reviews import without_markup
-from sparring.curate.case import Case, Draft, Reply
 from sparring.curate.critics import is_sound
+from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.markup import FINAL_ANSWER, names_of, stray_mark, stray_name, without_marks, working_in
 from sparring.curate.rows import CompletionRow, TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
@@ -38,88 +38,88 @@ HOLDS = (
 _ADDRESSED = re.compile(r"\byour?\b", re.IGNORECASE)
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for best, replies in case.best_answers():
-        steps = _checked_tries(case, replies[: best.turn.index], settings) if best.turn.passed else []
-        yield Draft("reasoning", case, best, borrows=tuple(steps))
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    for best, replies in group.best_answers():
+        steps = _checked_tries(group, replies[: best.turn.index], settings) if best.turn.passed else []
+        yield Candidate("reasoning", group, best, borrows=tuple(steps))
 
 
-def word(draft: Draft, settings: DatasetSettings) -> CompletionRow | ThinkingRow:
-    case, target = draft.case, draft.target
+def row_of(candidate: Candidate, settings: DatasetSettings) -> CompletionRow | ThinkingRow:
+    group, target = candidate.group, candidate.target
     assert target is not None
     form = best_form(settings.filters.tokenizer) if settings.reasoning.format == "auto" else settings.reasoning.format
-    system = system_of(case, target, settings)
-    instructions = f"{system}\n{case.seed.prompt}"
-    if form == "plain" and case.task_type == "whole":
+    system = system_of(group, target, settings)
+    instructions = f"{system}\n{group.seed.prompt}"
+    if form == "plain" and group.task_type == "whole":
         raise Unfit("the task's instructions cover the whole reply, which leaves no room for thinking in plain text")
-    final = answer(case, target, instructions, worked=False, alone=True)
-    thinking = "\n\n".join(filter(None, [*_thoughts(draft), _working(case, target)]))
+    final = answer(group, target, instructions, worked=False, alone=True)
+    thinking = "\n\n".join(filter(None, [*_thoughts(candidate), _working(group, target)]))
     if not thinking:
         raise Unfit("it has no working and no checked try, so there is no thinking to show")
     if mark := stray_mark(thinking, ""):
         raise Unfit(f"its thinking holds {mark}")
     if form == "plain":
         final = f"{FINAL_ANSWER}{final}" if final == target.turn.answer else final
-        if not case.keeps_label(target, thought(form, thinking, final).content):
+        if not group.keeps_label(target, thought(form, thinking, final).content):
             raise Unfit("after its thinking, its answer no longer gets the same label")
-    prompt, reply = with_system(system, bare_task(case)), thought(form, thinking, final)
+    prompt, reply = with_system(system, bare_task(group)), thought(form, thinking, final)
     if isinstance(reply, ThinkingMessage):
-        return ThinkingRow(prompt, [reply], **trace_of(draft, target))
-    return CompletionRow(prompt, [reply], **trace_of(draft, target))
+        return ThinkingRow(prompt, [reply], **trace_of(candidate, target))
+    return CompletionRow(prompt, [reply], **trace_of(candidate, target))
 
 
-def _checked_tries(case: Case, replies: list[Reply], settings: DatasetSettings) -> list[Reply]:
+def _checked_tries(group: SeedGroup, replies: list[DebateTurn], settings: DatasetSettings) -> list[DebateTurn]:
     """Each different wrong try, followed by a right objection to it if there is one.
 
     Without one, the checker's findings serve only where a reader of the task could have found the same by counting.
     """
-    steps: list[Reply] = []
+    steps: list[DebateTurn] = []
     seen: set[str | None] = set()
     for attempt in replies:
-        if not attempt.wrong or attempt.turn.answer in seen or not _shown(case, attempt):
+        if not attempt.wrong or attempt.turn.answer in seen or not _shown(group, attempt):
             continue
         reviews = (reply for reply in replies if reply.turn.review and reply.turn.about == attempt.turn.index)
-        objection = next((review for review in reviews if _reads_as_a_check(case, review, settings)), None)
-        if objection or case.task_type in ("prose", "whole"):
+        objection = next((review for review in reviews if _reads_as_a_check(group, review, settings)), None)
+        if objection or group.task_type in ("prose", "whole"):
             steps += filter(None, [attempt, objection])
             seen.add(attempt.turn.answer)
     return steps
 
 
-def _reads_as_a_check(case: Case, review: Reply, settings: DatasetSettings) -> bool:
+def _reads_as_a_check(group: SeedGroup, review: DebateTurn, settings: DatasetSettings) -> bool:
     """A later review leans on the earlier ones, and one that speaks to or of the author is not the author's thought."""
     turn = review.turn
-    if turn.grade is not Grade.TRUE_OBJECTION or turn.parent is not None or not is_sound(case, review, settings):
+    if turn.grade is not Grade.TRUE_OBJECTION or turn.parent is not None or not is_sound(group, review, settings):
         return False
     prose, others = without_markup(turn.text), names_of(review.debate.turns, turn.role)
-    return not (_ADDRESSED.search(prose) or stray_name(prose, case.seed.prompt, others))
+    return not (_ADDRESSED.search(prose) or stray_name(prose, group.seed.prompt, others))
 
 
-def _thoughts(draft: Draft) -> Iterator[str]:
-    objected = {reply.turn.about for reply in draft.borrows if reply.turn.review}
-    for reply in draft.borrows:
+def _thoughts(candidate: Candidate) -> Iterator[str]:
+    objected = {reply.turn.about for reply in candidate.borrows if reply.turn.review}
+    for reply in candidate.borrows:
         if reply.turn.review:
             yield without_markup(reply.turn.text)
         else:
-            yield _shown(draft.case, reply)
+            yield _shown(candidate.group, reply)
             yield "" if reply.turn.index in objected else findings_in_words(reply.turn)
 
 
-def _shown(case: Case, attempt: Reply) -> str:
+def _shown(group: SeedGroup, attempt: DebateTurn) -> str:
     """A wrong try as far as it stands alone. A bare wrong result shows nothing that a check could be about."""
-    source = case.standalone(attempt)
-    if source is None and case.task_type in ("result", "whole"):
+    source = group.standalone(attempt)
+    if source is None and group.task_type in ("result", "whole"):
         return ""
     text = without_marks(source or attempt.turn.answer or "", label="")
     others = [] if attempt.fresh else names_of(attempt.debate.turns, attempt.turn.role)
-    return "" if stray_name(text, case.seed.prompt, others) else text
+    return "" if stray_name(text, group.seed.prompt, others) else text
 
 
-def _working(case: Case, target: Reply) -> str:
-    source = case.standalone(target)
-    if source is None and case.task_type == "result":
+def _working(group: SeedGroup, target: DebateTurn) -> str:
+    source = group.standalone(target)
+    if source is None and group.task_type == "result":
         raise Unfit("its working answers another seat, and it marks no solution that stands alone")
-    steps = working_in(source, target.turn.answer or "") if source and case.task_type != "whole" else ""
-    require_alone(case, target, steps)
-    require_true(case, steps)
+    steps = working_in(source, target.turn.answer or "") if source and group.task_type != "whole" else ""
+    require_alone(group, target, steps)
+    require_true(group, steps)
     return steps

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import Unfit, prompt_and_targets
@@ -28,27 +28,27 @@ class ToolsRow(TracedRow):
 HOLDS = "One verified turn that used tools a row: its calls, their results and its reply."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for reply in case.proposals:
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    for reply in group.proposals:
         if reply.turn.tools and _uses(reply.turn):
-            yield Draft(
-                "revision" if reply.earlier else "answer", case, reply, in_context=not reply.fresh, marks_suffice=True
+            yield Candidate(
+                "revision" if reply.earlier else "answer", group, reply, in_context=not reply.fresh, marks_suffice=True
             )
-    for review in case.reviews:
+    for review in group.reviews:
         if review.turn.tools and _uses(review.turn):
-            yield Draft("critique", case, review, in_context=True)
+            yield Candidate("critique", group, review, in_context=True)
 
 
-def word(draft: Draft, settings: DatasetSettings) -> ToolsRow:
-    assert draft.target is not None
-    turn = draft.target.turn
+def row_of(candidate: Candidate, settings: DatasetSettings) -> ToolsRow:
+    assert candidate.target is not None
+    turn = candidate.target.turn
     # To keep a failure would teach it, and to cut it out would leave later steps that lean on nothing.
     if any(step.failed for step in _last_try(turn)):
         raise Unfit("one of its calls or tools failed")
-    prompt, (text,) = prompt_and_targets(draft, settings)
+    prompt, (text,) = prompt_and_targets(candidate, settings)
     messages = [message for together in _uses(turn) for message in _exchange(together)]
     completion = [msgspec.json.encode(message).decode() for message in (*messages, Message("assistant", text))]
-    return ToolsRow(prompt, completion, turn.tools or "[]", draft.kind, **trace_of(draft, draft.target))
+    return ToolsRow(prompt, completion, turn.tools or "[]", candidate.kind, **trace_of(candidate, candidate.target))
 
 
 def _last_try(turn: Turn) -> tuple[Step, ...]:

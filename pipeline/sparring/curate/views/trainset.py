@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sparring.curate.case import Case, Draft
+from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.markup import without_marks
 from sparring.curate.rows import TracedRow, grading_of, trace_of
 from sparring.curate.settings import DatasetSettings
@@ -34,10 +34,10 @@ class TrainsetRow(TracedRow):
 HOLDS = "Each seat's inputs and outputs, for DSPy with `sparring.load_trainset`."
 
 
-def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
-    for best, _ in case.best_answers():
-        yield Draft("answer", case, best, marks_suffice=True)
-    for replies in case.replies:
+def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
+    for best, _ in group.best_answers():
+        yield Candidate("answer", group, best, marks_suffice=True)
+    for replies in group.replies:
         for review in replies:
             # A later review leans on the earlier ones, which these fields leave out.
             if (
@@ -46,23 +46,23 @@ def drafts(case: Case, settings: DatasetSettings) -> Iterator[Draft]:
                 and review.turn.parent is None
                 and not review.turn.told
             ):
-                yield Draft("critique", case, review, judged=replies[review.turn.about])
+                yield Candidate("critique", group, review, judged=replies[review.turn.about])
 
 
-def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
-    case, target = draft.case, draft.target
+def row_of(candidate: Candidate, settings: DatasetSettings) -> TrainsetRow:
+    group, target = candidate.group, candidate.target
     assert target is not None
-    seed, turn = case.seed, target.turn
-    system = system_of(case, target, settings)
+    seed, turn = group.seed, target.turn
+    system = system_of(group, target, settings)
     instructions = f"{system}\n{seed.prompt}"
     if turn.review and turn.about is not None:
         reviewed = target.debate.turns[turn.about]
         shown = reviewed.text if reviewed.text in turn.heard else reviewed.answer or reviewed.text
-        proposal, reply = without_marks(shown, instructions), critique(case, target, instructions, settings)
+        proposal, reply = without_marks(shown, instructions), critique(group, target, instructions, settings)
     else:
-        worked = settings.target == "worked" and case.standalone(target) is not None  # or `answer` would be lost too
-        proposal, reply = None, answer(case, target, instructions, worked=worked, alone=True)
-    require_true(case, reply, objected_to(target))
+        worked = settings.target == "worked" and group.standalone(target) is not None  # or `answer` would be lost too
+        proposal, reply = None, answer(group, target, instructions, worked=worked, alone=True)
+    require_true(group, reply, objected_to(target))
     return TrainsetRow(
         seat=turn.role,
         system=system,
@@ -71,6 +71,6 @@ def word(draft: Draft, settings: DatasetSettings) -> TrainsetRow:
         reply=reply,
         answer=turn.answer,
         approves=turn.review.approves if turn.review else None,
-        **grading_of(case),
-        **trace_of(draft, target),
+        **grading_of(group),
+        **trace_of(candidate, target),
     )

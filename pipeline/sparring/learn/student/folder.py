@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-from sparring.learn.student.lessons import Lessons
 from sparring.learn.student.settings import Training
+from sparring.learn.student.training_data import TrainingData
 from sparring.models.students import CARD_FILE, StudentCard, card_of
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
@@ -19,7 +19,7 @@ _TAUGHT_FILE = "taught.jsonl"
 _CHUNK = 1 << 24
 
 
-def recipe_of(settings: Training, lessons: Lessons) -> str:
+def recipe_of(settings: Training, training_data: TrainingData) -> str:
     """Everything that decides the weights."""
     chosen = {name: getattr(settings, name) for name in Training.__struct_fields__}
     chosen["student"] = fingerprint(settings.student)
@@ -27,7 +27,7 @@ def recipe_of(settings: Training, lessons: Lessons) -> str:
         del chosen["sft"]
     if not settings.preference.method:
         del chosen["preference"]
-    return digest([lessons.summary.fingerprint, chosen])
+    return digest([training_data.summary.fingerprint, chosen])
 
 
 def fingerprint(model: str | Path) -> str:
@@ -37,29 +37,29 @@ def fingerprint(model: str | Path) -> str:
     return _weights_in(folder) if (folder := Path(model).expanduser()).is_dir() else str(model)
 
 
-def taught(settings: Training, lessons: Lessons) -> list[Seed]:
+def taught(settings: Training, training_data: TrainingData) -> list[Seed]:
     """The seeds that the student will have been trained on, in this round or an earlier one."""
     path = Path(settings.student, _TAUGHT_FILE).expanduser()
     try:
         earlier = msgspec.json.Decoder(Seed).decode_lines(path.read_bytes()) if card_of(settings.student) else []
     except (FileNotFoundError, msgspec.DecodeError) as error:
         raise SparringError(f"{path} is missing or damaged, so no seed is known to be unseen. Restore it.") from error
-    return list(({seed.id: seed for seed in earlier} | lessons.seeds).values())
+    return list(({seed.id: seed for seed in earlier} | training_data.seeds).values())
 
 
-def trained(folder: Path, settings: Training, lessons: Lessons, tell: Callable[[str], None]) -> StudentCard:
+def trained(folder: Path, settings: Training, training_data: TrainingData, tell: Callable[[str], None]) -> StudentCard:
     """Train the student, unless the folder already holds this very one."""
-    folder, recipe = folder.resolve(), recipe_of(settings, lessons)
+    folder, recipe = folder.resolve(), recipe_of(settings, training_data)
     if card := _already_in(folder, recipe):
         return card
     from sparring.learn.student.training import train
 
     with _scratch_for(folder) as scratch, replacing(folder) as draft:
-        stages = train(settings, lessons, scratch / recipe, draft, tell)
+        stages = train(settings, training_data, scratch / recipe, draft, tell)
         parent = card_of(settings.student)
         card = StudentCard(parent.base if parent else settings.student, recipe, _weights_in(draft), stages)
         (draft / CARD_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
-        (draft / _TAUGHT_FILE).write_bytes(msgspec.json.Encoder().encode_lines(taught(settings, lessons)))
+        (draft / _TAUGHT_FILE).write_bytes(msgspec.json.Encoder().encode_lines(taught(settings, training_data)))
         _require_empty(folder)  # hours may have passed
     return card
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from sparring.curate.splits import constraint_kinds
-from sparring.learn.student.exam import Answered, Question
+from sparring.learn.student.evaluation import Answered, Question
 from sparring.report.intervals import paired_interval, wilson
 
 

@@ -14,11 +14,11 @@ import transformers
 import trl
 
 from sparring.curate.templates import form_of, keeps
-from sparring.learn.student.lessons import Lessons
 from sparring.learn.student.packing import pack_batches
 from sparring.learn.student.settings import Training
+from sparring.learn.student.training_data import TrainingData
 from sparring.models.generation import load
-from sparring.models.students import Stage
+from sparring.models.students import TrainingStage
 from sparring.records import SparringError
 
 Tell = Callable[[str], None]
@@ -28,14 +28,16 @@ _TOKENS_A_PASS = 4096  # a larger batch is taken in parts, and a longer row with
 _NEWS_EVERY_S, _CHECKPOINT_EVERY_S = 20, 120
 
 
-def train(settings: Training, lessons: Lessons, scratch: Path, into: Path, tell: Tell) -> list[Stage]:
+def train(
+    settings: Training, training_data: TrainingData, scratch: Path, into: Path, tell: Tell
+) -> list[TrainingStage]:
     """Write the trained model to `into`. Training goes on from any checkpoints in `scratch`."""
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL reports every trainer that is made
     datasets.disable_progress_bars()
     warnings.filterwarnings("ignore", "Could not find a config file")  # peft, at each checkpoint when offline
     tokenizer, model = load(settings.student)
     limit = min(settings.max_length, getattr(model.config, "max_position_embeddings", settings.max_length))
-    rows = {method: _rows(method, lessons, tokenizer, limit, scratch, tell) for method in settings.stages()}
+    rows = {method: _rows(method, training_data, tokenizer, limit, scratch, tell) for method in settings.stages()}
     stages = []
     for method, (fitting, too_long) in rows.items():
         trainer = _trainer(method, settings, model, tokenizer, fitting, scratch / method)
@@ -51,14 +53,16 @@ def train(settings: Training, lessons: Lessons, scratch: Path, into: Path, tell:
         if not all(weights.isfinite().all() for weights in model.parameters()):
             raise SparringError(f"{method} diverged: some weights are no longer numbers. Lower its learning_rate.")
         last = losses[-max(1, len(losses) // 10) :]
-        stages.append(Stage(method, len(fitting), too_long, sum(last) / len(last)))
+        stages.append(TrainingStage(method, len(fitting), too_long, sum(last) / len(last)))
     model.config.use_cache = True
     model.save_pretrained(into)
     tokenizer.save_pretrained(into)
     return stages
 
 
-def _rows(method: str, lessons: Lessons, tokenizer: Any, limit: int, scratch: Path, tell: Tell) -> tuple[Any, int]:
+def _rows(
+    method: str, training_data: TrainingData, tokenizer: Any, limit: int, scratch: Path, tell: Tell
+) -> tuple[Any, int]:
     """The rows that fit, and how many do not. To cut a row would drop its end, which is the verified part."""
 
     def measured(row: dict[str, Any]) -> dict[str, int]:
@@ -66,13 +70,13 @@ def _rows(method: str, lessons: Lessons, tokenizer: Any, limit: int, scratch: Pa
         return {"tokens": max(len(tokenizer.apply_chat_template(chat, return_dict=False)) for chat in chats)}
 
     columns = ["prompt", *_REPLIES[method], *(["label"] if method == "kto" else [])]
-    every = datasets.Dataset.from_parquet(list(map(str, lessons.files[method])), cache_dir=str(scratch / "rows"))
+    every = datasets.Dataset.from_parquet(list(map(str, training_data.files[method])), cache_dir=str(scratch / "rows"))
     if method == "sft" and not keeps(tokenizer, form_of(every[0]["completion"][0])):
         raise SparringError(
             "The student's chat template would drop or garble the thinking of these rows. "
             "Export them again with dataset.filters.tokenizer set to the student."
         )
-    chosen = every.filter(lessons.takes).select_columns(columns).map(measured)
+    chosen = every.filter(training_data.takes).select_columns(columns).map(measured)
     fitting = chosen.filter(lambda tokens: tokens <= limit, input_columns="tokens")
     if not len(fitting):
         raise SparringError(f"Every {method} row is longer than {limit:,} tokens. Raise max_length.")

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from sparring.engine.job import Casting
+from sparring.engine.session import SeatConfig
 from sparring.learn.prompts_file import PromptsFile
-from sparring.learn.tuning.arena import Arena
-from sparring.learn.tuning.bench import Bench
+from sparring.learn.tuning.adapter import PromptAdapter
 from sparring.learn.tuning.comparison import Comparison, compare
+from sparring.learn.tuning.instruction_model import InstructionModel
 from sparring.learn.tuning.optimizers import search
+from sparring.learn.tuning.rollouts import RolloutRunner
 from sparring.learn.tuning.seeds import Seeds
 from sparring.learn.tuning.settings import Optimizer
-from sparring.learn.tuning.writer import Writer
 
 
 @dataclass
@@ -21,15 +21,15 @@ class Tuning:
     seeds: Seeds
     samples: int  # debates a held-out seed
     start: PromptsFile
-    writer: Casting | None
+    writer: SeatConfig | None
     tell: Callable[[str], None]
     outcome: tuple[PromptsFile, Comparison] | None = None
 
-    def work(self, arena: Arena) -> None:
-        bench = Bench(arena, replace(self.seeds, held_out=[]), self.roles, self.start)
-        tuned = search(bench, self.optimizer, Writer(arena, self.writer.spec) if self.writer else None)
+    def work(self, runner: RolloutRunner) -> None:
+        adapter = PromptAdapter(runner, replace(self.seeds, held_out=[]), self.roles, self.start)
+        tuned = search(adapter, self.optimizer, InstructionModel(runner, self.writer.spec) if self.writer else None)
         debates = [(seed, sample) for seed in self.seeds.held_out for sample in range(self.samples)]
         news = f"The search is over. Debating the {len(self.seeds.held_out):,} held-out seeds, before and after."
-        arena.on_engine_thread(lambda: self.tell(news))
-        before, after = (arena.play(prompts, debates) for prompts in (self.start, tuned))
+        runner.on_engine_thread(lambda: self.tell(news))
+        before, after = (runner.play(prompts, debates) for prompts in (self.start, tuned))
         self.outcome = tuned, compare(before, after, self.roles)

@@ -7,10 +7,10 @@ import dspy
 from dspy.teleprompt.gepa.instruction_proposal import InstructionProposer
 
 from sparring.learn.prompts_file import PromptsFile
-from sparring.learn.tuning.bench import Bench
+from sparring.learn.tuning.adapter import PromptAdapter
+from sparring.learn.tuning.instruction_model import InstructionModel
 from sparring.learn.tuning.program import DebateProgram, score, score_with_feedback
 from sparring.learn.tuning.settings import Bootstrap, Copro, Gepa, Mipro, Optimizer, Simba
-from sparring.learn.tuning.writer import Writer
 
 _GEPA_BRIEF = (
     "The instruction is a system prompt, used for many different tasks. Keep every rule that it gives about the form "
@@ -18,15 +18,15 @@ _GEPA_BRIEF = (
 )
 
 
-def search(bench: Bench, optimizer: Optimizer, writer: Writer | None) -> PromptsFile:
-    threads = bench.arena.sitting.job.concurrency
+def search(adapter: PromptAdapter, optimizer: Optimizer, writer: InstructionModel | None) -> PromptsFile:
+    threads = adapter.runner.session.job.concurrency
     # Left to itself DSPy keeps every call and step in memory, and scores the first ten errors as zeros.
     lm = writer.lm if writer else None
     with dspy.context(lm=lm, adapter=writer, num_threads=threads, max_errors=1, disable_history=True, trace=None):
         if isinstance(optimizer, Bootstrap):
-            return bench.prompts_of({role: _bootstrap(bench, optimizer, role) for role in bench.roles})
+            return adapter.prompts_of({role: _bootstrap(adapter, optimizer, role) for role in adapter.roles})
         assert writer is not None
-        program = DebateProgram(bench, bench.roles, traces_every_turn=not isinstance(optimizer, Mipro))
+        program = DebateProgram(adapter, adapter.roles, traces_every_turn=not isinstance(optimizer, Mipro))
         match optimizer:
             case Mipro():
                 tuned = _mipro(program, optimizer)
@@ -36,32 +36,32 @@ def search(bench: Bench, optimizer: Optimizer, writer: Writer | None) -> Prompts
                 tuned = _copro(program, optimizer)
             case Gepa():
                 tuned = _gepa(program, optimizer, writer)
-        return bench.prompts_of(tuned.seats())
+        return adapter.prompts_of(tuned.seats())
 
 
-def _bootstrap(bench: Bench, settings: Bootstrap, role: str) -> Any:
+def _bootstrap(adapter: PromptAdapter, settings: Bootstrap, role: str) -> Any:
     """One seat at a time, or the critic would learn only from debates that were won at once: all approvals."""
-    program, most = DebateProgram(bench, [role], traces_every_turn=False), settings.demonstrations
-    if not bench.has_labels and all(seat.spec.is_local for seat in bench.arena.sitting.job.cast.values()):
+    program, most = DebateProgram(adapter, [role], traces_every_turn=False), settings.demonstrations
+    if not adapter.has_labels and all(seat.spec.is_local for seat in adapter.runner.session.job.seats.values()):
         # It asks for one debate at a time, and a local model is several times faster over a batch.
-        bench.arena.play(bench.prompts_of({}), [(seed, 0) for seed in bench.seeds[: 2 * most]])
-    optimizer = dspy.BootstrapFewShot(score, max_bootstrapped_demos=most, max_labeled_demos=most * bench.has_labels)
-    seat = optimizer.compile(program, trainset=bench.examples).seats()[role]
-    if bench.is_one_sided(role, seat.demos):  # they would teach it to say the same of everything
+        adapter.runner.play(adapter.prompts_of({}), [(seed, 0) for seed in adapter.seeds[: 2 * most]])
+    optimizer = dspy.BootstrapFewShot(score, max_bootstrapped_demos=most, max_labeled_demos=most * adapter.has_labels)
+    seat = optimizer.compile(program, trainset=adapter.examples).seats()[role]
+    if adapter.is_one_sided(role, seat.demos):  # they would teach it to say the same of everything
         seat.demos = []
     return seat
 
 
 def _mipro(program: DebateProgram, settings: Mipro) -> Any:
-    bench, most = program.bench, settings.demonstrations
-    learning, choosing = _halves(bench.examples)
+    adapter, most = program.adapter, settings.demonstrations
+    learning, choosing = _halves(adapter.examples)
     optimizer = dspy.MIPROv2(
         score,
         auto=None,
         num_candidates=settings.candidates,
         max_bootstrapped_demos=most,
-        max_labeled_demos=most * bench.has_labels,
-        seed=bench.arena.sitting.job.seed,
+        max_labeled_demos=most * adapter.has_labels,
+        seed=adapter.runner.session.job.seed,
         track_stats=False,
     )
     return optimizer.compile(
@@ -75,7 +75,7 @@ def _mipro(program: DebateProgram, settings: Mipro) -> Any:
 
 
 def _simba(program: DebateProgram, settings: Simba) -> Any:
-    examples = program.bench.examples
+    examples = program.adapter.examples
     optimizer = dspy.SIMBA(
         metric=score_with_feedback,
         bsize=min(settings.batch, len(examples)),
@@ -83,17 +83,17 @@ def _simba(program: DebateProgram, settings: Simba) -> Any:
         max_steps=settings.steps,
         max_demos=settings.demonstrations,
     )
-    return optimizer.compile(program, trainset=examples, seed=program.bench.arena.sitting.job.seed)
+    return optimizer.compile(program, trainset=examples, seed=program.adapter.runner.session.job.seed)
 
 
 def _copro(program: DebateProgram, settings: Copro) -> Any:
     # Its usual temperature of 1.4 is more than some providers take.
     optimizer = dspy.COPRO(metric=score, breadth=settings.candidates, depth=settings.steps, init_temperature=1.0)
-    return optimizer.compile(program, trainset=program.bench.examples)
+    return optimizer.compile(program, trainset=program.adapter.examples)
 
 
-def _gepa(program: DebateProgram, settings: Gepa, writer: Writer) -> Any:
-    learning, choosing = _halves(program.bench.examples)
+def _gepa(program: DebateProgram, settings: Gepa, writer: InstructionModel) -> Any:
+    learning, choosing = _halves(program.adapter.examples)
     optimizer = dspy.GEPA(
         score_with_feedback,
         max_metric_calls=settings.debates,
@@ -101,7 +101,7 @@ def _gepa(program: DebateProgram, settings: Gepa, writer: Writer) -> Any:
         reflection_lm=writer.lm,
         instruction_proposer=InstructionProposer(additional_instructions=_GEPA_BRIEF, adapter=writer),
         use_merge=False,  # merging walks a set of names, in an order that differs from one process to the next
-        seed=program.bench.arena.sitting.job.seed,
+        seed=program.adapter.runner.session.job.seed,
     )
     return optimizer.compile(program, trainset=learning, valset=choosing)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import dspy
 
-from sparring.learn.tuning.bench import Bench
+from sparring.learn.tuning.adapter import PromptAdapter
 from sparring.learn.tuning.scoring import feedback_on, score_of
 from sparring.records import Act, Transcript, Turn
 
@@ -15,27 +15,27 @@ class DebateProgram(dspy.Module):  # type: ignore[misc]
     """Language models in named seats debate a task, under fixed rules. Each seat has an instruction of its own, and
     may speak several times. A program checks the answers, or a judge marks them."""
 
-    def __init__(self, bench: Bench, roles: Sequence[str], *, traces_every_turn: bool) -> None:
+    def __init__(self, adapter: PromptAdapter, roles: Sequence[str], *, traces_every_turn: bool) -> None:
         super().__init__()
-        self.bench, self.roles, self.traces_every_turn = bench, tuple(roles), traces_every_turn
+        self.adapter, self.roles, self.traces_every_turn = adapter, tuple(roles), traces_every_turn
         for role in roles:
             # GEPA tells predictors apart by their signatures, so each names its seat.
             heard, reply = dspy.InputField(desc=f"What the {role} is told"), dspy.OutputField(desc="What it replies")
-            signature = dspy.make_signature({"heard": (str, heard), "reply": (str, reply)}, bench.instruction(role))
+            signature = dspy.make_signature({"heard": (str, heard), "reply": (str, reply)}, adapter.instruction(role))
             setattr(self, f"{role}_seat", dspy.Predict(signature))
 
     def seats(self) -> dict[str, Any]:
         return {role: getattr(self, f"{role}_seat") for role in self.roles}
 
     def forward(self, task: str, number: int) -> Any:
-        with self.bench.arena.any_error_aborts():
+        with self.adapter.runner.any_error_aborts():
             return self._debated(number)
 
     def _debated(self, number: int) -> Any:
         seats = self.seats()
         lm = seats[self.roles[0]].lm  # SIMBA asks for another sample by giving the predictors another model
         sample = lm.kwargs.get("rollout_id", 0) if lm else 0
-        debate, parts, exemplary = self.bench.play(self.bench.prompts_of(seats), self.bench.seeds[number], sample)
+        debate, parts, exemplary = self.adapter.play(self.adapter.prompts_of(seats), self.adapter.seeds[number], sample)
         traced = [turn for turn in (debate.turns if self.traces_every_turn else exemplary) if turn.role in seats]
         if dspy.settings.trace is not None:
             dspy.settings.trace.extend(_step(seats[turn.role], debate, turn) for turn in traced)

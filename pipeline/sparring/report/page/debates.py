@@ -3,9 +3,9 @@
 from sparring.records import Act, Transcript, Turn
 from sparring.records.wording import counted, spaced
 from sparring.report.contents import Contents
+from sparring.report.formatting import model_name
 from sparring.report.notes import notes_on
 from sparring.report.page.markup import Html, badge, tag
-from sparring.report.wording import model_name
 
 _SORTS = {
     "mended_by_critic": "Mended by the critic",

@@ -10,11 +10,11 @@ from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.files import FIGURES_FILE, SIGNATURE
 from sparring.report.findings import findings
+from sparring.report.formatting import value_of
 from sparring.report.page.debates import debates_of
+from sparring.report.page.html_tables import matrix_of, table_of, tiles_of
 from sparring.report.page.markup import Content, Html, tag
 from sparring.report.page.plots import Line, chart
-from sparring.report.page.tables import matrix_of, table_of, tiles_of
-from sparring.report.wording import value_of
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _ABOUT: dict[tables.Maker, str] = {

@@ -7,8 +7,8 @@ from random import Random
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.tasks.generated import Seen, novel, stream_seed
+from sparring.tasks.sentences.phrasing import prompt_for
 from sparring.tasks.sentences.puzzles import Puzzle, Puzzles
-from sparring.tasks.sentences.wording import prompt_for
 from sparring.tasks.settings import Sentences
 
 _ONE_SENTENCE = {"kind": "sentence_count", "min": 1, "max": 1}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sparring.tasks.sentences.constraints import PATTERNS
 from sparring.tasks.sentences.recipes import Recipe, recipes_for
-from sparring.tasks.sentences.witnesses import Check, Witness, patterned, scenes
+from sparring.tasks.sentences.witnesses import Check, Witness, patterned, turn_inputs
 from sparring.tasks.settings import Difficulty
 
 _FULLNESS = {"easy": 0.6, "medium": 0.7, "hard": 0.95}  # exact counts get harder with length
@@ -32,13 +32,13 @@ class Puzzles:
 
 def _attempt(level: Difficulty, recipe: Recipe, rng: Random) -> Puzzle | None:
     constraints = [rng.choice(slot) for slot in recipe.slots]
-    scene = rng.choice(scenes())
+    turn_input = rng.choice(turn_inputs())
     if recipe.pattern:
         topic, text = rng.choice(patterned()[level, recipe.pattern])
-        witness = Witness(scene.topic if recipe.any_topic else topic, text)
+        witness = Witness(turn_input.topic if recipe.any_topic else topic, text)
         constraints.insert(0, PATTERNS[recipe.pattern])
     else:
-        witness = scene.witness(_FULLNESS[level], rng)
+        witness = turn_input.witness(_FULLNESS[level], rng)
     checks: list[Check] = []
     for constraint in constraints:
         check = constraint.read(witness, rng)

@@ -35,7 +35,7 @@ class Witness:
         return self.written[index] if index else self.words[0]
 
 
-class Scene(NamedTuple):
+class TurnInput(NamedTuple):
     topic: str
     openings: list[str]
     subjects: list[str]
@@ -54,13 +54,13 @@ class Scene(NamedTuple):
 
 
 @cache
-def scenes() -> list[Scene]:
+def turn_inputs() -> list[TurnInput]:
     found = []
     for topic, *lines in _blocks("scenes.txt"):
         openings, subjects, predicates, endings = (line.split(" | ") for line in lines)
         words = " ".join(subjects + predicates).split()
         related = tuple(dict.fromkeys(word for word in words if word.lower() not in _UNINTERESTING))
-        found.append(Scene(topic, openings, subjects, predicates, endings, related))
+        found.append(TurnInput(topic, openings, subjects, predicates, endings, related))
     return found
 
 

@@ -1,0 +1,1 @@
+"""Buying one reply: budget, pacing, retries and batches."""

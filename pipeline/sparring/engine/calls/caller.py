@@ -1,0 +1,273 @@
+"""Buys one model's replies: within the budget, at its pace, and into the journal before anyone sees them."""
+
+import math
+import re
+import time
+from contextlib import suppress
+
+import msgspec
+
+from sparring.engine.calls.breaker import Breaker
+from sparring.engine.calls.budget import Oversized, Unaffordable
+from sparring.engine.calls.lengths import REPLIES_KEPT, ReplyLengths
+from sparring.engine.calls.pacing import Pace, Recalled
+from sparring.engine.calls.retry import Outage, persistently
+from sparring.engine.session import SeatConfig, Session
+from sparring.engine.stop import Stopped
+from sparring.engine.store.journal import CallKey, CallRecord
+from sparring.models.interface import FATAL, TRANSIENT, Cause, Model, ModelError, Reply, Request
+from sparring.models.opening import open_model
+from sparring.models.prices import Pricing
+from sparring.records import Message, Stop
+
+_REJECTIONS_THAT_STOP_A_RUN, _REFUSALS_BEFORE_ANY_ANSWER = 20, 5
+_PROBE, _PROBE_KEY = Request("", (Message("user", "Say OK."),), 16), CallKey("probe", "", "")
+_PROBE_REASONING_TOKENS = 512  # where max_tokens may not cover them
+_LARGE_PROMPT = 100_000  # bytes
+_ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
+
+
+class _FitRefused(Exception):
+    """The model wants a higher max_tokens than its replies need, as under a fixed budget for thinking."""
+
+
+class Caller:
+    def __init__(self, role: str, seat_config: SeatConfig, model: Model, session: Session) -> None:
+        self.role = role
+        self.seat_config = seat_config
+        self.model = model
+        self.spec = seat_config.spec
+        self.pace = Pace(self.spec.settings, session.job.concurrency, session.progress.waits, proven=self.spec.is_local)
+        self.pace.is_watched = session.callbacks is not None
+        self._session = session
+        self._breaker = Breaker(self.pace, session.exposure, session.stop_signal)
+        self._refused_in_a_row: list[str] = []
+        query = "SELECT reply FROM replies WHERE model = ? AND debate != ? ORDER BY rowid DESC LIMIT ?"
+        latest = session.journal.db.execute(query, (self.spec.settings.id, _PROBE_KEY.debate, REPLIES_KEPT)).fetchall()
+        self._lengths = ReplyLengths(msgspec.json.decode(reply, type=Reply) for (reply,) in reversed(latest))
+        self.pace.has_ever_answered = bool(latest)
+        is_capped = session.budget.cap_usd < math.inf and not seat_config.pricing.is_free
+        self._may_fit = is_capped and not self.spec.thinks_by_max_tokens and not session.callbacks
+
+    @property
+    def needs_lone_call(self) -> bool:
+        return not self.pace.proven
+
+    async def buy(self, key: CallKey, request: Request, position: int, *, in_full: bool = False) -> CallRecord:
+        """Raises ModelError for trouble with this call alone, and Stopped for trouble with the run.
+
+        Unless `in_full`, it may go out with a lower max_tokens. A reply that this cuts off is never returned.
+        """
+        session = self._session
+        try:
+            record = await persistently(
+                lambda: self._attempt(key, request, position, in_full), self.pace, session.stop_signal
+            )
+        except Outage as error:
+            if error.cause in (Cause.SERVER_ERROR, Cause.TIMEOUT) and not self.pace.proven:
+                session.journal.add_trouble(key.debate)
+            self.stop_for(error)
+            raise Stopped from error
+        await session.journal.synced()
+        if record.reply.stop is Stop.CUT_OFF and record.max_tokens < request.max_tokens:
+            return await self.buy(key, request, position, in_full=True)
+        return record
+
+    def worst_usd(self, request: Request, pricing: Pricing) -> float:
+        output_tokens = request.max_tokens
+        if uncapped := self.spec.provider.uncapped_reasoning_tokens:
+            allowed = max(uncapped, 2 * self._lengths.longest)
+            output_tokens += _PROBE_REASONING_TOKENS if request is _PROBE else allowed
+        input_tokens = request.most_input_tokens() + len(request.images) * self.spec.extra_tokens_an_image
+        return pricing.worst(input_tokens, output_tokens)
+
+    async def reserve(self, request: Request, worst: float, position: int) -> None:
+        """A huge prompt that the budget cannot cover is the trouble of its own debate, and must not end the run."""
+        budget = self._session.budget
+        if worst > budget.unspent_usd:
+            self._refuse_if_large(request, worst)
+        try:
+            await budget.reserve(worst, position)
+        except Unaffordable:
+            if worst > budget.unspent_usd:
+                self._refuse_if_large(request, worst)
+            raise
+
+    def record(
+        self, key: CallKey, reply: Reply, max_tokens: int, cost_usd: float, seconds: float, *, fitted: bool = False
+    ) -> CallRecord:
+        record = CallRecord(reply, max_tokens, cost_usd, seconds)
+        self._session.journal.add_record(key, self.spec.settings.id, record)
+        if key is _PROBE_KEY:
+            return record
+        self._lengths.add(reply)
+        progress = self._session.progress
+        progress.calls += 1
+        progress.calls_usd += cost_usd
+        if reply.stop is not Stop.END:
+            progress.errors["bought_again_in_full" if fitted and reply.stop is Stop.CUT_OFF else reply.stop] += 1
+        return record
+
+    def stop_for(self, error: ModelError) -> None:
+        access = self.seat_config.access
+        key = f"the key in {access.key_env}" if access and access.key_env else None
+        trouble = {
+            Cause.KEY: f"{key} was refused ({error}). Fix the key."
+            if key
+            else f"the server wants a key ({error}). Name its variable with {self.spec.override('key_env')}.",
+            Cause.CREDIT: f"the account is out of credit or over its spending limit ({error}). Add credit.",
+            Cause.SETUP: f"the model cannot be used as it is set up ({error}). Check its id, address and max_tokens.",
+            Cause.REJECTED: f"the request was rejected ({error}). Check the model's settings.",
+        }.get(error.cause, f"{error}. Check the service and the model's settings.")
+        self.stop_with(trouble)
+
+    def stop_with(self, trouble: str) -> None:
+        self._session.stop_signal.stop(f"{self.role} ({self.spec.settings.id}): {trouble}")
+
+    async def _attempt(self, key: CallKey, request: Request, position: int, in_full: bool) -> CallRecord:
+        while True:
+            if self._breaker.is_open:
+                await self._breaker.close(self._probe, self.worst_usd(_PROBE, self.seat_config.pricing))
+            with suppress(Recalled, _FitRefused):
+                return await self._in_turn(key, request, position, self._may_fit and not in_full)
+
+    async def _probe(self) -> None:
+        try:
+            await self._in_turn(_PROBE_KEY, _PROBE, -1, may_fit=False)
+        except ModelError as error:
+            if error.cause in TRANSIENT:
+                raise
+            self.pace.answered(0)  # a model that can reject it is up
+
+    async def _in_turn(self, key: CallKey, asked: Request, position: int, may_fit: bool) -> CallRecord:
+        session, pricing = self._session, self.seat_config.pricing
+        request, worst = asked, self.worst_usd(asked, pricing)
+        if may_fit and self._must_risk_less(worst):
+            request, worst = self._fitted(request, worst)
+        await self.reserve(request, reserved := worst, position)
+        try:
+            if self._breaker.is_open and key is not _PROBE_KEY:
+                raise Recalled
+            expected_tokens = self._expected_tokens(request) if self.spec.settings.tpm else 0
+            await session.gate.enter(self.pace, expected_tokens, worst)
+            try:
+                if may_fit and request is asked and self._must_risk_less(worst):  # the wait may have changed that
+                    request, worst = self._fitted(request, worst)
+                    session.gate.reprice(reserved, worst)
+                return await self._send(key, request, worst, expected_tokens, fitted=request is not asked)
+            finally:
+                session.gate.leave(self.pace, worst)
+        finally:
+            session.budget.release(reserved)
+
+    def _must_risk_less(self, worst: float) -> bool:
+        """A lower max_tokens may mean buying a reply again, so it is used only where the full one has a cost."""
+        session = self._session
+        calls = min(session.job.concurrency, session.budget.reservations + 1)
+        return (
+            calls * worst > session.exposure.limit_usd
+            or worst > session.budget.free_usd
+            or session.journal.unanswered_usd > 0
+            or self._breaker.lost_usd > 0
+        )
+
+    def _fitted(self, request: Request, worst: float) -> tuple[Request, float]:
+        enough = self._lengths.enough
+        if enough is None or enough >= request.max_tokens:
+            return request, worst
+        request = msgspec.structs.replace(request, max_tokens=enough)
+        return request, self.worst_usd(request, self.seat_config.pricing)
+
+    def _refuse_if_large(self, request: Request, worst: float) -> None:
+        if request.most_input_tokens() < _LARGE_PROMPT:
+            return
+        tokens, context = request.likely_input_tokens(), self.spec.settings.context or self.seat_config.pricing.context
+        if context and tokens > context:
+            cause = f"its prompt has about {tokens:,} tokens, and the model takes {context:,}"
+            raise ModelError(Cause.CONTEXT_OVERFLOW, cause)
+        raise Oversized(worst)
+
+    async def _send(
+        self, key: CallKey, request: Request, worst: float, expected_tokens: int, fitted: bool
+    ) -> CallRecord:
+        session, journal = self._session, self._session.journal
+        maybe_billed, lost_before = False, self._breaker.lost_usd
+        journal.add_in_flight(worst)
+        try:
+            await journal.synced()  # so that a process killed from here on is charged for this call
+            session.stop_signal.check()
+            maybe_billed, started = True, time.monotonic()
+            if session.callbacks and key is not _PROBE_KEY:
+                reply = await self.model.reply(request, session.callbacks.listen(key.call))
+            else:
+                reply = await self.model.reply(request)
+            maybe_billed = False
+        except ModelError as error:
+            maybe_billed = error.maybe_billed
+            if fitted and error.cause is Cause.REJECTED and _ABOUT_THE_LIMIT.search(str(error)):
+                self._may_fit = False
+                raise _FitRefused from error
+            self._note_failure(key, error, worst)
+            raise
+        finally:
+            journal.add_in_flight(-worst)
+            if maybe_billed:
+                journal.unanswered_usd += worst
+        self._pace_answer(reply, expected_tokens)
+        if key is not _PROBE_KEY:
+            self.pace.has_ever_answered = True
+            self._refused_in_a_row.clear()
+            self._breaker.answered(worst, lost_before)
+        cost = cost_of(reply, self.seat_config.pricing, worst)
+        return self.record(key, reply, request.max_tokens, cost, time.monotonic() - started, fitted=fitted)
+
+    def _note_failure(self, key: CallKey, error: ModelError, worst: float) -> None:
+        self._session.progress.errors[error.cause] += 1
+        if error.cause in TRANSIENT:
+            self.pace.failed(error)
+            if error.maybe_billed and self._breaker.opens_on(worst, error):
+                self._session.gate.recall(self.pace)
+            return
+        if error.cause not in FATAL:
+            has_answered = self.pace.has_ever_answered
+            if key is _PROBE_KEY or (error.cause is not Cause.REJECTED and has_answered):
+                return  # an overflow or a refusal, of this debate alone
+            self._refused_in_a_row.append(key.debate)
+            usual = _REFUSALS_BEFORE_ANY_ANSWER if error.cause is not Cause.REJECTED else 1
+            if len(self._refused_in_a_row) < (_REJECTIONS_THAT_STOP_A_RUN if has_answered else usual):
+                return
+            for debate in self._refused_in_a_row:  # it was not their fault after all
+                self._session.journal.add_trouble(debate)
+        self.stop_for(error)  # before this call's slot passes to another
+        raise Stopped from error
+
+    def _pace_answer(self, reply: Reply, expected_tokens: int) -> None:
+        usage = reply.usage
+        unexpected_tokens = usage.input_tokens + usage.output_tokens - expected_tokens if usage else 0
+        # OpenAI counts max_tokens against the limit, however short the reply.
+        self.pace.answered(max(0, unexpected_tokens) if self.spec.provider_name == "openai" else unexpected_tokens)
+
+    def _expected_tokens(self, request: Request) -> int:
+        prompt = request.likely_input_tokens()
+        if self.spec.provider_name == "openai":
+            return max(prompt, request.max_tokens)
+        return prompt + self._lengths.mean
+
+
+def open_callers(session: Session) -> dict[str, Caller]:
+    """By role. Seats with the same model share a caller, and so its pace."""
+    # A later session must not draw what an earlier one drew, or new samples would repeat the old.
+    seed = session.job.seed + (session.journal.one("SELECT max(rowid) FROM replies") or 0) * 2**32
+    by_alias: dict[str, Caller] = {}
+    for role, seat_config in session.job.seats.items():
+        if seat_config.spec.alias not in by_alias:
+            model = open_model(seat_config.spec, seat_config.access, seed)
+            by_alias[seat_config.spec.alias] = Caller(role, seat_config, model, session)
+    return {role: by_alias[seat_config.spec.alias] for role, seat_config in session.job.seats.items()}
+
+
+def cost_of(reply: Reply, pricing: Pricing, worst: float) -> float:
+    """A reply that came without a count of its tokens is charged at its worst case."""
+    if reply.usage is None:
+        return worst
+    return max(pricing.cost(reply.usage), reply.billed_usd or 0)

@@ -1,0 +1,1 @@
+"""One debate as it is played: its state, branches and seats."""

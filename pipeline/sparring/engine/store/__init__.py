@@ -1,0 +1,1 @@
+"""A run's journal, work queue, shards and batch ledger."""

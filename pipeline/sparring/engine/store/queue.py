@@ -1,0 +1,108 @@
+"""The debates that this session wants, in order. They are listed on disk first, so that memory stays flat and a bad
+seed is found before any money is spent."""
+
+import random
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import msgspec
+
+from sparring.engine.store.journal import Journal
+from sparring.engine.store.seed_keys import SeedKeys
+from sparring.records import Seed
+
+QUEUE_COLUMNS = "position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT"
+_PAGE, _PAGE_BYTES = 256, 16 << 20  # a seed may hold images or a long document
+_FINISHED = "debates.debate IS NOT NULL AND (good_for IS NULL OR good_for IN (?, ?))"
+
+
+class WorkItem(NamedTuple):
+    position: int
+    debate_id: str
+    sample: int
+    seed_json: str
+
+
+class WorkQueue:
+    def __init__(
+        self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str, *, columns_are_read: bool
+    ) -> None:
+        """`columns_are_read` says that the user's own code gets each seed's id and other columns."""
+        self.limits = limits
+        self.session_id = uuid.uuid4().hex
+        self.repeats = 0
+        self._db = journal.db
+        self._db.execute(f"CREATE TEMP TABLE agenda ({QUEUE_COLUMNS})")
+        self.keys = SeedKeys(self._db, run_id)
+        with self._db:
+            for seed in seeds:
+                if key := self.keys.add(seed):
+                    text = msgspec.json.encode(seed).decode()
+                    rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
+                    self._db.executemany("INSERT INTO agenda VALUES (NULL, ?, ?, ?)", rows)
+                self.repeats += not key
+            self.replaced = self.keys.match(columns_are_read=columns_are_read)
+        self.size: int = journal.one("SELECT count(*) FROM agenda")
+
+    def first(self) -> WorkItem:
+        return WorkItem._make(self._db.execute("SELECT * FROM agenda ORDER BY position LIMIT 1").fetchone())
+
+    def keep_sample(self, size: int, among_first: int) -> None:
+        """Cut it down to a pilot: always the same debates, spread over the list."""
+        population = range(1, min(self.size, among_first) + 1)
+        kept = random.Random(0).sample(population, min(size, len(population)))
+        with self._db:
+            query = "DELETE FROM agenda WHERE position NOT IN (SELECT value FROM json_each(?))"
+            self._db.execute(query, (str(kept),))
+        self.size = len(kept)
+
+    def finished(self) -> tuple[int, int]:
+        """How many are finished, and how many of those are verified."""
+        query = f"SELECT count(*), total(verified) FROM agenda JOIN debates USING (debate) WHERE {_FINISHED}"
+        count, verified = self._db.execute(query, (self.limits, self.session_id)).fetchone()
+        return count, int(verified)
+
+    def unfinished(self) -> Iterator[WorkItem]:
+        """In order, but with those last that a provider would not answer."""
+        query = f"""SELECT agenda.* FROM agenda LEFT JOIN debates USING (debate)
+                    WHERE position > ? AND NOT ({_FINISHED}) AND (agenda.debate IN troubled) = ?
+                    ORDER BY position LIMIT {_PAGE}"""
+        for troubled in (False, True):
+            position = 0
+            while page := _page_of(self._db.execute(query, (position, self.limits, self.session_id, troubled))):
+                yield from page
+                position = page[-1].position
+
+    def transcripts(self) -> Iterator[bytes]:
+        query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
+        return (row[0] for row in self._db.execute(query))
+
+    @contextmanager
+    def on_record(self) -> Iterator[None]:
+        """Until the transcripts are written, the journal lists which they are, in case this process dies first."""
+        self._db.executescript(
+            "BEGIN; DROP TABLE IF EXISTS unwritten; "
+            "CREATE TABLE unwritten AS SELECT debate FROM agenda ORDER BY position; COMMIT;"
+        )
+        yield
+        with suppress(sqlite3.OperationalError):  # a full disk; the list does no harm
+            self._db.execute("DROP TABLE unwritten")
+
+    def seconds_by_model(self) -> dict[str, float]:
+        """How long each model took over these debates' calls, added up."""
+        query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
+                   WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
+        return dict(self._db.execute(query))
+
+
+def _page_of(rows: sqlite3.Cursor) -> list[WorkItem]:
+    page, size = [], 0
+    for item in map(WorkItem._make, rows):
+        page.append(item)
+        if (size := size + len(item.seed_json)) >= _PAGE_BYTES:
+            break
+    rows.close()
+    return page

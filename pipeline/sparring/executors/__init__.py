@@ -1,0 +1,1 @@
+"""Where debates are played: in this process, or on Ray workers."""

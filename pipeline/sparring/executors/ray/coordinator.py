@@ -1,0 +1,182 @@
+"""Plays a run in rounds: deal out what is unfinished, lease the money and the rates, and take the shards back.
+
+Most runs need one round. A dead worker, a lease that ran out or a target calls for another.
+"""
+
+import asyncio
+import itertools
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from ray.exceptions import RayError
+
+from sparring.engine.process import ProgressReporter
+from sparring.engine.progress import Progress
+from sparring.engine.session import Session
+from sparring.engine.stop import Stopped
+from sparring.engine.store.queue import WorkItem, WorkQueue
+from sparring.engine.store.shards import deal, take_back
+from sparring.executors.ray.pool import Actor, WorkerPool, last_line
+from sparring.executors.ray.worker import Lease, LeaseResult, WorkerConfig, fingerprint_of
+from sparring.records import SparringError
+from sparring.runs.settings import RunSettings
+
+log = logging.getLogger(__name__)
+
+_REPORT_EVERY_S = 1.0
+_FRUITLESS_ROUNDS = 3
+_CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
+_SUMMED = (
+    "finished",
+    "verified",
+    "calls",
+    "calls_usd",
+    "newly_finished",
+    "newly_finished_usd",
+    "errors",
+    "skipped",
+    "first_skipped",
+)
+
+
+class Coordinator:
+    """Takes the place of the engine's Scheduler."""
+
+    def __init__(self, settings: RunSettings, session: Session, queue: WorkQueue, reporter: ProgressReporter) -> None:
+        self.out_of_money = False
+        self.last_error: str | None = None
+        fingerprint = fingerprint_of(settings, session.job, session.grader)
+        self._config = WorkerConfig(Path.cwd(), msgspec.json.encode(settings), fingerprint, queue.session_id)
+        self._pool = WorkerPool(session.job, settings.ray.workers, session.stop_signal)
+        self._concurrency = settings.concurrency
+        self._session, self._queue, self._reporter = session, queue, reporter
+        self._failed: set[str] = set()
+        self._reports: dict[Path, Progress] = {}
+        self._progress = session.progress
+        self._before_round = Progress()
+        rpms = [seat_config.spec.settings.rpm for seat_config in session.job.seats.values()]
+        self._seconds_a_call = 60 / min(filter(None, rpms), default=math.inf)
+        self._is_proven = all(seat_config.spec.is_local for seat_config in session.job.seats.values())
+
+    async def run(self) -> None:
+        try:
+            with suppress(Stopped):
+                await self._rounds()
+        except SparringError as error:
+            self._session.stop_signal.stop(str(error))
+        finally:
+            self._pool.disband()
+            self._take_back()
+
+    async def _rounds(self) -> None:
+        budget, progress = self._session.budget, self._progress
+        most, fruitless = min(self._pool.size, self._concurrency, self._workers_within_exposure()), 0
+        while seeds := self._seeds_due(most):
+            actors = await self._pool.wait_ready(seeds)
+            if not progress.seconds:
+                self._reporter.tell(f"Ray workers: {len(actors):,}")
+                progress.start_clock()
+            calls = progress.calls
+            returns = await self._round(actors)
+            self._session.stop_signal.check()
+            fruitless = fruitless + 1 if None in returns and progress.calls == calls else 0
+            if fruitless >= _FRUITLESS_ROUNDS:
+                raise SparringError(
+                    f"Ray's workers keep dying ({self.last_error}). Check their memory, and Ray's logs."
+                )
+            if wanted := [each.wanted_usd for each in returns if each and each.wanted_usd is not None]:
+                budget.wanted_usd = max(wanted)
+                self.out_of_money = len(returns) == 1
+                if self.out_of_money:
+                    return
+                most = max(1, min(most, int(budget.free_usd / (_CALLS_IN_A_LEASE * budget.wanted_usd))))
+            if self._seeds_due(1):  # each worker's next call was not due for this long
+                await self._session.stop_signal.sleep(self._seconds_a_call * len(returns))
+
+    def _workers_within_exposure(self) -> int:
+        """Each may always have one call in flight, however small its lease."""
+        seats, limit_usd = self._session.job.seats.values(), self._session.exposure.limit_usd
+        worst = max(seat_config.pricing.worst(0, seat_config.spec.max_tokens) for seat_config in seats)
+        return max(1, int(min(limit_usd / worst, self._pool.size))) if worst else self._pool.size
+
+    def _due(self) -> Iterator[WorkItem]:
+        """For a target, only as many as could all be needed, which are the debates that one process would start."""
+        progress = self._progress
+        entries = (item for item in self._queue.unfinished() if item.debate_id not in self._failed)
+        return itertools.islice(entries, progress.target and max(0, progress.target - progress.verified))
+
+    def _seeds_due(self, most: int) -> int:
+        return sum(1 for _ in itertools.islice(itertools.groupby(self._due(), lambda item: item.seed_json), most))
+
+    async def _round(self, actors: list[Actor]) -> list[LeaseResult | None]:
+        """None stands for a worker that died."""
+        shards = deal(self._session.journal, self._due(), len(actors))
+        usd, count = max(0, self._session.budget.free_usd) / len(shards), len(shards)
+        self._before_round = replace(self._progress, errors=Counter(self._progress.errors))
+        plays: list[asyncio.Task[LeaseResult | None]] = []
+        async with asyncio.TaskGroup() as group:
+            for turn, (actor, shard) in enumerate(zip(actors, shards, strict=True)):
+                lease = Lease(shard, usd, (self._concurrency + turn) // count, 1 / count)
+                plays.append(group.create_task(self._play(actor, lease)))
+                with suppress(Stopped):
+                    # The first worker goes alone until it has finished a debate, so that a wrong key costs one call.
+                    while not self._is_proven and not plays[0].done():
+                        await self._session.stop_signal.sleep(0.05)
+                    await self._session.stop_signal.sleep(self._seconds_a_call)
+                if self._session.stop_signal.reason:
+                    break
+        self._take_back()
+        return [play.result() for play in plays]
+
+    async def _play(self, actor: Actor, lease: Lease) -> LeaseResult | None:
+        stop_signal = self._session.stop_signal
+        playing = asyncio.ensure_future(actor.play.remote(self._config, lease))
+        try:
+            over = False
+            while not over:
+                over = bool((await asyncio.wait([playing], timeout=_REPORT_EVERY_S / (1 if self._is_proven else 5)))[0])
+                progress, rows, lines = await actor.report.remote(stop_signal.reason is not None, over)
+                self._note(lease.shard, progress, rows)
+                for line in lines:
+                    log.info("%s", line)
+            returned: LeaseResult = playing.result()
+        except RayError as error:
+            self._pool.dismiss(actor)
+            self.last_error = last_line(error)
+            self._reporter.tell(f"A Ray worker was lost ({self.last_error}). Its seeds go to the next round.")
+            return None
+        finally:
+            if not playing.cancel():
+                playing.exception()  # or asyncio would log it
+        if returned.stopped:
+            stop_signal.stop(returned.stopped)
+        self._failed |= returned.failed
+        self.last_error = returned.last_error or self.last_error
+        return returned
+
+    def _note(self, shard: Path, report: Progress, rows: list[tuple[object, ...]]) -> None:
+        """Finished debates enter the run's journal at once, for those who read it while the run goes on."""
+        journal, progress = self._session.journal, self._progress
+        for row in rows:
+            journal.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
+        if rows:
+            with suppress(Stopped):
+                journal.commit()
+        self._reports[shard] = report
+        self._is_proven |= bool(report.newly_finished and report.calls)
+        journal.in_shards_usd = sum(each.spent_usd for each in self._reports.values())
+        progress.waits = {model: cause for each in self._reports.values() for model, cause in each.waits.items()}
+        for name in _SUMMED:
+            parts = (getattr(each, name) for each in self._reports.values())
+            setattr(progress, name, sum(parts, getattr(self._before_round, name)))
+
+    def _take_back(self) -> None:
+        take_back(self._session.journal)
+        self._reports.clear()
+        self._progress.finished, self._progress.verified = self._queue.finished()

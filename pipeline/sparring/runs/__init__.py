@@ -1,0 +1,1 @@
+"""A run's folder: its settings and identity, and how it is found, opened and written."""

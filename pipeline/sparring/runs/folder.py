@@ -1,0 +1,151 @@
+"""Opens a run's folder for one session."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from sparring.checks import Grader
+from sparring.curate import check_settings
+from sparring.engine.process import ProgressReporter
+from sparring.engine.session import Job, Session
+from sparring.engine.stop import Stopped, StopSignal
+from sparring.engine.store.journal import FILE_NAME, Journal, owed_usd
+from sparring.engine.store.queue import WorkQueue
+from sparring.engine.store.seed_keys import paid_seeds
+from sparring.engine.store.shards import shards_in, take_back
+from sparring.learn.prompts_file import suited_by
+from sparring.models.vision import refusing_blind_seats
+from sparring.protocols import SeatPrompts
+from sparring.protocols.custom import Custom
+from sparring.records import Seed, SparringError
+from sparring.records.digest import digest
+from sparring.records.files import locked, replacing
+from sparring.records.stored_config import CONFIG_FILE, read_config
+from sparring.records.wording import counted
+from sparring.report.files import require_room
+from sparring.runs.choices import CHOICES_FILE, chosen, chosen_in
+from sparring.runs.finding import identity_in
+from sparring.runs.log import logging_to
+from sparring.runs.named_checkers import note_named
+from sparring.runs.rebuying import rebuying_notice
+from sparring.runs.settings import RunSettings
+from sparring.tasks import read_seeds
+
+_WRITTEN_BY_A_RUN = (CONFIG_FILE, "command.txt", "transcripts", "dataset")
+
+
+class _Prompts(msgspec.Struct):
+    prompts: dict[str, SeatPrompts]
+
+
+@contextmanager
+def opened(
+    folder: Path, settings: RunSettings, job: Job, command: str, reporter: ProgressReporter
+) -> Iterator[tuple[Session, WorkQueue]]:
+    """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
+    overlap = check_settings(settings.dataset)
+    _refuse_to_overwrite(folder)
+    identity, stop_signal, task = identity_in(folder, settings, job), StopSignal(), settings.task
+    with explained(folder, stop_signal), ExitStack() as stack:
+        grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
+        stack.enter_context(locked(folder))
+        journal = stack.enter_context(closing(Journal(folder, stop_signal)))
+        take_back(journal)
+        journal.claim(identity)
+        stack.enter_context(logging_to(folder))
+        if task.checker:
+            note_named(task.checker)
+        seeds = read_seeds(task, settings.seed, grader.validate, reporter.tell)
+        if overlap:
+            seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), reporter.tell)
+        seeds = _with_remarks(seeds, grader, job, reporter, may_go_unread="context" in getattr(task, "ignore", ()))
+        seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.seats.items()})
+        if settings.prompts_file:
+            seeds = suited_by(settings.prompts_file, seeds, grader)
+        own_code = bool(task.checker) or isinstance(getattr(job.rules, "inner", job.rules), Custom)
+        queue = WorkQueue(journal, seeds, settings.samples, digest(identity), job.limits, columns_are_read=own_code)
+        journal.commit()
+        if notice := rebuying_notice(folder, identity, task, queue):
+            reporter.tell(notice)
+        store_settings(folder, settings, command)
+        session = Session(job, journal, grader, stop_signal)
+        if session.proposals:
+            session.proposals.require((item.seed_json, item.sample) for item in queue.unfinished())
+        yield session, queue
+
+
+def store_settings(folder: Path, settings: RunSettings, command: str | None = None) -> None:
+    config = msgspec.to_builtins(settings)
+    choices = chosen(config, command or "")
+    with suppress(SparringError):  # a new run has nothing stored
+        if read_config(folder, _Prompts).prompts == settings.prompts:  # they may be an earlier version's
+            kept = {key for key in chosen_in(folder) if key.startswith("prompts.")}
+            choices = kept | {key for key in choices if not key.startswith("prompts.")}
+    files = {CHOICES_FILE: msgspec.json.encode(sorted(choices)), CONFIG_FILE: msgspec.yaml.encode(config)}
+    for name, content in (files | ({} if command is None else {"command.txt": command.encode()})).items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+
+
+def committed_usd(folder: Path) -> float:
+    """What the run here has spent, with the worst case of whatever it has not heard back from."""
+    with explained(folder, StopSignal()):
+        return sum(owed_usd(part / FILE_NAME) for part in (folder, *shards_in(folder)))
+
+
+def settle(folder: Path) -> None:
+    """With the folder locked, make sure that no worker of an earlier session is still spending."""
+    if shards_in(folder):
+        with journal_of(folder) as journal:
+            take_back(journal)
+
+
+@contextmanager
+def journal_of(folder: Path) -> Iterator[Journal]:
+    stop_signal = StopSignal()
+    with explained(folder, stop_signal), closing(Journal(folder, stop_signal)) as journal:
+        yield journal
+
+
+@contextmanager
+def explained(folder: Path, stop_signal: StopSignal) -> Iterator[None]:
+    """Turn trouble with the journal into words for the user."""
+    try:
+        yield
+    except Stopped as error:
+        raise SparringError(str(stop_signal.reason)) from error
+    except sqlite3.DatabaseError as error:
+        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
+
+
+def _with_remarks(
+    seeds: Iterator[Seed], grader: Grader, job: Job, reporter: ProgressReporter, may_go_unread: bool
+) -> Iterator[Seed]:
+    total = unchecked = 0
+    for seed in seeds:
+        total += 1
+        unchecked += not grader.covers(seed)
+        if seed.context and not (job.reads_context or may_go_unread):
+            raise SparringError(
+                f"No seat reads the context of seed {seed.id}. Put it in the prompt with task.columns.passage=context, "
+                "have it explored with programs.proposer.module=RLM, or set it aside with task.ignore=[context]."
+            )
+        if unchecked and job.target is not None:
+            raise SparringError(f"target.verified needs seeds with a checker, and seed {seed.id} has none.")
+        yield seed
+    if unchecked and total > 1 and "quality" not in job.marks:  # a lone question is asked to be read
+        reporter.tell(
+            f"No checker covers {counted(unchecked, 'seed')}. "
+            "Such seeds give training rows only with judge_marks=[quality]."
+        )
+
+
+def _refuse_to_overwrite(folder: Path) -> None:
+    require_room(folder)
+    if not (folder / FILE_NAME).exists() and not (folder / CHOICES_FILE).exists():
+        for name in _WRITTEN_BY_A_RUN:
+            if (folder / name).exists():
+                raise SparringError(f"{folder} is not a run, and a run would replace its {name}. Give another `out`.")

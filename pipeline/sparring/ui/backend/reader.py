@@ -1,0 +1,145 @@
+"""One run, open for reading. It is indexed a little at a time, so that no page waits for the whole of a large run."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from sparring.curate.exclusions import excluded_in
+from sparring.curate.summary import SUMMARY_FILE
+from sparring.curate.trace import Trace
+from sparring.records import SparringError, Transcript
+from sparring.ui.backend.index import FALSE_APPROVAL, Facet, Index
+from sparring.ui.backend.sources import Stored, source_of
+
+# Drop reasons besides the names of the dataset's filters.
+EXCLUDED, NO_ROWS = "excluded", "gave no rows"
+
+_decode = msgspec.json.Decoder(Transcript).decode
+
+
+@dataclass(frozen=True)
+class Search:
+    """A debate must match everything that is given. Of a facet's values, any one will do."""
+
+    facets: Mapping[Facet, Sequence[str]] = field(default_factory=dict)
+    drop_reason: str | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Of the debates that have been read."""
+
+    debates: int
+    unread: int
+    checked: int
+    verified: int
+    false_approvals: int  # debates that have one
+    cost_usd: float
+
+
+class Reader:
+    """Every tab of the browser shares it, each from a thread of its own."""
+
+    def __init__(self, run: Path) -> None:
+        self.run = run
+        self._source = source_of(run)
+        self._index = Index()
+        self._last: Stored | None = None
+        self._unread = 0
+        self._dropped: tuple[object, set[str]] = (None, set())
+        self._lock = threading.Lock()
+
+    def catch_up(self, seconds: float) -> bool:
+        """Read on for about this long at most. Returns whether anything changed."""
+        deadline = time.monotonic() + seconds
+        with self._lock:
+            before = self._last, len(self._index.numbers)
+            if self._last and not self._source.still_holds(self._last):  # the run was made anew
+                self._index, self._last = Index(), None
+            while stored := self._source.after(self._place):
+                for _, transcript in stored:
+                    self._index.add(self._decoded(transcript))
+                self._last = stored[-1]
+                if time.monotonic() > deadline:
+                    break
+            self._count()
+            return before != (self._last, len(self._index.numbers))
+
+    def overview(self) -> Overview:
+        with self._lock:
+            index, held = self._index, set(self._index.numbers.values())
+            unchecked, verified, falsely_approved = (
+                len(held & index.having("verdict", value)) for value in ("unchecked", "verified", FALSE_APPROVAL)
+            )
+            return Overview(len(held), self._unread, len(held) - unchecked, verified, falsely_approved, index.cost_usd)
+
+    def values(self, facet: Facet) -> list[str]:
+        with self._lock:
+            return self._index.values(facet)
+
+    def drop_reasons(self) -> list[str]:
+        trace = self.trace()
+        return list(dict.fromkeys([EXCLUDED, NO_ROWS, *trace.filters])) if trace else [EXCLUDED]
+
+    def find(self, search: Search) -> list[str]:
+        """The ids that match, in the order in which their debates ended."""
+        with self._lock:
+            numbers = set(self._index.numbers.values()).intersection(*self._matches(search))
+            return [self._index.ids[number] for number in sorted(numbers)]
+
+    def debate(self, debate_id: str) -> Transcript | None:
+        with self._lock:
+            stored = self._source.transcript(debate_id)
+        return None if stored is None else self._decoded(stored)
+
+    def trace(self) -> Trace | None:
+        """None until the run's first session ends."""
+        dataset = self.run / "dataset"
+        return Trace(dataset) if (dataset / SUMMARY_FILE).is_file() else None
+
+    @property
+    def _place(self) -> int:
+        return self._last[0] if self._last else 0
+
+    def _decoded(self, stored: bytes) -> Transcript:
+        try:
+            return _decode(stored)
+        except msgspec.DecodeError as error:
+            raise SparringError(f"A debate in {self.run} is damaged ({error}), or from a later sparring.") from error
+
+    def _count(self) -> None:
+        numbers = self._index.numbers
+        held, self._unread = self._source.counts(self._place)
+        if held != len(numbers):  # a debate that is being played again can leave the journal
+            for debate_id in numbers.keys() - self._source.ids():
+                del numbers[debate_id]
+
+    def _matches(self, search: Search) -> Iterator[set[int]]:
+        index = self._index
+        for facet, values in search.facets.items():
+            if values:
+                yield set().union(*(index.having(facet, value) for value in values))
+        if search.drop_reason:
+            yield {index.numbers[each] for each in index.numbers.keys() & self._dropped_for(search.drop_reason)}
+        if search.text:
+            yield index.holding(search.text)
+
+    def _dropped_for(self, reason: str) -> set[str]:
+        if reason == EXCLUDED:
+            return excluded_in(self.run)
+        if (trace := self.trace()) is None:
+            return set()
+        if reason == NO_ROWS:
+            return self._index.numbers.keys() - self._kept_between_pages(trace, reason, trace.debates_with_rows)
+        return self._kept_between_pages(trace, reason, partial(trace.debates_dropped_by, reason))
+
+    def _kept_between_pages(self, trace: Trace, reason: str, look_up: Callable[[], set[str]]) -> set[str]:
+        if self._dropped[0] != (key := (reason, trace.summary)):
+            self._dropped = key, look_up()
+        return self._dropped[1]
