@@ -15,7 +15,7 @@ from sparring.tasks.sentences.constraints import PATTERNS
 from sparring.tasks.sentences.generator import seed_for
 from sparring.tasks.sentences.puzzles import Puzzles
 from sparring.tasks.sentences.recipes import KINDS
-from sparring.tasks.sentences.witnesses import Witness, patterned, turn_inputs
+from sparring.tasks.sentences.witnesses import Witness, patterned, scenes
 from tests.support.seed_files import task
 
 DIFFICULTIES = ["easy", "medium", "hard"]
@@ -58,8 +58,8 @@ def test_every_patterned_sentence_follows_its_rule():
 
 
 def test_scenes_hold_only_plain_words():
-    for turn_input in turn_inputs():
-        for phrase in (*turn_input.openings, *turn_input.subjects, *turn_input.predicates, *turn_input.endings):
+    for scene in scenes():
+        for phrase in (*scene.openings, *scene.subjects, *scene.predicates, *scene.endings):
             assert phrase.isascii() and all(word.isalpha() for word in phrase.split(" ")), phrase
 
 
@@ -86,7 +86,7 @@ def test_hard_seeds_are_varied_and_include_the_classic_ladder():
     checks = [check for seed in seeds for check in seed.checks]
     assert {"kind": "word_ladder", "words": 10, "start": 1, "step": 1} in checks
     assert len(Counter(check["kind"] for check in checks)) >= 20
-    assert all(any(turn_input.topic in seed.prompt for seed in seeds) for turn_input in turn_inputs())
+    assert all(any(scene.topic in seed.prompt for seed in seeds) for scene in scenes())
 
 
 def test_easy_prompts_are_one_short_line():

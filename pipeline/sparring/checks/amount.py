@@ -19,6 +19,8 @@ _OTHER_FORM = Fault("the answer needs to be a single number, in the unit and to 
 
 @kind
 class Number(InContext, frozen=True):
+    """The answer is the gold number."""
+
     tolerance: Annotated[float, Meta(ge=0, le=1e300)] = 0
     form = Form.NUMBER
 

@@ -10,6 +10,7 @@ from sparring.checks.segmentation import split_sentences
 from sparring.checks.text import unfenced, unwrapped, without_latex_text
 from sparring.checks.units import leading_unit
 from sparring.records import Command
+from sparring.records.thinking import split_thinking
 
 _ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
 _FINAL_ANSWER = re.compile(r"final answer[*_]{0,3} ?:(?:[*_]{1,3}(?!\S))?", re.IGNORECASE)
@@ -31,7 +32,6 @@ _DEFINITION = re.compile(r"^[ \t]*+(?:(?:async )?def (?!test_)|class |return\b)"
 _PROSE_LINE = re.compile(r"^[A-Z][a-z]*,? [a-z`]", re.MULTILINE)
 _PREFACE = re.compile(r":\s*[\n\"“*`]")
 _BRACE = re.compile(r"\\.|[{}]")
-_THINKING = re.compile(r"<(/?)think(?:ing)?>")
 _RETRACTION = re.compile(
     r"\b(?:(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct))|(?:wait|actually)\W{1,3}no\b"
     r"|scratch that|correction:|(?:wait|actually)\W{1,3}(?:the answer is|it['’]s|it is|it should be) \W?\d)"
@@ -46,11 +46,15 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 
 
 class Reading(NamedTuple):
+    """The answer that was found in a reply."""
+
     answer: str | None
     sure: bool = True  # False where the reply may mean other words as its answer, so that it cannot be called wrong
 
 
 class Box(NamedTuple):
+    """A \\boxed{...} and where it stands."""
+
     start: int
     end: int
     inside: str
@@ -107,7 +111,7 @@ def find_answer(reply: str, form: Form) -> str | None:
 
 
 def read_answer(reply: str, form: Form) -> Reading:
-    word, body = closing(_without_thinking(reply))
+    word, body = closing(split_thinking(reply)[1])
     if form is Form.CODE:
         return _code(body, gave_up=word in (Command.STUCK, Command.CLARIFICATION))
     body = _trimmed(body) if form is Form.FREE else body.strip()
@@ -174,16 +178,6 @@ def _after_label(text: str) -> Reading:
         return Reading(None)
     is_lone = rest and "\n" not in first and len(split_sentences(first)) == 1
     return Reading(first if is_lone else text, sure=not rest)
-
-
-def _without_thinking(reply: str) -> str:
-    """Some chat templates open the block themselves, so a reply may hold only its end."""
-    tags = _THINKING.finditer(reply)
-    first = next(tags, None)
-    if first is None or (not first[1] and reply[: first.start()].strip()):
-        return reply
-    end = first if first[1] else next((tag for tag in tags if tag[1]), None)
-    return reply[end.end() :] if end else ""
 
 
 def _is_withdrawn(marked: _Marked) -> bool:

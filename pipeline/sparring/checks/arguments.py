@@ -8,6 +8,8 @@ from sparring.checks.text import Text, letters
 
 
 class Bounded(Check, frozen=True, kw_only=True):
+    """A check that holds a count between `min` and `max`."""
+
     min: Natural | None = None
     max: Natural | None = None
 

@@ -29,6 +29,8 @@ class Form(IntEnum):
 
 
 class Fault(NamedTuple):
+    """One thing that a check finds wrong."""
+
     finding: str
     words: tuple[int, ...] = ()  # the indexes of the words at fault; none where it is the text as a whole
     unread: bool = False  # the check could not tell what the answer says, so the answer may yet be right

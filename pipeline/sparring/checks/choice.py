@@ -24,6 +24,8 @@ _OTHER_CHOICE = re.compile(
 
 @kind
 class Choice(InContext, frozen=True):
+    """The answer is the gold option."""
+
     form = Form.NUMBER
 
     def __post_init__(self) -> None:

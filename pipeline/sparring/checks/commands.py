@@ -29,6 +29,8 @@ _MOVES_ON = re.compile(r"\n[ \t\r]*\n|</answer>|final answer", re.IGNORECASE)
 
 
 class Closing(NamedTuple):
+    """A reply, split at its closing word."""
+
     word: str | None
     body: str  # the reply without it
 

@@ -16,6 +16,8 @@ REJECTED = "the checker rejected it"
 
 
 class UserFunction(Check, frozen=True):
+    """The user's function, as a check."""
+
     function: str  # FILE.py:FUNCTION or MODULE:FUNCTION
     row: dict[str, Any]
     kind = "custom"

@@ -17,6 +17,8 @@ _LONGEST_MESSAGE = 200
 
 @kind
 class Regex(Check, frozen=True):
+    """The answer matches a pattern."""
+
     pattern: str
     anywhere: bool = False  # otherwise the whole answer must match
     form = Form.DATA
@@ -42,6 +44,8 @@ class Regex(Check, frozen=True):
 
 @kind
 class JsonSchema(Check, frozen=True):
+    """The answer is JSON that fits a schema."""
+
     schema: dict[str, Any]
     form = Form.DATA
 

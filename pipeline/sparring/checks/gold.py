@@ -20,6 +20,8 @@ _WORDS = re.compile(r"[^\W\d_]{4,}(?:[ '-][^\W\d_]+)*|(?i:yes|no)")  # a boxed "
 
 
 class Gold(Check, frozen=True):
+    """A check against a gold answer."""
+
     answer: Filled  # a seed's `answer` unless the check gives its own
 
     @once
@@ -28,6 +30,8 @@ class Gold(Check, frozen=True):
 
 
 class InContext(Gold, frozen=True):
+    """A gold check that also reads the question."""
+
     question: str = ""  # the prompt of a seed with an `answer`, unless the check gives its own
 
 

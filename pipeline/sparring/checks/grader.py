@@ -1,11 +1,13 @@
 """From a seed and a reply to a verdict."""
 
+import ast
 import asyncio
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib.metadata import version
 from itertools import starmap
 from pathlib import Path
 from typing import Self, TypeVar
@@ -23,6 +25,7 @@ from sparring.checks.workers import Broke, Workers
 from sparring.records import Review, Seed, SparringError, Status, Turn, Verdict
 from sparring.records.digest import digest
 
+_GRADING_LIBRARIES = ("math-verify", "langdetect", "jsonschema")
 _MOST_FINDINGS = 12  # of one check
 _LOADING_LIMIT_S = 300.0
 _LONGEST_INLINE = 20_000  # characters; checking more would hold up the event loop for milliseconds
@@ -173,6 +176,18 @@ def _gold_in(seed: Seed) -> re.Pattern[str]:
 
 @cache
 def _code_version() -> str:
-    return digest(
-        [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*")) if path.suffix in (".py", ".txt")]
-    )[:8]
+    """Changes with the checks' code, their word lists and the libraries that grade, and not with a comment."""
+    files = sorted(Path(__file__).parent.rglob("*"))
+    code = [_without_comments(path.read_bytes()) for path in files if path.suffix == ".py"]
+    words = [path.read_bytes() for path in files if path.suffix == ".txt"]
+    return digest((code, words, list(map(version, _GRADING_LIBRARIES))))[:8]
+
+
+def _without_comments(source: bytes) -> str:
+    tree = ast.parse(source)
+    scopes: list[ast.AST] = [tree]
+    for scope in scopes:
+        if isinstance(scope, ast.Module | ast.ClassDef | ast.FunctionDef):
+            del scope.body[: ast.get_docstring(scope, clean=False) is not None]
+            scopes += scope.body
+    return ast.dump(tree, annotate_fields=False)

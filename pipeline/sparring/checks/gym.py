@@ -30,6 +30,8 @@ _PRECISION = {"decimal_arithmetic": 1e-9}  # it asks for 12 digits, and its scor
 
 @kind
 class ReasoningGym(Check, frozen=True):
+    """The answer gets full marks from its dataset's scorer."""
+
     dataset: str
     entry: dict[str, Any]
     form = Form.DATA

@@ -33,6 +33,8 @@ class Total(Bounded, frozen=True):
 
 @kind
 class WordCount(Total, frozen=True):
+    """The text has so many words."""
+
     counts = ("word",)
 
     def total(self, text: Text) -> int:
@@ -44,6 +46,8 @@ class WordCount(Total, frozen=True):
 
 @kind
 class CharCount(Total, frozen=True):
+    """The text has so many characters."""
+
     counts = ("character",)
     about_letters = True
 
@@ -53,6 +57,8 @@ class CharCount(Total, frozen=True):
 
 @kind
 class LetterCount(Total, frozen=True):
+    """The text has so many letters."""
+
     counts = ("letter",)
     about_letters = True
 
@@ -62,6 +68,8 @@ class LetterCount(Total, frozen=True):
 
 @kind
 class SentenceCount(Total, frozen=True):
+    """The text has so many sentences."""
+
     counts = ("sentence",)
 
     def total(self, text: Text) -> int:
@@ -70,6 +78,8 @@ class SentenceCount(Total, frozen=True):
 
 @kind
 class WordLength(Bounded, frozen=True):
+    """Every word has a length within bounds."""
+
     counts = ("word", "letter")
     about_letters = True
 
@@ -86,6 +96,8 @@ class WordLength(Bounded, frozen=True):
 
 @kind
 class WordLengthAt(Bounded, frozen=True):
+    """The word at a position has a given length."""
+
     position: int
     counts = ("word", "letter")
     about_letters = True
@@ -137,6 +149,8 @@ class LengthPattern(Check, frozen=True):
 
 @kind
 class WordLengths(LengthPattern, frozen=True):
+    """The words have these lengths, in order."""
+
     lengths: Annotated[list[Count], Meta(min_length=1)]
 
     @property
@@ -146,6 +160,8 @@ class WordLengths(LengthPattern, frozen=True):
 
 @kind
 class WordLadder(LengthPattern, frozen=True):
+    """Each word is a letter longer, or shorter, than the one before."""
+
     words: Annotated[int, Meta(ge=1, le=1000)]
     start: Count = 1
     step: int = 1
@@ -172,6 +188,8 @@ class WordLadder(LengthPattern, frozen=True):
 
 @kind
 class PiWords(LengthPattern, frozen=True):
+    """The lengths of the words are the digits of pi."""
+
     words: Annotated[int, Meta(ge=1, le=len(_PI))]
 
     @property

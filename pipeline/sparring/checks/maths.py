@@ -60,6 +60,8 @@ class _Written(NamedTuple):
 
 @kind
 class Maths(InContext, frozen=True):
+    """The answer equals the gold expression."""
+
     form = Form.NUMBER
 
     @property

@@ -69,6 +69,8 @@ _LONGEST = 300
 
 
 class Quantity(NamedTuple):
+    """A number that an answer states, with its unit."""
+
     value: Fraction
     unit: Unit | None = None
     step: Fraction = Fraction(0)  # of its last digit, if it is a decimal and so may have been rounded

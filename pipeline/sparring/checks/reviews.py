@@ -41,6 +41,8 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 class Finding(NamedTuple):
+    """One tagged fault in a review."""
+
     name: str
     seen: str  # what is between its tags
     reason: str  # the paragraph after them

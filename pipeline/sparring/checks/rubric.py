@@ -30,6 +30,8 @@ _GOLD_KINDS = [name for name, check in KINDS.items() if issubclass(check, gold.G
 
 
 class Rubric(NamedTuple):
+    """A seed's parsed checks, and the form of its answer."""
+
     checks: list[Check]
     form: Form
     isolated: bool

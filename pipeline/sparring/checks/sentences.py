@@ -14,6 +14,8 @@ from sparring.checks.text import Text
 
 
 class PerSentence(Check, frozen=True):
+    """A check that applies other checks to single sentences."""
+
     checks: Annotated[list[dict[str, Any]], Meta(min_length=1)]
     counts = ("sentence",)
 
@@ -43,6 +45,8 @@ class PerSentence(Check, frozen=True):
 
 @kind
 class EachSentence(PerSentence, frozen=True):
+    """Every sentence passes the inner checks."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         for index in range(len(text.sentences)):
             yield from self.faults_in(text, index)
@@ -54,6 +58,8 @@ class EachSentence(PerSentence, frozen=True):
 
 @kind
 class SentenceAt(PerSentence, frozen=True):
+    """One sentence passes the inner checks."""
+
     position: int
 
     def __post_init__(self) -> None:

@@ -23,6 +23,8 @@ _MOST_WORDS = 4  # anything longer can be put in too many ways to call it wrong
 
 @kind
 class ShortText(Gold, frozen=True):
+    """The answer is the gold text or an alias of it."""
+
     aliases: list[Filled] = []  # noqa: RUF012
     match_case: bool = False
     form = Form.SHORT

@@ -14,11 +14,15 @@ _VOWELS = "aeiou"
 
 
 class Spelling(Check, frozen=True):
+    """A check on the letters of words."""
+
     about_letters = True
 
 
 @kind
 class Lipogram(Spelling, frozen=True):
+    """Some letters never occur."""
+
     letters: str | list[str]
 
     def __post_init__(self) -> None:
@@ -39,6 +43,8 @@ class Lipogram(Spelling, frozen=True):
 
 @kind
 class Univocalic(Spelling, frozen=True):
+    """Only one vowel occurs."""
+
     vowel: str
 
     def __post_init__(self) -> None:
@@ -57,6 +63,8 @@ class Univocalic(Spelling, frozen=True):
 
 @kind
 class LetterFrequency(Bounded, frozen=True):
+    """A letter occurs so many times."""
+
     letter: str
     about_letters = True
 
@@ -75,6 +83,8 @@ class LetterFrequency(Bounded, frozen=True):
 
 @kind
 class EachWordContains(Spelling, frozen=True):
+    """Every word holds a given letter."""
+
     letter: str
     counts = ("word",)
 
@@ -94,6 +104,8 @@ class EachWordContains(Spelling, frozen=True):
 
 @kind
 class Alliteration(Spelling, frozen=True):
+    """The words start with the same letter."""
+
     letter: str | None = None  # left out, the first word sets it
     counts = ("word",)
 
@@ -111,6 +123,8 @@ class Alliteration(Spelling, frozen=True):
 
 @kind
 class Acrostic(Spelling, frozen=True):
+    """The first letters spell a word."""
+
     word: str
     counts = ("word",)
 
@@ -138,6 +152,8 @@ class Acrostic(Spelling, frozen=True):
 
 @kind
 class WordChain(Spelling, frozen=True):
+    """Each word starts with the last letter of the one before."""
+
     counts = ("word",)
 
     def faults(self, text: Text) -> Iterator[Fault]:
@@ -155,6 +171,8 @@ class WordChain(Spelling, frozen=True):
 
 @kind
 class LetterAt(Spelling, frozen=True):
+    """A given letter stands at a position."""
+
     position: int
     letter: str
     word: int | None = None  # the position of the word to count within; left out, the whole text
@@ -190,6 +208,8 @@ class LetterAt(Spelling, frozen=True):
 
 @kind
 class Pangram(Spelling, frozen=True):
+    """Every letter of the alphabet occurs."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         if absent := sorted(set(ascii_lowercase).difference(*text.spellings)):
             yield Fault(f"it lacks {named('letter', absent)}")
@@ -204,6 +224,8 @@ class Pangram(Spelling, frozen=True):
 
 @kind
 class Palindrome(Spelling, frozen=True):
+    """The text reads the same backwards."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         spelling = "".join(text.spellings)
         for position, (ahead, behind) in enumerate(zip(spelling, reversed(spelling), strict=True), 1):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Unit(NamedTuple):
+    """A unit of measurement."""
+
     name: str
     measures: str
     size: Fraction

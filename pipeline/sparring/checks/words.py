@@ -18,6 +18,8 @@ _JOINT = re.compile(r"-|'(?:s|d|m|ll|re|ve)\b")
 
 
 class WordList(Check, frozen=True):
+    """A check that takes a list of words."""
+
     words: Annotated[list[str], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
@@ -35,6 +37,8 @@ class WordList(Check, frozen=True):
 
 @kind
 class Includes(WordList, frozen=True):
+    """Every one of the words occurs."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         for word, phrase in zip(self.words, self.phrases, strict=True):
             if next(_places(phrase, text.keys), None) is None:
@@ -46,6 +50,8 @@ class Includes(WordList, frozen=True):
 
 @kind
 class Excludes(WordList, frozen=True):
+    """None of the words occurs."""
+
     @property
     def asked_for(self) -> list[str]:
         return []
@@ -66,6 +72,8 @@ class Excludes(WordList, frozen=True):
 
 @kind
 class InOrder(WordList, frozen=True):
+    """The words occur in this order."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         start = 0
         for word, phrase in zip(self.words, self.phrases, strict=True):
@@ -85,6 +93,8 @@ class InOrder(WordList, frozen=True):
 
 @kind
 class WordAt(Check, frozen=True):
+    """A given word stands at a position."""
+
     position: int
     word: str
     counts = ("word",)
@@ -121,6 +131,8 @@ class WordAt(Check, frozen=True):
 
 @kind
 class WordFrequency(Bounded, frozen=True):
+    """A word occurs so many times."""
+
     word: str
 
     def __post_init__(self) -> None:
@@ -142,6 +154,8 @@ class WordFrequency(Bounded, frozen=True):
 
 @kind
 class NoRepeatedWord(Check, frozen=True):
+    """No word occurs twice."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         first: dict[str, int] = {}
         for index, key in enumerate(text.keys):
@@ -154,6 +168,8 @@ class NoRepeatedWord(Check, frozen=True):
 
 @kind
 class Alphabetical(Check, frozen=True):
+    """The words are in alphabetical order."""
+
     about_letters = True
     counts = ("word",)
 

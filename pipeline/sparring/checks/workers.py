@@ -26,6 +26,8 @@ class Broke(Exception):
 
 
 class Worker:
+    """One process that runs checks under a time limit."""
+
     def __init__(self) -> None:
         self._connection, theirs = Pipe()
         with theirs:

@@ -28,6 +28,8 @@ _OURS = re.compile(
 
 
 class Pushed(msgspec.Struct, frozen=True):
+    """What an upload did."""
+
     url: str
     private: bool
     files: int

@@ -30,7 +30,7 @@ def reward(
         row = {name: columns[name][number] for name in SEED_COLUMNS if name in columns}
         row["checks"] = its_checks
         seed = seed_of(row, _last(prompts[number]) if prompts else "", checker)
-        verdict = grade(seed, _without_thinking(_last(completion)), checker, row.get("checker_timeout_s"))
+        verdict = grade(seed, _last(completion), checker, row.get("checker_timeout_s"))
         rewards.append(None if verdict.status is Status.ERROR else float(verdict.passed))
     return rewards
 
@@ -72,8 +72,3 @@ def _last(text: Text) -> str:
     content = text if isinstance(text, str) else text[-1].get("content") or ""
     # For a vision model, TRL turns a message's text into a list of parts.
     return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
-
-
-def _without_thinking(reply: str) -> str:
-    """An answer tried while thinking is not the reply's answer, and thinking that never ends leaves none."""
-    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()

@@ -11,6 +11,8 @@ CHECKER_VERIFIED, MODEL_LABELLED = "checker-verified", "model-labelled"
 
 
 class Row(msgspec.Struct, kw_only=True, gc=False):
+    """The columns that every view has."""
+
     seed_id: str
     columns: str  # the seed's other columns, as JSON
 
@@ -20,6 +22,8 @@ class Row(msgspec.Struct, kw_only=True, gc=False):
 
 
 class TracedRow(Row, kw_only=True):
+    """A row that names the turn that it came from."""
+
     debate_id: str
     turn: int
     model: str
@@ -27,6 +31,8 @@ class TracedRow(Row, kw_only=True):
 
 
 class Trace(TypedDict):
+    """The columns of a `TracedRow`, as keywords."""
+
     seed_id: str
     columns: str
     debate_id: str
@@ -75,6 +81,8 @@ def grading_of(group: SeedGroup) -> Grading:
 
 
 class CompletionRow(TracedRow):
+    """A prompt and one reply to it."""
+
     prompt: list[Message]
     completion: list[Message]
 
@@ -83,6 +91,8 @@ class CompletionRow(TracedRow):
 
 
 class DroppedRow(msgspec.Struct):
+    """A row that a filter dropped, and why."""
+
     view: str
     kind: str
     filter: str

@@ -16,21 +16,29 @@ Similarity = Annotated[float, msgspec.Meta(ge=0.5, le=1)]
 
 
 class DialogueSettings(Settings, frozen=True):
+    """`dataset.dialogues`."""
+
     seats: list[str] | None
     unverified: bool
 
 
 class ReviewSettings(Settings, frozen=True):
+    """`dataset.review`."""
+
     request: str
     approval: str
     objection: str
 
 
 class ReasoningSettings(Settings, frozen=True):
+    """`dataset.reasoning`."""
+
     format: Literal["auto", "fields", "tags", "plain"]
 
 
 class SplitSettings(Settings, frozen=True):
+    """`dataset.splits`."""
+
     validation: Share
     test: Share
     group_by: str | None
@@ -42,6 +50,8 @@ class SplitSettings(Settings, frozen=True):
 
 
 class FilterSettings(Settings, frozen=True):
+    """`dataset.filters`."""
+
     models: list[str] | None
     outcomes: list[Outcome] | None
     approved: bool
@@ -76,6 +86,8 @@ class FilterSettings(Settings, frozen=True):
 
 
 class DatasetSettings(Settings, frozen=True):
+    """`dataset`."""
+
     views: Annotated[list[ViewName], msgspec.Meta(min_length=1)]
     system: str | None
     target: Literal["answer", "worked"]

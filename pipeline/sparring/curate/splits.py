@@ -18,6 +18,8 @@ def constraint_kinds(seed: Seed) -> set[str]:
 
 
 class Splitter:
+    """Gives each seed its split."""
+
     def __init__(self, settings: SplitSettings) -> None:
         self._settings = settings
         self._unseen_kinds = set(settings.hold_out)

@@ -14,6 +14,8 @@ FLIPS_FILE = "flipped.jsonl"
 
 
 class Funnel(msgspec.Struct):
+    """How many of a view's candidate rows each filter dropped."""
+
     drafted: int = 0
     dropped: dict[str, int] = {}  # by filter, in the order they ran
 
@@ -23,6 +25,8 @@ class Funnel(msgspec.Struct):
 
 
 class DatasetSummary(msgspec.Struct):
+    """The counts of one build, as `summary.json` holds them."""
+
     seeds: int = 0
     debates: int = 0
     verified: int = 0

@@ -27,6 +27,8 @@ class Unfit(Exception):
 
 
 class FalseWorking(Unfit):
+    """A text states a false count or sum."""
+
     filter = "false_working"
 
 

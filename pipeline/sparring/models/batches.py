@@ -23,6 +23,8 @@ _PLACES = 100_000
 
 
 class Sighting(NamedTuple):
+    """What a provider's list of batches shows of one that we may have sent."""
+
     id: str | None
     may_exist: bool = False
     undecided: bool = False  # one that may be ours is still running, and shows its calls' ids only at its end
@@ -40,6 +42,8 @@ class BatchResult:
 
 
 class BatchApi:
+    """A provider's batch endpoints."""
+
     def __init__(self, model: HostedModel) -> None:
         self._model = model
         self._is_anthropic = model.spec.provider.dialect == "anthropic"

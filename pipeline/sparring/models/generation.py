@@ -55,6 +55,8 @@ def load(name: str) -> tuple[Any, Any]:
 
 
 class Generator:
+    """Generates replies to many requests at once, with transformers."""
+
     def __init__(self, name: str, seed: int, closed: threading.Event) -> None:
         self._closed = closed
         self._tokenizer, self._model = load(name)

@@ -26,6 +26,8 @@ Client: TypeAlias = lm15.AsyncAnthropicLM | lm15.AsyncOpenAIChatLM
 
 
 class HostedModel:
+    """A model behind an HTTP API."""
+
     def __init__(self, spec: ModelSpec, access: Access) -> None:
         self.spec = spec
         self.context: int | None = None

@@ -12,12 +12,8 @@ import msgspec
 
 from sparring.records import Image, Message, Stop, Usage
 from sparring.records.secrets import redacted_error
+from sparring.records.thinking import split_thinking
 
-# A closing tag alone means that the chat template opened the block; an opening tag alone, that the reply was cut.
-_THINKING = re.compile(
-    r"<think(?:ing)?>(.*?)</think(?:ing)?>|\A\s*<think(?:ing)?>(.*)|\A((?:(?!<think(?:ing)?>).)*?)</think(?:ing)?>",
-    re.DOTALL,
-)
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _TOKENS_AROUND_A_MESSAGE, _TOKENS_AROUND_A_SCHEMA = 16, 512
 _BYTES_A_TOKEN = 4
@@ -27,6 +23,8 @@ _PATCH_PIXELS, _MOST_TOKENS_A_PATCH, _MOST_TOKENS_A_SMALL_IMAGE = 28, 1.1, 6500
 
 
 class Request(msgspec.Struct, frozen=True):
+    """What a model is asked."""
+
     system: str
     messages: tuple[Message, ...]  # alternating, first and last from the user
     max_tokens: int
@@ -64,6 +62,8 @@ def base64_of(image: Image) -> str:
 
 
 class Reply(msgspec.Struct, frozen=True):
+    """What a model said, and the tokens that it used."""
+
     text: str
     thinking: str
     stop: Stop
@@ -73,14 +73,11 @@ class Reply(msgspec.Struct, frozen=True):
 
 def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", billed_usd: float | None = None) -> Reply:
     """A reply with its reasoning set apart and its text safe to store and send on."""
-    if "<think" in text or "</think" in text:
-        text = text.lstrip()  # or a block that is closed would be taken for one that is not
-        inline = "\n".join("".join(block).strip() for block in _THINKING.findall(text))
-        text, thinking = _THINKING.sub("", text), thinking or inline
+    inline, text = split_thinking(text)
     text = encodable(text.strip())
     if stop is Stop.END and not text:
         stop = Stop.EMPTY
-    return Reply(text, encodable(thinking), stop, usage, billed_usd)
+    return Reply(text, encodable(thinking or inline), stop, usage, billed_usd)
 
 
 def encodable(text: str) -> str:
@@ -88,6 +85,8 @@ def encodable(text: str) -> str:
 
 
 class Cause(StrEnum):
+    """Why a call failed."""
+
     # Worth another try.
     RATE_LIMIT = "rate_limit"
     OVERLOADED = "overloaded"
@@ -125,6 +124,8 @@ Hear = Callable[[str], None]
 
 
 class Model(Protocol):
+    """Makes one attempt at one reply."""
+
     context: int | None  # in tokens, where the model or its server tells
 
     async def reply(self, request: Request, hear: Hear | None = None) -> Reply:

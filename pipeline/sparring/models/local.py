@@ -16,6 +16,8 @@ _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="local-model")
 
 
 class LocalModel:
+    """A model in this process."""
+
     def __init__(self, spec: ModelSpec, seed: int) -> None:
         self._closed = threading.Event()
         self._generator = Generator(spec.name, seed, self._closed)

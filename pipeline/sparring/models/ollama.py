@@ -12,6 +12,8 @@ _REMEDY = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, and give it as the 
 
 
 class OllamaModel(HostedModel):
+    """A model that Ollama serves."""
+
     def __init__(self, spec: ModelSpec, access: Access) -> None:
         super().__init__(spec, access)
         self._root = access.root

@@ -13,6 +13,8 @@ Prompt = tuple[int, ...]
 
 
 class Prefilled(NamedTuple):
+    """The cache of a batch of prompts, ready to generate from."""
+
     logits: torch.Tensor  # of each row's next token
     cache: Any
     mask: torch.Tensor  # rows are padded on the left

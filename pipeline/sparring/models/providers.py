@@ -7,6 +7,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Provider:
+    """Where a provider is, and which API it speaks."""
+
     base_url: str
     key_envs: tuple[str, ...] = ()
     base_url_env: str | None = None

@@ -147,6 +147,8 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class Access:
+    """A model's address and key."""
+
     base_url: str
     key_env: str | None
     key: str | None = field(repr=False)

@@ -13,6 +13,8 @@ Json = dict[str, Any]
 
 
 class Stream(ABC):
+    """Puts a streamed reply together."""
+
     switch: Json  # the fields of a request that ask for it
 
     def __init__(self, hear: Hear) -> None:
@@ -70,6 +72,8 @@ class Stream(ABC):
 
 
 class ChatStream(Stream):
+    """A stream of Chat Completions."""
+
     switch = {"stream": True, "stream_options": {"include_usage": True}}  # noqa: RUF012
 
     def _fold(self, event: Json) -> None:
@@ -87,6 +91,8 @@ class ChatStream(Stream):
 
 
 class MessageStream(Stream):
+    """A stream of Anthropic's Messages."""
+
     switch = {"stream": True}  # noqa: RUF012
 
     def _fold(self, event: Json) -> None:

@@ -10,6 +10,8 @@ CARD_FILE = "student.json"
 
 
 class TrainingStage(msgspec.Struct, frozen=True):
+    """One stage of a student's training."""
+
     method: str
     rows: int
     too_long: int  # rows left out
@@ -17,6 +19,8 @@ class TrainingStage(msgspec.Struct, frozen=True):
 
 
 class StudentCard(msgspec.Struct, frozen=True):
+    """How a student was trained."""
+
     base: str  # the model that it descends from, through any earlier students
     recipe: str  # a digest of the data and settings that it was trained with
     weights: str  # a digest of what came of them

@@ -3,13 +3,16 @@
 import re
 
 from sparring.models.interface import Hear, encodable
+from sparring.records.thinking import CLOSING, OPENING
 
-_CLOSED_THINKING = re.compile(r"<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
+_CLOSED_THINKING = re.compile(f"{OPENING}.*?{CLOSING}", re.DOTALL)
 # A tag that is open or half written, or half of a character.
-_UNSETTLED = re.compile(r"<think(?:ing)?>|<(?:t(?:h(?:i(?:n(?:k(?:i(?:ng?)?)?)?)?)?)?)?\Z|[\ud800-\udbff]\Z")
+_UNSETTLED = re.compile(rf"{OPENING}|<(?:t(?:h(?:i(?:n(?:k(?:i(?:ng?)?)?)?)?)?)?)?\Z|[\ud800-\udbff]\Z")
 
 
 class ThinkingFilter:
+    """Passes on the pieces of a streamed reply that are not reasoning."""
+
     def __init__(self, hear: Hear) -> None:
         self._hear = hear
         self._told = self._held = ""

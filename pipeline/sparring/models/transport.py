@@ -26,6 +26,8 @@ _FROM_A_GATEWAY = (502, 504, 524)
 
 
 class Transport:
+    """Sends one model's HTTP requests."""
+
     def __init__(self, access: Access, timeout_s: float) -> None:
         self._access = access
         self._timeout_s = timeout_s

@@ -7,6 +7,8 @@ from sparring.records.verdict import Verdict
 
 
 class Message(msgspec.Struct, frozen=True):
+    """One message of a chat."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
@@ -21,6 +23,8 @@ class Stop(StrEnum):
 
 
 class Act(StrEnum):
+    """What a turn is for."""
+
     PROPOSAL = "proposal"  # offers an answer, and is checked
     REVIEW = "review"  # approves or objects to a proposal, and is graded
     SCORE = "score"  # a mark for a turn
@@ -31,6 +35,8 @@ class Act(StrEnum):
 
 
 class Command(StrEnum):
+    """A word with which a reply may close."""
+
     FINISHED = "FINISHED"
     STUCK = "STUCK"
     CLARIFICATION = "CLARIFICATION"
@@ -49,12 +55,16 @@ class Grade(StrEnum):
 
 
 class Review(msgspec.Struct, frozen=True):
+    """Which side a critic took, and whether it was right."""
+
     approves: bool | None  # None when the reply takes no readable side
     grade: Grade | None  # None when no checker gave a verdict to hold it against
     false_findings: int = 0  # findings, counts and sums of its own that a program showed to be false
 
 
 class Usage(msgspec.Struct, frozen=True):
+    """The tokens of one call."""
+
     input_tokens: int = 0  # includes the cached and cache-write tokens
     output_tokens: int = 0  # includes the reasoning tokens
     cached_tokens: int = 0

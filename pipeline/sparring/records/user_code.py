@@ -11,6 +11,8 @@ from sparring.records.errors import SparringError
 
 
 class UserCode(NamedTuple):
+    """An object from a user's file, and that file's content."""
+
     found: Any  # None if the file has no such name
     source: bytes  # of that file
 

@@ -4,6 +4,8 @@ import msgspec
 
 
 class Status(StrEnum):
+    """What a seed's checks made of an answer."""
+
     PASS = "pass"
     FAIL = "fail"
     UNREAD = "unread"  # no answer was found, or a check could not tell what it says: neither right nor wrong

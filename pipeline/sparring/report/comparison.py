@@ -27,6 +27,8 @@ class Gap:
 
 @dataclass(frozen=True)
 class Match:
+    """A run compared with its baseline."""
+
     run: Run
     rival: Run
     unit: Unit
@@ -38,6 +40,8 @@ class Match:
 
 @dataclass(frozen=True)
 class Frontier:
+    """The best pass rate at each spend."""
+
     unit: Unit
     seeds: int
     curves: dict[Run, list[tuple[float, float]]]  # spend a debate and share verified, ending with the whole run

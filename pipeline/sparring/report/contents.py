@@ -15,6 +15,8 @@ _EXAMPLES_OF_ONE_RUN, _EXAMPLES_OF_MANY = 5, 2
 
 
 class Contents:
+    """All that a report shows."""
+
     def __init__(self, folders: Sequence[Path]) -> None:
         many = len(folders) > 1
         examples = _EXAMPLES_OF_MANY if many else _EXAMPLES_OF_ONE_RUN

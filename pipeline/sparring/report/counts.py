@@ -24,6 +24,8 @@ _TELLING_HITS = ("mended_by_critic", "talked_out", "false_approvals", "mended_by
 
 
 class Counts:
+    """One run's counts, added up a batch at a time."""
+
     def __init__(self, manners: Mapping[str, str]) -> None:
         """`manners` tells apart, by role, seats that are more than their model, as in "(ReAct)"."""
         self._manners = manners

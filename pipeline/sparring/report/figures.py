@@ -17,6 +17,8 @@ _NEEDS_NO_CALL = "prompts"
 
 
 class Figure(msgspec.Struct, frozen=True):
+    """A row of `report.parquet`."""
+
     run: str  # its letter
     figure: str
     value: float

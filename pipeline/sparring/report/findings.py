@@ -15,6 +15,8 @@ _MATCHES_SPELLED_OUT = 4
 
 
 class Finding(NamedTuple):
+    """One conclusion of a report."""
+
     tone: Result | Literal["fact"]
     claim: str
     evidence: str

@@ -33,6 +33,8 @@ _decode_seed = msgspec.json.Decoder(Seed).decode
 
 @dataclass(frozen=True)
 class Batch:
+    """The debates and turns of some whole seeds."""
+
     debates: pd.DataFrame
     turns: pd.DataFrame  # `debate` is a row of `debates`; `about` and `heard` are rows of `turns`
 

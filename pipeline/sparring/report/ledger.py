@@ -16,6 +16,8 @@ _DIGITS = 12  # sums that differ only by rounding are one cap
 
 @dataclass(frozen=True)
 class Ledger:
+    """The cost and the result of each try of a run's debates."""
+
     seeds: Seeds  # of each debate
     checked: NDArray[np.bool_]
     lengths: NDArray[np.int32]  # of each debate, in tries

@@ -10,6 +10,8 @@ Tone = Literal["good", "bad", "warn", "plain"]
 
 
 class Note(NamedTuple):
+    """A label beside a turn or a debate."""
+
     tone: Tone
     label: str
     details: tuple[str, ...] = ()

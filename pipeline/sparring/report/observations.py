@@ -14,6 +14,8 @@ MOST_TRIES = 8
 
 
 class Observations(NamedTuple):
+    """The trials of one rate, and which are hits."""
+
     figure: str
     debate: NDArray[Any]  # of each trial
     hit: NDArray[Any]

@@ -23,6 +23,8 @@ _BASELINES = ("best_of_n", "nudge")
 
 @dataclass(eq=False)
 class Run:
+    """A stored run, as a report reads it."""
+
     folder: Path
     config: dict[str, Any]
     counts: Counts

@@ -11,6 +11,8 @@ _WRONG = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 
 @dataclass
 class ModelUse:
+    """One seat's calls and tokens."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -19,6 +21,8 @@ class ModelUse:
 
 @dataclass
 class Statistics:
+    """A run's plain counts."""
+
     debates: int = 0
     checked: int = 0
     verified: int = 0

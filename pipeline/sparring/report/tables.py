@@ -22,17 +22,23 @@ NO_CRITIC = "no critic"
 
 
 class Name(NamedTuple):
+    """What a row of a table is about."""
+
     text: str
     runs: tuple[str, ...] = ()  # the letters of those that it is about
     detail: str = ""
 
 
 class Cell(NamedTuple):
+    """One value of a table."""
+
     figure: Figure
     notes: tuple[str, ...] = ()
 
 
 class Table(NamedTuple):
+    """A table of the report."""
+
     title: str
     heads: list[Name]
     rows: list[tuple[Name, list[Cell | None]]]

@@ -17,6 +17,8 @@ ReadRemote = Callable[[str, int], bytes | None]
 
 @dataclass(frozen=True)
 class Attachments:
+    """Reads the images and documents that rows name."""
+
     home: Path | None  # what paths are relative to; None for a dataset that is not on this machine
     files_in: str | None
     read_remote: ReadRemote | None = None

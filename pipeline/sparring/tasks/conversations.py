@@ -21,6 +21,8 @@ _ROLES: dict[str, Literal["system", "user", "assistant"]] = {
 
 
 class Conversation(msgspec.Struct, gc=False):
+    """The turns of a chat, as the parts of a seed."""
+
     prompt: str  # the last user turn
     system: str | None = None
     history: tuple[Message, ...] = ()

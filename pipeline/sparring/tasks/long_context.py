@@ -27,6 +27,8 @@ _CARGOES = ("tea", "copper", "timber", "wool", "rice", "glass", "salt", "paper",
 
 
 class Shipment(NamedTuple):
+    """One entry of a generated ledger."""
+
     number: int
     origin: str
     destination: str

@@ -16,6 +16,8 @@ _INDEX = re.compile(r"(-?\d{1,3})(?:\.0)?")  # a data frame writes 2 as 2.0 once
 
 
 class Options(NamedTuple):
+    """The options of a multiple-choice question."""
+
     texts: list[str]
     labels: list[str]  # as the row gives them; the prompt always has A, B, C
 

@@ -17,6 +17,8 @@ _SLOT = re.compile(r"\{(\w+)\}")
 
 
 class Area(msgspec.Struct, frozen=True):
+    """A subject of open questions."""
+
     frames: list[str]
     slots: dict[str, list[str]]
 

@@ -30,6 +30,8 @@ class _Task(Settings, frozen=True, tag_field="name"):
 
 
 class Sentences(_Task, frozen=True, tag="sentences"):
+    """`task=sentences`."""
+
     difficulty: Difficulty | None
     kinds: Annotated[list[str], msgspec.Meta(min_length=1)] | None
 
@@ -38,11 +40,15 @@ class Sentences(_Task, frozen=True, tag="sentences"):
 
 
 class OpenQuestions(_Task, frozen=True, tag="open_questions"):
+    """`task=open_questions`."""
+
     def label(self) -> str:
         return "open-questions"
 
 
 class LongContext(_Task, frozen=True, tag="long_context"):
+    """`task=long_context`."""
+
     lines: Annotated[int, msgspec.Meta(ge=1, le=200_000)]
 
     def label(self) -> str:
@@ -92,6 +98,8 @@ class Rows(_Task, frozen=True, kw_only=True):
 
 
 class File(Rows, frozen=True, tag="file"):
+    """`task=file`."""
+
     path: str | Annotated[list[str], msgspec.Meta(min_length=1)]
     encoding: str
     sheet: str | int | None
@@ -109,6 +117,8 @@ class File(Rows, frozen=True, tag="file"):
 
 
 class Hub(Rows, frozen=True, tag="hub"):
+    """`task=hub`."""
+
     repo: str
     config: str | None
     split: str
@@ -119,6 +129,8 @@ class Hub(Rows, frozen=True, tag="hub"):
 
 
 class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
+    """`task=reasoning_gym`."""
+
     dataset: str
     options: dict[str, Any]
 

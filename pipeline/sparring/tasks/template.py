@@ -19,6 +19,8 @@ def _lettered(cell: Any) -> str:
 
 
 class Template:
+    """Builds a prompt from a row, in a sandbox."""
+
     def __init__(self, source: str) -> None:
         jinja = ImmutableSandboxedEnvironment(
             undefined=StrictUndefined, finalize=lambda value: "" if value is None else value

@@ -81,7 +81,7 @@ def _refuse_merged_rows(sheet: Any, header_row: int) -> None:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = on_element
-    with sheet._get_source() as source:  # a streamed sheet has no public list of its merges
+    with sheet._get_source() as source:  # a streamed sheet has no public list of its merges; a test pins it
         parser.ParseFile(source)
 
 

@@ -1,4 +1,5 @@
 import pytest
+import trl
 
 pytestmark = pytest.mark.xdist_group("student")
 
@@ -28,3 +29,10 @@ def test_a_packed_batch_has_trls_own_figures_and_gradients(pupil, side):
     pack_batches(model)
     torch.testing.assert_close(figures(), padded, atol=1e-4, rtol=1e-4)
     assert read == [32, 14]
+
+
+def test_the_private_name_that_keeps_training_on_one_gpu_still_does_so(tmp_path):
+    config = trl.SFTConfig(tmp_path, use_cpu=True, per_device_train_batch_size=4)
+    assert config.n_gpu == 0
+    config._n_gpu = 3
+    assert config.train_batch_size == 12

@@ -19,6 +19,8 @@ def is_lacking(spec: dict[str, Any]) -> bool:
 
 @kind
 class Ifeval(Check, frozen=True):
+    """The whole reply follows one IFEval instruction."""
+
     instruction: str
     arguments: dict[str, Any] = {}  # noqa: RUF012
     form = Form.WHOLE

@@ -15,6 +15,8 @@ _POSTSCRIPTS = {"P.S.": r"p\.\s?s\.", "P.P.S": r"p\.\s?p\.\s?s"}
 
 @instruction("keywords:existence")
 class Keywords(Instruction, frozen=True):
+    """Every keyword occurs."""
+
     keywords: list[Filled]
 
     def problem(self, reply: str) -> str | None:
@@ -24,6 +26,8 @@ class Keywords(Instruction, frozen=True):
 
 @instruction("keywords:frequency")
 class KeywordFrequency(Instruction, frozen=True):
+    """A keyword occurs so many times."""
+
     keyword: Filled
     frequency: Natural
     relation: Relation
@@ -36,6 +40,8 @@ class KeywordFrequency(Instruction, frozen=True):
 
 @instruction("keywords:forbidden_words")
 class ForbiddenWords(Instruction, frozen=True):
+    """None of the words occurs."""
+
     forbidden_words: list[Filled]
 
     def problem(self, reply: str) -> str | None:
@@ -45,6 +51,8 @@ class ForbiddenWords(Instruction, frozen=True):
 
 @instruction("keywords:letter_frequency")
 class LetterFrequency(Instruction, frozen=True):
+    """A letter occurs so many times."""
+
     letter: Filled
     let_frequency: Natural
     let_relation: Relation
@@ -62,6 +70,8 @@ class LetterFrequency(Instruction, frozen=True):
 
 @instruction("length_constraints:number_words")
 class NumberOfWords(Instruction, frozen=True):
+    """The reply has so many words."""
+
     num_words: Natural
     relation: Relation
 
@@ -71,6 +81,8 @@ class NumberOfWords(Instruction, frozen=True):
 
 @instruction("length_constraints:number_sentences")
 class NumberOfSentences(Instruction, frozen=True):
+    """The reply has so many sentences."""
+
     num_sentences: Natural
     relation: Relation
 
@@ -80,6 +92,8 @@ class NumberOfSentences(Instruction, frozen=True):
 
 @instruction("change_case:capital_word_frequency")
 class CapitalWords(Instruction, frozen=True):
+    """So many words are in capitals."""
+
     capital_frequency: Natural
     capital_relation: Relation
 
@@ -89,12 +103,16 @@ class CapitalWords(Instruction, frozen=True):
 
 @instruction("punctuation:no_comma")
 class NoComma(Instruction, frozen=True):
+    """There is no comma."""
+
     def problem(self, reply: str) -> str | None:
         return f"it has {amount(reply.count(','), 'comma')}; it may have none" if "," in reply else None
 
 
 @instruction("detectable_content:number_placeholders")
 class Placeholders(Instruction, frozen=True):
+    """There are enough [placeholders]."""
+
     num_placeholders: Natural
 
     def problem(self, reply: str) -> str | None:
@@ -104,6 +122,8 @@ class Placeholders(Instruction, frozen=True):
 
 @instruction("detectable_content:postscript")
 class Postscript(Instruction, frozen=True):
+    """There is a postscript."""
+
     postscript_marker: Filled
 
     def problem(self, reply: str) -> str | None:
@@ -114,6 +134,8 @@ class Postscript(Instruction, frozen=True):
 
 @instruction("detectable_format:constrained_response")
 class SetAnswer(Instruction, frozen=True):
+    """The reply holds one of three set answers."""
+
     def problem(self, reply: str) -> str | None:
         found = any(answer in reply for answer in _SET_ANSWERS)
         return None if found else f"it needs one of {named('phrase', _SET_ANSWERS)}"
@@ -121,6 +143,8 @@ class SetAnswer(Instruction, frozen=True):
 
 @instruction("combination:repeat_prompt")
 class RepeatPrompt(Instruction, frozen=True):
+    """The reply opens by repeating the request."""
+
     prompt_to_repeat: Filled
 
     def problem(self, reply: str) -> str | None:
@@ -130,6 +154,8 @@ class RepeatPrompt(Instruction, frozen=True):
 
 @instruction("startend:end_checker")
 class EndPhrase(Instruction, frozen=True):
+    """The reply ends with a given phrase."""
+
     end_phrase: Filled
 
     def problem(self, reply: str) -> str | None:

@@ -17,6 +17,8 @@ _ENOUGH_WORDS = 20  # on fewer, the detector is often both sure and wrong
 
 
 class Detected(Instruction, frozen=True):
+    """An instruction that needs the language detector."""
+
     @property
     def isolated(self) -> bool:
         return True  # detection takes milliseconds
@@ -27,6 +29,8 @@ class Detected(Instruction, frozen=True):
 
 @instruction("language:response_language")
 class Language(Detected, frozen=True):
+    """The reply is in a given language."""
+
     language: str
 
     def __post_init__(self) -> None:
@@ -39,6 +43,8 @@ class Language(Detected, frozen=True):
 
 @instruction("change_case:english_lowercase")
 class Lowercase(Detected, frozen=True):
+    """The reply is English, in lower case."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         if text.raw.islower():
             yield from _other_language(text, "en")
@@ -48,6 +54,8 @@ class Lowercase(Detected, frozen=True):
 
 @instruction("change_case:english_capital")
 class Capitals(Detected, frozen=True):
+    """The reply is English, in capitals."""
+
     def faults(self, text: Text) -> Iterator[Fault]:
         if text.raw.isupper():
             yield from _other_language(text, "en")

@@ -12,6 +12,8 @@ from sparring.records import Count
 
 @instruction("length_constraints:number_paragraphs")
 class Paragraphs(Instruction, frozen=True):
+    """There are so many paragraphs, with dividers between them."""
+
     num_paragraphs: Natural
 
     def problem(self, reply: str) -> str | None:
@@ -23,6 +25,8 @@ class Paragraphs(Instruction, frozen=True):
 
 @instruction("length_constraints:nth_paragraph_first_word")
 class ParagraphFirstWord(Instruction, frozen=True):
+    """A given paragraph opens with a given word."""
+
     num_paragraphs: Count
     nth_paragraph: Count
     first_word: Filled
@@ -44,6 +48,8 @@ class ParagraphFirstWord(Instruction, frozen=True):
 
 @instruction("detectable_format:number_bullet_lists")
 class Bullets(Instruction, frozen=True):
+    """There are so many bullet points."""
+
     num_bullets: Natural
 
     def problem(self, reply: str) -> str | None:
@@ -54,6 +60,8 @@ class Bullets(Instruction, frozen=True):
 
 @instruction("detectable_format:number_highlighted_sections")
 class Highlights(Instruction, frozen=True):
+    """Enough passages are highlighted."""
+
     num_highlights: Natural
 
     def problem(self, reply: str) -> str | None:
@@ -65,6 +73,8 @@ class Highlights(Instruction, frozen=True):
 
 @instruction("detectable_format:multiple_sections")
 class Sections(Instruction, frozen=True):
+    """There are enough numbered sections."""
+
     section_spliter: Filled  # IFEval's spelling
     num_sections: Natural
 
@@ -76,6 +86,8 @@ class Sections(Instruction, frozen=True):
 
 @instruction("detectable_format:json_format")
 class Json(Instruction, frozen=True):
+    """The whole reply is JSON."""
+
     def problem(self, reply: str) -> str | None:
         try:
             msgspec.json.decode(re.sub(r"\A```(?:json|Json|JSON)?", "", reply.strip()).removesuffix("```").strip())
@@ -86,6 +98,8 @@ class Json(Instruction, frozen=True):
 
 @instruction("detectable_format:title")
 class Title(Instruction, frozen=True):
+    """There is a <<title>>."""
+
     def problem(self, reply: str) -> str | None:
         for line in reply.split("\n"):
             if line.partition("<<")[2].rpartition(">>")[0].lstrip("<").rstrip(">").strip():
@@ -95,6 +109,8 @@ class Title(Instruction, frozen=True):
 
 @instruction("combination:two_responses")
 class TwoResponses(Instruction, frozen=True):
+    """There are two different responses."""
+
     def problem(self, reply: str) -> str | None:
         responses = _divided(reply, "******")
         if len(responses) != 2 or not all(responses):
@@ -104,6 +120,8 @@ class TwoResponses(Instruction, frozen=True):
 
 @instruction("startend:quotation")
 class Quotation(Instruction, frozen=True):
+    """The whole reply is in quotation marks."""
+
     def problem(self, reply: str) -> str | None:
         reply = reply.strip()
         wrapped = len(reply) > 1 and reply[0] == reply[-1] == '"'

@@ -36,6 +36,8 @@ class _Report(NamedTuple):
 
 @kind
 class PythonTests(Check, frozen=True):
+    """The answer's code passes the seed's tests."""
+
     tests: Annotated[list[Filled], Meta(min_length=1)]  # run in order, after the answer
     setup: str = ""  # run before the answer. It may end in the start of a function, whose body the answer gives
     entry_point: str = ""

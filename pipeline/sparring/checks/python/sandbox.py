@@ -38,6 +38,8 @@ _CLONE3, _CLONE_THREAD, _OTHER_ABI = 435, 0x10000, 0x40000000
 
 
 class Finished(NamedTuple):
+    """What a sandboxed process left behind."""
+
     status: int
     output: str
 

@@ -10,6 +10,8 @@ from sparring.curate.views import critic, dialogues, dpo, kto, prompts, reasonin
 
 
 class View(Protocol):
+    """What the module of a view provides."""
+
     HOLDS: str  # for the card
 
     def candidates(self, group: SeedGroup, settings: DatasetSettings) -> Iterable[Candidate]: ...

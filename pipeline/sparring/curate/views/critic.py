@@ -22,6 +22,8 @@ from sparring.records import Grade
 
 
 class CriticRow(CompletionRow):
+    """A row of `critic`."""
+
     label: bool  # whether the proposal passed
     source: str  # of the completion: model or checker
     fooled_critic: bool  # a review of it was wrong

@@ -13,11 +13,15 @@ from sparring.records import Message, Stop, Turn
 
 
 class Remark(msgspec.Struct):
+    """What one seat said."""
+
     seat: str
     text: str
 
 
 class DialogueRow(TracedRow):
+    """A row of `dialogues`."""
+
     messages: list[Message]
     afterwards: list[Remark]  # what was said after the last message, such as the critic's approval
     seat: str

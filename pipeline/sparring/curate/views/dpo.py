@@ -15,6 +15,8 @@ MOST_CANDIDATES = 200  # on each side, since every possible pair is ranked
 
 
 class DpoRow(TracedRow):
+    """A row of `dpo`."""
+
     prompt: list[Message]
     chosen: list[Message]
     rejected: list[Message]

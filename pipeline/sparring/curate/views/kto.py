@@ -10,6 +10,8 @@ from sparring.curate.views.sft import kind_in_context
 
 
 class KtoRow(CompletionRow):
+    """A row of `kto`."""
+
     label: bool
     kind: str
 

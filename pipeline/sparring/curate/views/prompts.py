@@ -10,6 +10,8 @@ from sparring.records import Message
 
 
 class PromptRow(Row):
+    """A row of `prompts`."""
+
     prompt: list[Message]
     checks: str
     gold: str | None

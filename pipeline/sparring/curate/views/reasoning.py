@@ -24,6 +24,8 @@ from sparring.records import Grade, Message
 
 
 class ThinkingRow(TracedRow):
+    """A row of `reasoning` that holds its thinking in fields of its own."""
+
     prompt: list[Message]
     completion: list[ThinkingMessage]
 

@@ -11,6 +11,8 @@ from sparring.records import Grade
 
 
 class SftRow(CompletionRow):
+    """A row of `sft`."""
+
     kind: str
 
 

@@ -16,6 +16,8 @@ from sparring.records.arrow import JsonTexts
 
 
 class ToolsRow(TracedRow):
+    """A row of `tools`."""
+
     prompt: list[Message]
     completion: JsonTexts  # messages, whose keys differ by role
     tools: str  # their schemas, as JSON

@@ -12,6 +12,8 @@ from sparring.records import Message
 
 
 class TrainsetRow(TracedRow):
+    """A row of `trainset`."""
+
     seat: str
     system: str
     prompt: str

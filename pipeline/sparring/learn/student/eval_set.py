@@ -15,6 +15,8 @@ from sparring.records import Message, Seed, SparringError
 
 @dataclass
 class EvalSet:
+    """The seeds that a student is scored on."""
+
     familiar: list[Question] = field(default_factory=list)  # every kind of check in them was trained on
     held_out: list[Question] = field(default_factory=list)
     held_out_kinds: set[str] = field(default_factory=set)

@@ -20,11 +20,15 @@ _AT_ONCE = 128
 
 
 class Question(msgspec.Struct, frozen=True):
+    """A seed, with the system prompt that it is asked under."""
+
     seed: Seed
     system: str
 
 
 class Answered(msgspec.Struct, frozen=True):
+    """A student's graded reply."""
+
     prompt: str
     reply: str
     passed: bool | None  # None where the checker broke

@@ -12,12 +12,16 @@ from sparring.report.intervals import paired_interval, wilson
 
 
 class Estimate(msgspec.Struct, frozen=True):
+    """A rate and its interval."""
+
     value: float
     low: float
     high: float
 
 
 class Comparison(msgspec.Struct, frozen=True):
+    """Pass rates before and after training."""
+
     seeds: int
     before: Estimate
     after: Estimate

@@ -11,12 +11,16 @@ Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 
 class SftSettings(Settings, frozen=True):
+    """`sft`."""
+
     view: Literal["sft", "reasoning"]
     epochs: Annotated[float, msgspec.Meta(ge=0, le=1000)]
     learning_rate: Rate
 
 
 class PreferenceSettings(Settings, frozen=True):
+    """`preference`."""
+
     method: Literal["dpo", "kto"] | None
     epochs: Annotated[float, msgspec.Meta(gt=0, le=1000)]
     learning_rate: Rate
@@ -43,6 +47,8 @@ class Training(Settings, frozen=True):
 
 
 class ScoreSettings(Settings, frozen=True):
+    """`score`."""
+
     count: Annotated[int, msgspec.Meta(ge=0)]
     seed: RandomSeed
     max_tokens: Count
@@ -50,6 +56,8 @@ class ScoreSettings(Settings, frozen=True):
 
 
 class FinetuneSettings(Training, frozen=True):
+    """The settings of `finetune`."""
+
     runs: list[str]
     out: str | None
     score: ScoreSettings

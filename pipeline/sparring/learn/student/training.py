@@ -111,7 +111,7 @@ def _trainer(method: str, settings: Training, model: Any, tokenizer: Any, rows: 
         save_total_limit=2,
         **_options(method, settings, rows),
     )
-    config._n_gpu = min(config.n_gpu, 1)  # or each of several GPUs would take a whole batch
+    config._n_gpu = min(config.n_gpu, 1)  # or each of several GPUs would take a whole batch; a test pins the name
     rank = settings.lora_rank
     lora = peft.LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
     transformers.set_seed(settings.seed)

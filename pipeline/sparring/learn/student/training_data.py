@@ -16,6 +16,8 @@ Row = Mapping[str, Any]
 
 
 class TrainingData:
+    """A dataset's training rows, and their seeds."""
+
     def __init__(self, dataset: Path, settings: Training) -> None:
         self.dataset, self.summary = dataset, read_summary(dataset)
         self._kinds = settings.kinds

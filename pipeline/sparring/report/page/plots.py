@@ -14,6 +14,8 @@ _WIDTH, _HEIGHT, _BADGE = 340, 230, 21  # in pixels, of a plot that is on the sm
 
 
 class Line(NamedTuple):
+    """One line of a plot."""
+
     letter: str
     points: list[Point]
     hint: str

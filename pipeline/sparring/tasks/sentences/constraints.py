@@ -15,6 +15,8 @@ Reader = Callable[[Witness, Random], Arguments]
 
 
 class Constraint(NamedTuple):
+    """A kind of rule, and how to draw one that a sentence meets."""
+
     kind: str
     arguments: Reader
 

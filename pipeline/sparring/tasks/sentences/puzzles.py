@@ -6,19 +6,23 @@ from typing import NamedTuple
 
 from sparring.tasks.sentences.constraints import PATTERNS
 from sparring.tasks.sentences.recipes import Recipe, recipes_for
-from sparring.tasks.sentences.witnesses import Check, Witness, patterned, turn_inputs
+from sparring.tasks.sentences.witnesses import Check, Witness, patterned, scenes
 from sparring.tasks.settings import Difficulty
 
 _FULLNESS = {"easy": 0.6, "medium": 0.7, "hard": 0.95}  # exact counts get harder with length
 
 
 class Puzzle(NamedTuple):
+    """Some rules, with a sentence that meets them."""
+
     topic: str
     checks: list[Check]
     witness: str  # one answer; never part of a seed
 
 
 class Puzzles:
+    """Draws puzzles of one difficulty."""
+
     def __init__(self, difficulty: Difficulty, kinds: list[str] | None) -> None:
         self._recipes = recipes_for(difficulty, kinds)
         self._weights = list(accumulate(recipe.weight for _, recipe in self._recipes))
@@ -32,13 +36,13 @@ class Puzzles:
 
 def _attempt(level: Difficulty, recipe: Recipe, rng: Random) -> Puzzle | None:
     constraints = [rng.choice(slot) for slot in recipe.slots]
-    turn_input = rng.choice(turn_inputs())
+    scene = rng.choice(scenes())
     if recipe.pattern:
         topic, text = rng.choice(patterned()[level, recipe.pattern])
-        witness = Witness(turn_input.topic if recipe.any_topic else topic, text)
+        witness = Witness(scene.topic if recipe.any_topic else topic, text)
         constraints.insert(0, PATTERNS[recipe.pattern])
     else:
-        witness = turn_input.witness(_FULLNESS[level], rng)
+        witness = scene.witness(_FULLNESS[level], rng)
     checks: list[Check] = []
     for constraint in constraints:
         check = constraint.read(witness, rng)

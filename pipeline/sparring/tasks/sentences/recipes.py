@@ -11,6 +11,8 @@ Slot = tuple[Constraint, ...]  # one of these is drawn
 
 
 class Recipe(NamedTuple):
+    """Which rules a generated seed combines."""
+
     weight: float
     slots: tuple[Slot, ...]
     pattern: str | None = None  # the kind of rule that its witness was written for; None takes a scene
@@ -21,7 +23,7 @@ class Recipe(NamedTuple):
         return self.pattern is not None and all(slot == _LONG for slot in self.slots)
 
 
-def _turn_input(weight: float, *slots: Slot) -> Recipe:
+def _scene(weight: float, *slots: Slot) -> Recipe:
     return Recipe(weight, slots)
 
 
@@ -52,32 +54,32 @@ _ANY_LENGTH = ("alliteration", "alphabetical", "word_chain", "each_word_contains
 
 RECIPES: dict[Difficulty, list[Recipe]] = {
     "easy": [
-        _turn_input(3, _WORDS),
-        _turn_input(1, _FIRST + _LAST + _LOOSE),
-        _turn_input(5, _WORDS, _LOOSE),
-        _turn_input(2, _WORDS, _BAN),
-        _turn_input(2, _FIRST, _WORDS + _LOOSE),
-        _turn_input(2, _WORDS, _BAN, _LOOSE),
+        _scene(3, _WORDS),
+        _scene(1, _FIRST + _LAST + _LOOSE),
+        _scene(5, _WORDS, _LOOSE),
+        _scene(2, _WORDS, _BAN),
+        _scene(2, _FIRST, _WORDS + _LOOSE),
+        _scene(2, _WORDS, _BAN, _LOOSE),
         _pattern(0, "word_ladder"),  # past a small model: only for those who ask for it by kind
     ],
     "medium": [
-        _turn_input(4, _SIZED, _MANY_WORDS),
-        _turn_input(4, _EXACT, _PLACED),
-        _turn_input(3, _FIRST, _LAST, _SIZED),
-        _turn_input(4, _LONG, _WORDS, _MILD_RULE),
-        _turn_input(4, _SIZED, _WORDS, _BAN + _DETAIL),
-        _turn_input(3, _SIZED, _PLACED, _MILD_RULE),
+        _scene(4, _SIZED, _MANY_WORDS),
+        _scene(4, _EXACT, _PLACED),
+        _scene(3, _FIRST, _LAST, _SIZED),
+        _scene(4, _LONG, _WORDS, _MILD_RULE),
+        _scene(4, _SIZED, _WORDS, _BAN + _DETAIL),
+        _scene(3, _SIZED, _PLACED, _MILD_RULE),
         _pattern(2, "word_ladder"),
         _pattern(1, "acrostic"),
         *(_pattern(0.5, kind, _LONG) for kind in _ANY_LENGTH),
     ],
     "hard": [
-        _turn_input(6, _EXACT, _SPELLED, _INNER, _PLACED),
-        _turn_input(6, _EXACT, _SPELLED, _PLACED, _HARD_RULE),
-        _turn_input(4, _EXACT, _PLACED, (c.lipogram(2), c.lipogram(3)), _TALLY),
-        _turn_input(4, _SPELLED, _MANY_WORDS, _DETAIL, _HARD_RULE),
-        _turn_input(3, _SPELLED, _WORDS, _TALLY),
-        _turn_input(3, (c.every_length,), (c.lipogram(1), c.lipogram(2), c.letter_tally)),
+        _scene(6, _EXACT, _SPELLED, _INNER, _PLACED),
+        _scene(6, _EXACT, _SPELLED, _PLACED, _HARD_RULE),
+        _scene(4, _EXACT, _PLACED, (c.lipogram(2), c.lipogram(3)), _TALLY),
+        _scene(4, _SPELLED, _MANY_WORDS, _DETAIL, _HARD_RULE),
+        _scene(3, _SPELLED, _WORDS, _TALLY),
+        _scene(3, (c.every_length,), (c.lipogram(1), c.lipogram(2), c.letter_tally)),
         _pattern(4, "word_ladder"),
         _pattern(1, "pi_words"),
         *(_pattern(0.5, kind, _WORD, (c.lipogram(1), c.letter_tally)) for kind in _SET_LENGTH),

@@ -35,7 +35,9 @@ class Witness:
         return self.written[index] if index else self.words[0]
 
 
-class TurnInput(NamedTuple):
+class Scene(NamedTuple):
+    """The parts from which sentences on one topic are made."""
+
     topic: str
     openings: list[str]
     subjects: list[str]
@@ -54,13 +56,13 @@ class TurnInput(NamedTuple):
 
 
 @cache
-def turn_inputs() -> list[TurnInput]:
+def scenes() -> list[Scene]:
     found = []
     for topic, *lines in _blocks("scenes.txt"):
         openings, subjects, predicates, endings = (line.split(" | ") for line in lines)
         words = " ".join(subjects + predicates).split()
         related = tuple(dict.fromkeys(word for word in words if word.lower() not in _UNINTERESTING))
-        found.append(TurnInput(topic, openings, subjects, predicates, endings, related))
+        found.append(Scene(topic, openings, subjects, predicates, endings, related))
     return found
 
 
