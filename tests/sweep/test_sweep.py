@@ -58,7 +58,7 @@ def test_of_three_critics_the_good_one_finishes_and_both_errors_show_together(ri
     (good,) = rig.out.glob("*gpt-6-2*")
     assert [transcript.verified for transcript in read_transcripts(good)] == [True]
     assert sorted(path.name for path in rig.out.parent.iterdir()) == ["run", "seeds.jsonl"]
-    assert not list(rig.out.rglob("multirun.yaml")) + list(rig.out.glob(".desk*"))
+    assert not list(rig.out.rglob("multirun.yaml")) + list(rig.out.glob(".control*"))
 
 
 def test_the_cap_holds_over_resumes_is_shared_evenly_and_can_be_raised(rig, sparring):

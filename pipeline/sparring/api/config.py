@@ -10,12 +10,15 @@ from typing import TypeVar
 
 import hydra
 import msgspec
+from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from sparring.records import Settings, SparringError
+from sparring.records.extras import require
 
 CONFIG_MODULE = "sparring.conf"
 _ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
@@ -30,33 +33,44 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 def compose(command: str, overrides: Sequence[str], kind: type[SettingsT]) -> SettingsT:
     """The settings that `sparring COMMAND OVERRIDES...` would run with."""
-    try:
-        with (
-            _ONE_AT_A_TIME,
-            _without_callers_hydra(),
-            hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"),
-        ):
-            return typed(hydra.compose(command, [_for_compose(override) for override in overrides]), kind)
-    except HydraException as error:
-        raise SparringError(str(error)) from error
+    with _own_hydra():
+        return typed(hydra.compose(command, [_for_compose(override) for override in overrides]), kind)
+
+
+def compose_sweep(command: str, overrides: Sequence[str]) -> tuple[DictConfig, ConfigLoader]:
+    """The config of `sparring COMMAND -m OVERRIDES...`, and the loader that composes each of its jobs."""
+    require_launcher(overrides)
+    with _own_hydra():
+        loader, given = GlobalHydra.instance().config_loader(), [_for_compose(each, True) for each in overrides]
+        return loader.load_configuration(command, given, RunMode.MULTIRUN, from_shell=False), loader
+
+
+def require_launcher(overrides: Sequence[str]) -> None:
+    for extra in ("joblib", "submitit"):
+        if any(override.startswith(f"hydra/launcher={extra}") for override in overrides):
+            require(f"hydra_plugins.hydra_{extra}_launcher", extra)
 
 
 @contextmanager
-def _without_callers_hydra() -> Iterator[None]:
+def _own_hydra() -> Iterator[None]:
     """The caller may be a Hydra app of its own."""
-    theirs = GlobalHydra.instance().hydra
-    GlobalHydra.instance().clear()
-    try:
-        yield
-    finally:
-        GlobalHydra.instance().hydra = theirs
+    with _ONE_AT_A_TIME:
+        theirs = GlobalHydra.instance().hydra
+        GlobalHydra.instance().clear()
+        try:
+            with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+                yield
+        except HydraException as error:
+            raise SparringError(str(error)) from error
+        finally:
+            GlobalHydra.instance().hydra = theirs
 
 
-def _for_compose(override: str) -> str:
+def _for_compose(override: str, sweeping: bool = False) -> str:
     flag, _, folder = override.partition("=")
     if flag == "--config-dir":
         return f"hydra.searchpath=[{_quoted(f'file://{Path(folder).resolve()}')}]"
-    return for_hydra(override)
+    return for_hydra(override, sweeping=sweeping)
 
 
 def typed(config: DictConfig, kind: type[SettingsT]) -> SettingsT:

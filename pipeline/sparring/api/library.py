@@ -41,7 +41,9 @@ async def ask_async(query: str, *settings: str, answer: str | None = None, check
     return await _awaited(partial(_ask, query, settings, answer, checks))
 
 
-class _Caller:
+class LogReporter:
+    """Sends a job's news to the `sparring` logger."""
+
     wants_to_stop = False
 
     def tell(self, news: str) -> None:
@@ -51,34 +53,34 @@ class _Caller:
         pass
 
 
-def _run(settings: Sequence[str], caller: _Caller) -> RunResult:
-    return jobs.run(compose("run", settings, RunSettings), caller, jobs.public_command(settings))
+def _run(settings: Sequence[str], reporter: LogReporter) -> RunResult:
+    return jobs.run(compose("run", settings, RunSettings), reporter, jobs.public_command(settings))
 
 
-def _ask(query: str, settings: Sequence[str], answer: str | None, checks: Checks, caller: _Caller) -> Transcript:
+def _ask(query: str, settings: Sequence[str], answer: str | None, checks: Checks, reporter: LogReporter) -> Transcript:
     overrides = [*task_for(query, answer, checks), *settings]
     asked = compose("run", overrides, RunSettings)
-    result = jobs.run(asked if asked.out else in_own_folder(asked), caller, jobs.public_command(overrides))
+    result = jobs.run(asked if asked.out else in_own_folder(asked), reporter, jobs.public_command(overrides))
     if result.stopped:
         raise SparringError(result.stopped)
     return next(read_transcripts(result.folder))
 
 
 # A job gets a thread and an event loop of its own, because a notebook's thread already has a loop.
-def _blocking(job: Callable[[_Caller], Result]) -> Result:
-    caller = _Caller()
+def _blocking(job: Callable[[LogReporter], Result]) -> Result:
+    reporter = LogReporter()
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(job, caller).result()
+            return thread.submit(job, reporter).result()
         finally:
-            caller.wants_to_stop = True  # on Ctrl-C, calls in flight still land before this returns
+            reporter.wants_to_stop = True  # on Ctrl-C, calls in flight still land before this returns
 
 
-async def _awaited(job: Callable[[_Caller], Result]) -> Result:
-    caller = _Caller()
-    work = asyncio.ensure_future(asyncio.to_thread(job, caller))
+async def _awaited(job: Callable[[LogReporter], Result]) -> Result:
+    reporter = LogReporter()
+    work = asyncio.ensure_future(asyncio.to_thread(job, reporter))
     try:
         return await asyncio.shield(work)
     finally:
-        caller.wants_to_stop = True
+        reporter.wants_to_stop = True
         await asyncio.gather(work, return_exceptions=True)

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from functools import partial
 
 import hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from sparring.api.config import CONFIG_MODULE, for_hydra
-from sparring.cli import handover
+from sparring.api.config import CONFIG_MODULE, for_hydra, require_launcher
 from sparring.cli.question import split_questions
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
-from sparring.records.extras import require
 
 COMMANDS = {
     "run": "Debate seeds and write transcripts and a dataset. The same command again resumes.",
@@ -32,6 +32,17 @@ COMMANDS = {
 _SWEEP_FLAGS = ("-m", "--multirun")
 _HELP_FLAGS = {"-h", "--help"}
 _SETTING = re.compile(r"~|[^-][^=]*=")
+
+
+class _IsSweep(BaseException):
+    """Not an Exception, which Hydra would turn into a warning before sweeping by itself."""
+
+
+class SweepCallback(Callback):
+    """Takes a sweep from Hydra, whose own sweeper would keep no budget and would stop at the first error."""
+
+    def on_multirun_start(self, config: DictConfig, **_: object) -> None:
+        raise _IsSweep(config, GlobalHydra.instance().config_loader())
 
 
 def main() -> None:
@@ -57,7 +68,10 @@ def _for_hydra(arguments: list[str]) -> list[str]:
     """Settings go first, as Hydra refuses a flag between two of them."""
     sweeping = any(flag in arguments for flag in _SWEEP_FLAGS)
     ordered = sorted(arguments, key=lambda argument: not _SETTING.match(argument))
-    return [handover.OVERRIDE, *(for_hydra(argument, sweeping=sweeping) for argument in ordered)]
+    return [
+        f"+hydra.callbacks.sweep._target_={__name__}.SweepCallback",
+        *(for_hydra(argument, sweeping=sweeping) for argument in ordered),
+    ]
 
 
 def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> int:
@@ -66,7 +80,7 @@ def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> i
 
 
 def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:
-    _require_launcher()
+    require_launcher(sys.argv)
 
     @hydra.main(f"pkg://{CONFIG_MODULE}", command, version_base="1.3")
     def job(config: DictConfig) -> None:
@@ -74,17 +88,12 @@ def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:
 
     try:
         job()
-    except handover.Sweeping as sweeping:
-        from sparring.cli.sweep import sweep
+    except _IsSweep as found:
+        from sparring.cli import sweep
+        from sparring.sweep.grid import Grid
 
-        return sweep(command, perform, sweeping.config, sweeping.loader)
+        return sweep.main(command, perform, Grid(*found.args))
     return 0
-
-
-def _require_launcher() -> None:
-    for extra in ("joblib", "submitit"):
-        if any(argument.startswith(f"hydra/launcher={extra}") for argument in sys.argv):
-            require(f"hydra_plugins.hydra_{extra}_launcher", extra)
 
 
 def _reported(work: Callable[[], int]) -> int:

@@ -1,123 +1,98 @@
-"""`sparring COMMAND -m ...`: says what may be spent, runs every job that can run, and ends with every error."""
+"""`sparring COMMAND -m ...`: says what may be spent, shows each job, and ends with every error."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
 
-from hydra.core.config_loader import ConfigLoader
 from omegaconf import DictConfig
 
-from sparring.api.report import write_report
+from sparring.api.plan import Plan
+from sparring.api.run import RunResult
+from sparring.cli.display import Display
+from sparring.cli.plan_summary import show_plan
 from sparring.cli.report import show_report
-from sparring.cli.sweep_job import Ending, any_command, run_or_plan
-from sparring.cli.sweep_launch import Launchpad, launchpad
+from sparring.cli.run_summary import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
-from sparring.records import SparringError
-from sparring.records.files import locked
 from sparring.records.wording import usd
-from sparring.report.files import require_room
-from sparring.sweep.grid import Cell, cells_of
-from sparring.sweep.members import Member, Sweep, possible_usd, sweep_of
-from sparring.sweep.shares import Treasury
+from sparring.sweep.grid import Grid
+from sparring.sweep.jobs import SweepPlan, possible_usd
+from sparring.sweep.run import SweepResult, sweep_command, sweep_runs
+from sparring.sweep.worker import SweepReporter
 
 
-def sweep(command: str, perform: Callable[[DictConfig], int], config: DictConfig, loader: ConfigLoader) -> int:
-    cells = cells_of(config, loader)
+def main(command: str, perform: Callable[[DictConfig], int], grid: Grid) -> int:
     if command in ("run", "plan"):
-        return _sweep_runs(command, sweep_of(cells), config, loader)
-    usable = [cell for cell in cells if cell.config is not None]
+        result = sweep_runs(command, grid, _Printer())
+        return _show_result(result, len(grid.cells) - len(result.plan.repeats))
+    usable = [cell for cell in grid.cells if cell.config is not None]
     if possible := possible_usd(usable):
         warn(f"A sweep of {len(usable):,} jobs. {_at_most(possible)}", style="")
-    with launchpad(config, loader, usable, Path()) as pad:
-        if usable:
-            pad.launch([(cell, partial(any_command, perform)) for cell in usable])
-        return _conclude([cell for cell in cells if cell.config is None], pad)
+    return _show_result(sweep_command(perform, grid, _Printer()), len(grid.cells))
 
 
-def _sweep_runs(command: str, jobs: Sweep, config: DictConfig, loader: ConfigLoader) -> int:
-    if not jobs.members:
-        _show_problems([(cell, cell.problem) for cell in jobs.refused], len(jobs.refused))
-        return 1
-    require_room(jobs.home)
-    treasury = Treasury(jobs)
-    _announce(jobs, treasury)
-    with launchpad(config, loader, [member.cell for member in jobs.members], jobs.members[0].folder.parent) as pad:
+class _Printer(SweepReporter):
+    def sweep_begins(self, sweep: SweepPlan, possible_usd: float, spent_usd: float) -> None:
+        if not possible_usd:
+            cost = "The models are free."
+        elif possible_usd <= sweep.cap_usd:
+            cost = _at_most(possible_usd)
+        else:
+            own = "The jobs have no budget of their own"
+            own = own if possible_usd == math.inf else f"Their budgets come to {usd(possible_usd)}"
+            cost = f"{own}, and budget.sweep_usd holds the whole to at most {usd(sweep.cap_usd)}."
+        spent = f" Spent so far: {usd(spent_usd)}." if spent_usd else ""
+        warn(f"A sweep of {len(sweep.jobs):,} jobs. {cost}{spent}", style="")
+        for job in sweep.jobs:
+            warn(f"  {job.cell.label}: {job.folder}", style="")
+        for cell, first in sweep.repeats:
+            warn(f"  {cell.label} is the same run as {first.label}", style="")
+        for cell in sweep.refused:
+            warn(f"  {cell.label} cannot run: {cell.problem}", style="red")
+        if any(key.startswith("dataset.") for job in sweep.jobs for key in job.marks):
+            warn("Each job pays for its own debates. `sparring export` tries other dataset settings for free.")
 
-        def play(members: Sequence[Member]) -> dict[Path, float]:
-            folders = [member.folder for member in members]
-            work = [(member.cell, partial(run_or_plan, command, member.folder, jobs.hosted)) for member in members]
-            endings = zip(folders, pad.launch(work, folders), strict=True)
-            return {folder: ending.wanted_usd for folder, ending in endings if ending and ending.wanted_usd}
+    def job_begins(self, heading: str) -> None:
+        warn(f"\n{heading}", style="bold")
 
-        treasury.spend(play, lambda: pad.desk.is_open)
-        reported = command != "run" or _report(jobs)
-        if spent := treasury.spent_usd():
-            say(f"\nThe sweep has spent {usd(spent)}.")
-        if command == "plan":
-            _show_projection([ending for _, ending in pad.endings.values()], jobs)
-        return max(_conclude(jobs.refused, pad), int(not reported))
+    def job_progress(self, *, alone: bool) -> Display:
+        return Display(live=alone)
 
+    def job_ends(self, result: RunResult | Plan) -> None:
+        if isinstance(result, Plan):
+            show_plan(result)
+            return
+        if result.dataset is not None:
+            say(f"\n{result.folder}", style="bold")
+            show_statistics(result.statistics)
+            for warning in result.dataset.warnings:
+                warn(warning)
+        show_skipped(result.progress)
 
-def _announce(jobs: Sweep, treasury: Treasury) -> None:
-    possible, spent = treasury.possible_usd(), treasury.spent_usd()
-    if not possible:
-        cost = "The models are free."
-    elif possible <= jobs.cap_usd:
-        cost = _at_most(possible)
-    else:
-        own = (
-            "The jobs have no budget of their own" if possible == math.inf else f"Their budgets come to {usd(possible)}"
-        )
-        cost = f"{own}, and budget.sweep_usd holds the whole to at most {usd(jobs.cap_usd)}."
-    warn(
-        f"A sweep of {len(jobs.members):,} jobs. {cost}" + (f" Spent so far: {usd(spent)}." if spent else ""), style=""
-    )
-    for member in jobs.members:
-        warn(f"  {member.cell.label}: {member.folder}", style="")
-    for cell, first in jobs.repeats:
-        warn(f"  {cell.label} is the same run as {first.label}", style="")
-    for cell in jobs.refused:
-        warn(f"  {cell.label} cannot run: {cell.problem}", style="red")
-    if any(key.startswith("dataset.") for member in jobs.members for key in member.marks):
-        warn("Each job pays for its own debates. `sparring export` tries other dataset settings for free.")
+    def warn(self, problem: str) -> None:
+        warn(problem)
 
 
 def _at_most(possible: float) -> str:
     return "No budget limits it." if possible == math.inf else f"It can spend at most {usd(possible)} in all."
 
 
-def _report(jobs: Sweep) -> bool:
-    """Whether it went well. If not, the jobs' own errors must still be shown."""
-    if runs := [member.folder for member in jobs.members if (member.folder / "transcripts").is_dir()]:
-        try:
-            with locked(jobs.home):
-                show_report(write_report(runs, jobs.home))
-        except (SparringError, OSError) as error:
-            warn(f"The report could not be written: {error}", style="red")
-            return False
-    return True
-
-
-def _show_projection(endings: Sequence[Ending], jobs: Sweep) -> None:
-    costs = [ending.projected_usd for ending in endings if ending.projected_usd is not None]
+def _show_result(result: SweepResult, jobs: int) -> int:
+    """Returns the exit status."""
+    if result.report:
+        show_report(result.report)
+    if result.report_problem:
+        warn(f"The report could not be written: {result.report_problem}", style="red")
+    if result.spent_usd:
+        say(f"\nThe sweep has spent {usd(result.spent_usd)}.")
+    costs = [job.projected_usd for _, job in result.results if job.projected_usd is not None]
     if total := sum(costs):
         say(f"Projected for {len(costs):,} jobs together: {usd(total)}", style="bold")
-    if total > jobs.cap_usd:
-        warn(f"budget.sweep_usd={jobs.cap_usd:g} would stop the sweep after about {jobs.cap_usd / total:.0%} of it.")
-
-
-def _conclude(refused: Sequence[Cell], pad: Launchpad) -> int:
-    failed = [(cell, ending.problem) for cell, ending in pad.endings.values() if ending.status == 1 or ending.problem]
-    _show_problems([*((cell, cell.problem) for cell in refused), *failed], len(refused) + pad.size)
-    if not pad.desk.is_open:
-        warn("Interrupted. Give the same command again to go on.")
-        return EXIT_INTERRUPTED
-    return max([int(bool(refused)), *(ending.status for _, ending in pad.endings.values())])
-
-
-def _show_problems(problems: Sequence[tuple[Cell, str | None]], jobs: int) -> None:
-    if problems:
+    if total > (cap := result.plan.cap_usd):
+        warn(f"budget.sweep_usd={cap:g} would stop the sweep after about {cap / total:.0%} of it.")
+    if problems := result.problems:
         warn(f"\n{len(problems):,} of {jobs:,} jobs are not done. The same command goes on from here.", style="red")
     for cell, problem in problems:
         warn(f"  {cell.label}: {problem or 'see its output above'}".replace("\n", "\n    "), style="red")
+    if result.interrupted:
+        warn("Interrupted. Give the same command again to go on.")
+        return EXIT_INTERRUPTED
+    return int(bool(problems or result.report_problem))

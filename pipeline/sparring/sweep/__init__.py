@@ -1,1 +1,1 @@
-"""Many runs from one command: which they are, where each lives, and how they share one budget."""
+"""Many runs from one command: which they are, where each lives, and how they share a budget. Start at `run`."""

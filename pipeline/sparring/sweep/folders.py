@@ -13,7 +13,9 @@ _LONGEST_VALUE, _LONGEST_LABEL = 30, 90
 
 
 @dataclass(frozen=True)
-class Applicant:
+class FolderRequest:
+    """What names a job's folder, and finds it again."""
+
     plain: Path  # PARENT/WORDS-FINGERPRINT, as a lone run would be named
     swept: dict[str, str]
     settings: dict[str, Any]  # those in effect, by dotted key
@@ -27,7 +29,7 @@ class Applicant:
         return self.plain.name.rpartition("-")[2]
 
 
-def folders_for(jobs: Sequence[Applicant]) -> list[Path]:
+def folders_for(jobs: Sequence[FolderRequest]) -> list[Path]:
     folders = _found(jobs)
     for number, job in enumerate(jobs):
         if number not in folders:
@@ -38,14 +40,14 @@ def folders_for(jobs: Sequence[Applicant]) -> list[Path]:
     return [folders[number] for number in range(len(jobs))]
 
 
-def marks_of(job: Applicant, jobs: Sequence[Applicant]) -> dict[str, Any]:
+def marks_of(job: FolderRequest, jobs: Sequence[FolderRequest]) -> dict[str, Any]:
     """Its settings that differ among the jobs of its identity."""
     twins = [other.settings for other in jobs if other.plain == job.plain]
     keys = {key for twin in twins for key in twin}
     return {key: job.settings.get(key) for key in keys if any(twin.get(key) != job.settings.get(key) for twin in twins)}
 
 
-def _found(jobs: Sequence[Applicant]) -> dict[int, Path]:
+def _found(jobs: Sequence[FolderRequest]) -> dict[int, Path]:
     """A job takes a folder of its identity whose marks it meets, and the closest matches are made first."""
     matches = []
     for number, job in enumerate(jobs):
@@ -60,7 +62,7 @@ def _found(jobs: Sequence[Applicant]) -> dict[int, Path]:
     return found
 
 
-def _label(job: Applicant, jobs: Sequence[Applicant]) -> str:
+def _label(job: FolderRequest, jobs: Sequence[FolderRequest]) -> str:
     """The swept values that the task, the protocol and the models' names do not already tell."""
     namesakes = [other.swept for other in jobs if other.words == job.words]
     said = [

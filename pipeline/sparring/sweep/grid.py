@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -13,7 +14,7 @@ from sparring.api.config import for_hydra
 from sparring.records import SparringError
 
 MOST_JOBS = 500
-_TOO_MANY = f"A sweep may have {MOST_JOBS} jobs, and this one has more. Split it."
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,24 +31,28 @@ class Cell:
         return " ".join(f"{key}={value}" for key, value in self.swept.items()) or "the only job"
 
 
-def cells_of(sweep: DictConfig, loader: ConfigLoader) -> list[Cell]:
-    """In the order of Hydra's own sweeper."""
-    cells = list(itertools.islice(_cells(list(sweep.hydra.overrides.task), sweep, {}, sweep, loader), MOST_JOBS + 1))
-    if len(cells) > MOST_JOBS:
-        raise SparringError(_TOO_MANY)
-    if not cells:
-        raise SparringError("The sweep has no job: one of its ranges or patterns is empty.")
-    return cells
+class Grid:
+    """A sweep as Hydra composed it, and its cells in the order of Hydra's own sweeper."""
+
+    def __init__(self, config: DictConfig, loader: ConfigLoader) -> None:
+        self.config, self.loader = config, loader
+        self.cells = _limited(_cells(list(config.hydra.overrides.task), config, {}, config, loader))
+        if not self.cells:
+            raise SparringError("The sweep has no job: one of its ranges or patterns is empty.")
+
+
+def _limited(jobs: Iterator[T]) -> list[T]:
+    first = list(itertools.islice(jobs, MOST_JOBS + 1))
+    if len(first) > MOST_JOBS:
+        raise SparringError(f"A sweep may have {MOST_JOBS} jobs, and this one has more. Split it.")
+    return first
 
 
 def _cells(
     given: list[str], preset: DictConfig, swept: dict[str, str], sweep: DictConfig, loader: ConfigLoader
 ) -> Iterator[Cell]:
     axes = _axes([*_left_to(preset, given), *given], loader)
-    combinations = list(itertools.islice(itertools.product(*axes.values()), MOST_JOBS + 1))
-    if len(combinations) > MOST_JOBS:
-        raise SparringError(_TOO_MANY)
-    for combination in combinations:
+    for combination in _limited(itertools.product(*axes.values())):
         overrides = list(combination)
         values = swept | {key: _value(item) for key, item in zip(axes, overrides, strict=True) if len(axes[key]) > 1}
         try:

@@ -16,18 +16,21 @@ from sparring.executors.entry import check_executor
 from sparring.models.settings import resolve
 from sparring.records import SparringError
 from sparring.records.digest import digest
+from sparring.runs.choices import leaves
 from sparring.runs.finding import folder_of
 from sparring.runs.settings import BudgetSettings, RunSettings
 from sparring.runs.setup import completed, job_of
-from sparring.sweep.folders import Applicant, folders_for, marks_of
+from sparring.sweep.folders import FolderRequest, folders_for, marks_of
 from sparring.sweep.grid import Cell
 
 # These reach a run only through its seats.
-_CASTING = ("proposer", "critic", "judge", "seats", "models", "prompts", "prompts_file")
+_SEAT_KEYS = ("proposer", "critic", "judge", "seats", "models", "prompts", "prompts_file")
 
 
 @dataclass(frozen=True)
-class Member:
+class SweepJob:
+    """One run of a sweep."""
+
     cell: Cell
     folder: Path
     marks: dict[str, Any]
@@ -35,45 +38,47 @@ class Member:
 
 
 @dataclass
-class Sweep:
-    members: list[Member] = field(default_factory=list)
+class SweepPlan:
+    """The jobs that a sweep will run, those that it will not, and its cap."""
+
+    jobs: list[SweepJob] = field(default_factory=list)
     refused: list[Cell] = field(default_factory=list)  # each with its problem
     repeats: list[tuple[Cell, Cell]] = field(default_factory=list)  # a cell, and the earlier one that is the same run
     hosted: bool = False  # whether every proposer is, which decides the default seeds of all the jobs
     cap_usd: float = math.inf
     outs: set[Path] = field(default_factory=set)  # every run in a folder that `out` names counts against the cap
-    home: Path = Path("outputs")  # where the report on all the jobs goes
+    report_folder: Path = Path("outputs")
 
 
-def sweep_of(cells: Sequence[Cell]) -> Sweep:
+def plan_of(cells: Sequence[Cell]) -> SweepPlan:
     """Makes no call and writes nothing."""
-    sweep = Sweep()
+    sweep = SweepPlan()
     given = list(_typed(cells, sweep.refused))
     sweep.hosted = all(resolve(settings.proposer, settings.models).is_hosted for _, settings in given)
-    sweep.cap_usd = min((_or_endless(settings.budget.sweep_usd) for _, settings in given), default=math.inf)
-    runs: dict[str, tuple[Cell, Applicant, float]] = {}
+    sweep.cap_usd = min((_or_inf(settings.budget.sweep_usd) for _, settings in given), default=math.inf)
+    runs: dict[str, tuple[Cell, FolderRequest, float]] = {}
     for cell, as_given in given:
         settings = completed(as_given, hosted_sweep=sweep.hosted)
         try:
             job = _job_of(settings)
             check_executor(settings, job)
-            applicant = Applicant(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
+            request = FolderRequest(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
         except (SparringError, OSError) as error:
             sweep.refused.append(replace(cell, problem=str(error)))
             continue
-        cap_usd = 0 if is_free(job) else _or_endless(settings.budget.usd)
-        first = runs.setdefault(digest((str(applicant.plain), applicant.settings)), (cell, applicant, cap_usd))[0]
+        cap_usd = 0 if is_free(job) else _or_inf(settings.budget.usd)
+        first = runs.setdefault(digest((str(request.plain), request.settings)), (cell, request, cap_usd))[0]
         if first is not cell:
             sweep.repeats.append((cell, first))
-    applicants = [applicant for _, applicant, _ in runs.values()]
-    for (cell, applicant, cap_usd), folder in zip(runs.values(), folders_for(applicants), strict=True):
-        sweep.members.append(Member(cell, folder, marks_of(applicant, applicants), cap_usd))
-    if sweep.members:
-        first_folder, names = sweep.members[0].folder, sorted(member.folder.name for member in sweep.members)
+    requests = [request for _, request, _ in runs.values()]
+    for (cell, request, cap_usd), folder in zip(runs.values(), folders_for(requests), strict=True):
+        sweep.jobs.append(SweepJob(cell, folder, marks_of(request, requests), cap_usd))
+    if sweep.jobs:
+        first_folder, names = sweep.jobs[0].folder, sorted(each.folder.name for each in sweep.jobs)
         sweep.outs = {Path(each.out).expanduser().resolve() for _, each in given if each.out is not None}
         named = all(settings.out is not None for _, settings in given)
         named &= not (first_folder.parent / FILE_NAME).exists()  # a run keeps its own report
-        sweep.home = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")
+        sweep.report_folder = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")
     return sweep
 
 
@@ -85,8 +90,8 @@ def possible_usd(cells: Sequence[Cell]) -> float:
         ]
     except SparringError as error:
         raise SparringError(f"budget: {error}") from error
-    possible = sum(_or_endless(budget.usd) for budget in budgets)
-    if possible > (cap := min((_or_endless(budget.sweep_usd) for budget in budgets), default=math.inf)):
+    possible = sum(_or_inf(budget.usd) for budget in budgets)
+    if possible > (cap := min((_or_inf(budget.sweep_usd) for budget in budgets), default=math.inf)):
         raise SparringError(
             f"The budgets of these {len(budgets):,} jobs come to more than budget.sweep_usd={cap:g}. "
             f"Raise that, or give budget.usd={math.floor(100 * cap / len(budgets)) / 100:g}."
@@ -122,15 +127,11 @@ def _job_of(settings: RunSettings) -> Job:
 
 def _in_effect(settings: RunSettings, job: Job) -> dict[str, Any]:
     """Without the models that take no seat, so that a baseline is not bought once for each critic."""
-    rest = {key: value for key, value in msgspec.to_builtins(settings).items() if key not in _CASTING}
+    rest = {key: value for key, value in msgspec.to_builtins(settings).items() if key not in _SEAT_KEYS}
     seats = {role: msgspec.to_builtins(seat_config.spec.settings) for role, seat_config in job.seats.items()}
-    return dict(_flat(msgspec.json.decode(msgspec.json.encode(rest | {"seats": seats}))))
+    tree = msgspec.json.decode(msgspec.json.encode(rest | {"seats": seats}))
+    return {".".join(path): value for path, value in leaves(tree)}
 
 
-def _flat(tree: dict[str, Any], path: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in tree.items():
-        yield from _flat(value, f"{path}{key}.") if isinstance(value, dict) else [(f"{path}{key}", value)]
-
-
-def _or_endless(usd: float | None) -> float:
+def _or_inf(usd: float | None) -> float:
     return math.inf if usd is None else usd

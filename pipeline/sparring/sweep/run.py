@@ -1,0 +1,80 @@
+"""Runs every job of a sweep that can run, and returns how each one ended."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from omegaconf import DictConfig
+
+from sparring.api.config import compose_sweep
+from sparring.api.report import Report, write_report
+from sparring.records import SparringError
+from sparring.records.files import locked
+from sparring.report.files import require_room
+from sparring.sweep.budget import SharedBudget
+from sparring.sweep.grid import Cell, Grid
+from sparring.sweep.jobs import SweepJob, SweepPlan, plan_of
+from sparring.sweep.launcher import launching
+from sparring.sweep.worker import JobResult, SweepReporter, any_command, run_or_plan
+
+
+@dataclass
+class SweepResult:
+    """What a sweep did. A job that an interrupt kept from starting has no result."""
+
+    plan: SweepPlan
+    results: list[tuple[Cell, JobResult]] = field(default_factory=list)
+    interrupted: bool = False
+    spent_usd: float = 0
+    report: Report | None = None
+    report_problem: str | None = None
+
+    @property
+    def problems(self) -> list[tuple[Cell, str | None]]:
+        """Of the jobs that were refused, and then of those that are not done."""
+        failed = [(cell, result.problem) for cell, result in self.results if result.problem or result.status == 1]
+        return [*((cell, cell.problem) for cell in self.plan.refused), *failed]
+
+
+def sweep(overrides: Sequence[str], command: Literal["run", "plan"] = "run") -> SweepResult:
+    """Do what `sparring COMMAND -m OVERRIDES...` does, and print nothing."""
+    return sweep_runs(command, Grid(*compose_sweep(command, overrides)), SweepReporter())
+
+
+def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult:
+    """For `run` and `plan`, whose jobs share one budget."""
+    plan = plan_of(grid.cells)
+    if not plan.jobs:
+        return SweepResult(plan)
+    require_room(plan.report_folder)
+    budget = SharedBudget(plan)
+    reporter.sweep_begins(plan, budget.possible_usd(), budget.spent_usd())
+    with launching(grid, [job.cell for job in plan.jobs], plan.jobs[0].folder.parent, reporter) as launcher:
+
+        def run_jobs(jobs: Sequence[SweepJob]) -> dict[Path, float]:
+            folders = [job.folder for job in jobs]
+            work = [(job.cell, partial(run_or_plan, command, job.folder, plan.hosted, reporter)) for job in jobs]
+            results = zip(folders, launcher.launch(work, folders), strict=True)
+            return {folder: result.wanted_usd for folder, result in results if result and result.wanted_usd}
+
+        budget.spend(run_jobs, lambda: launcher.control.is_open)
+        result = SweepResult(plan, list(launcher.results.values()), not launcher.control.is_open, budget.spent_usd())
+    if command == "run" and (runs := [job.folder for job in plan.jobs if (job.folder / "transcripts").is_dir()]):
+        try:
+            with locked(plan.report_folder):
+                result.report = write_report(runs, plan.report_folder)
+        except (SparringError, OSError) as error:  # the jobs' own errors must still be shown
+            result.report_problem = str(error)
+    return result
+
+
+def sweep_command(perform: Callable[[DictConfig], int], grid: Grid, reporter: SweepReporter) -> SweepResult:
+    """For any other command. `perform` runs one job, and returns its exit status."""
+    usable = [cell for cell in grid.cells if cell.config is not None]
+    plan = SweepPlan(refused=[cell for cell in grid.cells if cell.config is None])
+    with launching(grid, usable, Path(), reporter) as launcher:
+        if usable:
+            launcher.launch([(cell, partial(any_command, perform)) for cell in usable])
+        return SweepResult(plan, list(launcher.results.values()), not launcher.control.is_open)
