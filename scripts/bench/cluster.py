@@ -17,7 +17,7 @@ from unittest.mock import patch
 
 from sparring.api import run as runs
 from sparring.api.config import compose
-from sparring.executors.ray import coordinator
+from sparring.executors.ray import coordinator, executor
 from sparring.runs.settings import RunSettings
 from tests.support.rig import Listener, Rig, mend_on_third_try
 from tests.support.standin import StandIn
@@ -42,14 +42,14 @@ def coordinate(overrides):
         return patch.object(module, name, wrapper)
 
     settings, started = compose("run", overrides, RunSettings), time.process_time()
-    with timed(runs, "debate"), timed(coordinator, "deal"), timed(coordinator, "take_back"):
+    with timed(executor, "run_logged"), timed(coordinator, "split"), timed(coordinator, "merge_shards"):
         result = runs.run(settings, Listener(), "sparring run")
     if result.stopped:
         sys.exit(result.stopped)
     parts = {
-        "while the workers debate": seconds["debate"] - seconds["deal"] - seconds["take_back"],
-        "dealing and merging shards": seconds["deal"] + seconds["take_back"],
-        "seeds, dataset and report": time.process_time() - started - seconds["debate"],
+        "while the workers debate": seconds["run_logged"] - seconds["split"] - seconds["merge_shards"],
+        "splitting and merging shards": seconds["split"] + seconds["merge_shards"],
+        "seeds, dataset and report": time.process_time() - started - seconds["run_logged"],
     }
     print(json.dumps([result.progress.calls, parts]))
 

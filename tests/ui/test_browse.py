@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from sparring.curate.exclusions import excluded_in
+from sparring.engine.store import sources
 from sparring.records import Image, Seed, Step
 from sparring.records.files import locked
-from sparring.ui.backend import sources
 from sparring.ui.backend.reader import Reader, Search
 from sparring.ui.markup import picture
 from tests.support.debates import (

@@ -14,13 +14,14 @@ from sparring.curate.build import build_from_groups, check_settings, needs_regra
 from sparring.curate.exclusions import Exclusions
 from sparring.curate.stored_verdicts import StoredVerdicts
 from sparring.curate.summary import SUMMARY_FILE
+from sparring.engine.store.files import has_transcripts
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.records.stored_config import read_config
 from sparring.runs.choices import Tree, chosen, chosen_in, is_among, leaves, put
 from sparring.runs.named_checkers import note_named, was_named
-from sparring.runs.stored import has_transcripts, runs_in
+from sparring.runs.stored import runs_in
 
 _log = logging.getLogger(__name__)
 # Merged runs keep out all that any of them kept out.

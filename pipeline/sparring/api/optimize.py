@@ -14,7 +14,7 @@ from sparring.checks import Grader
 from sparring.engine.process import ProgressReporter, drive
 from sparring.engine.session import Job, SeatConfig, Session
 from sparring.engine.stop import StopSignal
-from sparring.engine.store.journal import Journal
+from sparring.engine.store.journal import Journal, explained
 from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
 from sparring.learn.tuning.comparison import Comparison
 from sparring.learn.tuning.dspy_output import chatter_to
@@ -30,7 +30,7 @@ from sparring.records.extras import require
 from sparring.records.files import locked, replacing
 from sparring.records.wording import usd
 from sparring.runs.finding import as_stored, folder_of, identity_in, same_run
-from sparring.runs.folder import explained, store_settings
+from sparring.runs.folder import store_settings
 from sparring.runs.log import SessionLog, logging_to
 from sparring.runs.rebuying import retuning_notice
 from sparring.runs.setup import completed, job_of, seat_config_of
@@ -72,7 +72,7 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
             _announce(tuning, job, folder, reporter)
             runner = RolloutRunner(session, tuning.writer, tuning.work)
             with chatter_to(folder / "optimizer.log"):
-                drive(runner, session, log := SessionLog(session, reporter))
+                drive(runner.run, session, log := SessionLog(session, reporter))
             log.stopped(stopped := session.stop_signal.reason)
             tuned = None if stopped else _written(tuning, folder, settings)
             return OptimizeResult(folder, tuned, stopped, session.journal.spent_usd, session.progress.calls)

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.first_prompt import first_task, written_out
-from sparring.api.run import batch_rounds, debate, decode_transcript
+from sparring.api.run import batch_rounds, decode_transcript
 from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.calls.exposure import AT_RISK
@@ -20,6 +20,7 @@ from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.session import Job, SeatConfig, Session
 from sparring.engine.store.journal import CallRecord
 from sparring.engine.store.queue import WorkItem, WorkQueue
+from sparring.executors.local import LocalExecutor
 from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.counts import statistics_of
@@ -62,7 +63,7 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
         queue.keep_sample(settings.pilot, among_first=job.target or available)
         advice = _probe_checker(session.grader, queue) if settings.task.checker else []
         reporter.tell(f"Piloting {queue.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
-        if stopped := debate(session, queue, reporter):
+        if stopped := LocalExecutor().play(session, queue, reporter):
             raise KeyboardInterrupt if stopped == INTERRUPTED else SparringError(stopped)
         pilot = list(map(decode_transcript, queue.transcripts()))
         with tempfile.TemporaryDirectory() as scratch:

@@ -9,12 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.api.config import compose
-from sparring.api.run import debate, decode_transcript
+from sparring.api.run import decode_transcript
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import Splitter
 from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
+from sparring.executors.local import LocalExecutor
 from sparring.learn.playbook import PlaybookSettings, listed_lessons, mistakes_of
 from sparring.protocols import Prompt, SeatPrompts
 from sparring.protocols.prompts import fill
@@ -99,7 +100,7 @@ def _teach(request: str, runs: Path, settings: PlaybookSettings, reporter: Progr
     folder = folder_of(replace(teaching, out=str(runs)), job, in_sweep=True)
     teaching, job = as_stored(folder, teaching, job, _Quiet().tell)
     with opened(folder, teaching, job, "sparring playbook", _Quiet()) as (session, queue):
-        if stopped := debate(session, queue, reporter):
+        if stopped := LocalExecutor().play(session, queue, reporter):
             raise SparringError(stopped)
         transcript = decode_transcript(next(queue.transcripts()))
     if not transcript.turns:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sparring.engine.store.files import has_transcripts
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
 from sparring.records.files import locked
 from sparring.report.files import FIGURES_FILE, PAGE_FILE, require_room
 from sparring.report.statistics import Statistics
-from sparring.runs.stored import has_transcripts, runs_in
+from sparring.runs.stored import runs_in
 
 if TYPE_CHECKING:
     from sparring.report.contents import Contents

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,34 +14,31 @@ from sparring.api.report import write_report
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.curate.build import needs_regrading
 from sparring.engine.callbacks import StreamCallbacks
-from sparring.engine.process import ProgressReporter, drive, fewer_collections
+from sparring.engine.process import ProgressReporter, fewer_collections
 from sparring.engine.progress import Progress
-from sparring.engine.scheduler import Scheduler
 from sparring.engine.session import Job, Session
-from sparring.engine.store.queue import WorkQueue
-from sparring.executors.entry import check_executor, coordinating
+from sparring.engine.store.files import DATASET_FOLDER
+from sparring.engine.store.queue import PendingResults, WorkQueue
+from sparring.executors import executor_of
 from sparring.records import Transcript
 from sparring.records.parquet import checker_versions
 from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
 from sparring.runs.finding import as_stored, folder_of
 from sparring.runs.folder import opened
-from sparring.runs.log import SessionLog
 from sparring.runs.results import write_results
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed, job_of
 from sparring.runs.sweep_record import read_record
 
-if TYPE_CHECKING:
-    from sparring.executors.ray.coordinator import Coordinator
-
-SHARE_SPENT = "Its share of budget.sweep_usd is spent. Raise budget.sweep_usd."
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """What a run did, and where it wrote it."""
+
     folder: Path
     job: Job
     progress: Progress
@@ -63,24 +59,23 @@ def run(
     """`command` is recorded as the way to reproduce the run. In a sweep, it keeps to its share of the money."""
     settings = completed(settings)
     job = job_of(settings, reporter.tell)
-    check_executor(settings, job)
     folder = folder_of(settings, job)
     settings, job = as_stored(folder, settings, job, reporter.tell)
+    executor = executor_of(settings, job)
     with fewer_collections(), opened(folder, settings, job, command, reporter) as (session, queue):
         session.callbacks = callbacks
         if in_sweep:
             session.budget.keep_to(read_record(folder).share_usd)
         announce(session, queue, folder, reporter)
-        with queue.on_record():
-            with coordinating(settings, session, queue, reporter) as coordinator:
-                stopped = debate(session, queue, reporter, coordinator)
+        with PendingResults(session.journal).listing_queue():
+            stopped = executor.play(session, queue, reporter)
             any_finished = write_results(folder, session.journal, session.progress, reporter.tell)
         statistics, dataset = Statistics(), None
         if any_finished:
             transcripts = map(decode_transcript, queue.transcripts())
             regrade = needs_regrading(checker_versions(folder), session.grader)
             dataset = build_dataset(
-                transcripts, folder / "dataset", settings.dataset, session.grader, command, regrade=regrade
+                transcripts, folder / DATASET_FOLDER, settings.dataset, session.grader, command, regrade=regrade
             )
             statistics = write_report([folder], folder).statistics
         return RunResult(folder, job, session.progress, statistics, dataset, session.journal.unanswered_usd, stopped)
@@ -101,44 +96,15 @@ def announce(session: Session, queue: WorkQueue, folder: Path, reporter: Progres
     roles = defaultdict(list)
     for role, seat_config in job.seats.items():
         roles[seat_config.spec.settings.id].append(role)
-    players = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
+    models = "; ".join(f"{model} as {', '.join(seats)}" for model, seats in roles.items())
     debates = "1 debate" if queue.size == 1 else f"{queue.size:,} debates"
     size = debates if job.target is None else f"Debates until {job.target:,} are verified"
     cap = f", at most {usd(job.cap_usd)}" if not is_free(job) and job.cap_usd is not None else ""
-    reporter.tell(f"{size}{cap}: {players}\nFolder: {folder}")
+    reporter.tell(f"{size}{cap}: {models}\nFolder: {folder}")
     if queue.repeats:
         reporter.tell(f"{queue.repeats:,} rows repeat an earlier one and are skipped. `samples` repeats a seed.")
     if batches := batch_rounds(job, queue.size - queue.finished()[0]):
         reporter.tell(batches)
-
-
-def debate(
-    session: Session, queue: WorkQueue, reporter: ProgressReporter, coordinator: "Coordinator | None" = None
-) -> str | None:
-    """Play what is unfinished. Returns why it stopped short, if it did."""
-    scheduler, progress = coordinator or Scheduler(session, queue), session.progress
-    log = SessionLog(session, reporter)
-    drive(scheduler, session, log)
-    progress.wanted_usd = session.budget.wanted_usd
-    stopped = _why_stopped(session, scheduler)
-    log.stopped(stopped)
-    return stopped
-
-
-def _why_stopped(session: Session, scheduler: "Scheduler | Coordinator") -> str | None:
-    progress = session.progress
-    if session.stop_signal.reason or progress.is_done:
-        return session.stop_signal.reason
-    if scheduler.out_of_money and session.budget.is_a_share:
-        return SHARE_SPENT
-    if scheduler.out_of_money:
-        return (
-            f"budget.usd={session.budget.cap_usd:g} leaves ${max(0, session.budget.unspent_usd):,.4f}, "
-            "which is less than the next call could cost. Raise budget.usd."
-        )
-    if scheduler.last_error:
-        return f"Some debates could not be finished. The last error was: {scheduler.last_error}"
-    return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."
 
 
 def batch_rounds(job: Job, debates: int) -> str | None:

@@ -1,11 +1,11 @@
-"""Runs a scheduler in this process: its event loop, signals, open files and garbage collection."""
+"""Runs a session's work in this process: its event loop, signals, open files and garbage collection."""
 
 import asyncio
 import gc
 import resource
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
@@ -19,8 +19,12 @@ GRACE_S = 20
 _SPARE_FILES = 128
 _WATCH_EVERY_S = 0.25
 
+Work = Callable[[], Coroutine[None, None, None]]
+
 
 class ProgressReporter(Protocol):
+    """Shows a session's news and progress to the user."""
+
     @property
     def wants_to_stop(self) -> bool:
         """It has the effect of one Ctrl-C."""
@@ -30,15 +34,9 @@ class ProgressReporter(Protocol):
     def watch(self, progress: Progress) -> None: ...
 
 
-class Scheduler(Protocol):
-    """The engine's own, or whatever else sees a session through: a cluster's coordinator, or an optimiser."""
-
-    async def run(self) -> None: ...
-
-
-def drive(scheduler: Scheduler, session: Session, reporter: ProgressReporter) -> None:
+def drive(work: Work, session: Session, reporter: ProgressReporter) -> None:
     with _signal_handlers_restored():
-        uvloop.run(_supervise(scheduler, session, reporter))
+        uvloop.run(_supervise(work, session, reporter))
 
 
 def connections_allowed(wanted: int, models: int) -> int:
@@ -54,34 +52,34 @@ def connections_allowed(wanted: int, models: int) -> int:
     return wanted
 
 
-async def _supervise(scheduler: Scheduler, session: Session, reporter: ProgressReporter) -> None:
+async def _supervise(work: Work, session: Session, reporter: ProgressReporter) -> None:
     loop = asyncio.get_running_loop()
     if reporter.wants_to_stop:  # given while the models were loading
         session.stop_signal.stop(INTERRUPTED)
-    work = asyncio.create_task(scheduler.run())
+    task = asyncio.create_task(work())
 
     def on_signal() -> None:
         if session.stop_signal.reason is not None:
-            work.cancel()
+            task.cancel()
             return
         session.stop_signal.stop(INTERRUPTED)
         if session.callbacks:  # whoever watches a reply being written means this very call
-            work.cancel()
+            task.cancel()
             return
         reporter.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")
-        loop.call_later(GRACE_S, work.cancel)
+        loop.call_later(GRACE_S, task.cancel)
 
     for number in _stop_signals():
         loop.add_signal_handler(number, on_signal)
-    while not work.done():
-        await asyncio.wait([work], timeout=_WATCH_EVERY_S)
-        session.journal.commit_stragglers()
+    while not task.done():
+        await asyncio.wait([task], timeout=_WATCH_EVERY_S)
+        session.journal.commit_pending()
         session.progress.spent_usd = session.journal.spent_usd
         reporter.watch(session.progress)
         if reporter.wants_to_stop and session.stop_signal.reason is None:
             on_signal()
-    if not work.cancelled():
-        work.result()
+    if not task.cancelled():
+        task.result()
 
 
 def _stop_signals() -> tuple[signal.Signals, ...]:

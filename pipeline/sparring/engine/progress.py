@@ -21,6 +21,8 @@ class Progress:
     newly_finished: int = 0
     newly_finished_usd: float = 0.0
     wanted_usd: float = 0.0  # the worst case of the dearest call that the budget turned down
+    out_of_money: bool = False
+    last_error: str | None = None  # of a debate that was left unfinished
     errors: Counter[str] = field(default_factory=Counter)
     waits: dict[str, str] = field(default_factory=dict)  # the models that are being waited for, each with the cause
     skipped: int = 0  # debates that were rejected or passed over

@@ -29,9 +29,9 @@ _FAILURES = frozenset(
 
 
 class Scheduler:
+    """Starts a queue's debates in this process, as slots and money allow."""
+
     def __init__(self, session: Session, queue: WorkQueue) -> None:
-        self.out_of_money = False
-        self.last_error: str | None = None
         self._session = session
         self._queue = queue
         self._progress = session.progress
@@ -43,9 +43,8 @@ class Scheduler:
         self.failed: set[str] = set()
         self.oversized: dict[str, float] = {}  # debates that were passed over, each with its call's worst case
         self._changed = asyncio.Event()
-        self._progress.debates = queue.size
-        self._progress.finished, self._progress.verified = queue.finished()
-        if not self._progress.is_done or session.journal.one("SELECT count(*) FROM batches"):
+        queue.count_into(self._progress)
+        if not self._progress.is_done or session.journal.open_batches:
             session.journal.set_room_aside(session.job.concurrency)
             self._open_models()  # before the event loop, under which Ctrl-C could not end a download
 
@@ -75,11 +74,11 @@ class Scheduler:
                 break
             self._session.journal.commit()
             await all_of(batcher.run_round() for batcher in self._batchers.values())
-        if self.oversized and not self.out_of_money:  # all that is left needs more money
-            self.out_of_money, self._session.budget.wanted_usd = True, min(self.oversized.values())
+        if self.oversized and not self._progress.out_of_money:  # all that is left needs more money
+            self._progress.out_of_money, self._session.budget.wanted_usd = True, min(self.oversized.values())
 
     async def _play_round(self) -> None:
-        self._parked, self.out_of_money = 0, False
+        self._parked, self._progress.out_of_money = 0, False
         self._session.journal.index_replies()
         async with asyncio.TaskGroup() as debates:
             for item in self._queue.unfinished():
@@ -102,7 +101,7 @@ class Scheduler:
     def _has_room(self) -> bool:
         session, progress = self._session, self._progress
         started = self._running + self._parked
-        if session.stop_signal.reason or self.out_of_money:
+        if session.stop_signal.reason or progress.out_of_money:
             return False
         if self._running - self._held_back() >= _DEBATES_A_SLOT * session.job.concurrency:
             return False
@@ -141,13 +140,13 @@ class Scheduler:
             self.oversized[debate.id] = error.worst_usd
             self._skip(debate.seed.id, f"its prompt is so large that one call could cost {usd(error.worst_usd)}")
         except Unaffordable:
-            self.out_of_money = True
+            self._progress.out_of_money = True
         except Stopped:
             pass
         except SparringError as error:  # a mistake in the prompts or in the user's own protocol
             self._session.stop_signal.stop(str(error))
         except ModelError as error:  # left unfinished, for the next session to try again
-            self.last_error = str(error)
+            self._progress.last_error = str(error)
             self.failed.add(item.debate_id)
             self._skip(debate.seed.id, error.label, str(error))
             self._session.journal.add_trouble(item.debate_id)

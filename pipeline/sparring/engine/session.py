@@ -81,5 +81,5 @@ class Session:
         self.check_errors_in_a_row = 0
         self.program_failures_in_a_row: Counter[str] = Counter()
         opener = next(iter(job.seats.values())).spec.settings.id
-        self.proposals = Proposals(job.proposals, opener, journal.db) if job.proposals else None
+        self.proposals = Proposals(job.proposals, opener, journal) if job.proposals else None
         self.callbacks: StreamCallbacks | None = None

@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 
 from sparring.records.errors import SparringError
 
+TRANSCRIPTS_FOLDER, LOCK_FILE = "transcripts", ".lock"
+
 
 class Locked(SparringError):
     """Another process holds the folder."""
@@ -41,7 +43,7 @@ def replacing(path: Path, old_to: Path | None = None) -> Iterator[Path]:
 def locked(folder: Path) -> Iterator[None]:
     """Make the folder and hold it. The system frees the lock when the process dies, however it dies."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock", blocking=False)
+    lock = FileLock(folder / LOCK_FILE, blocking=False)
     try:
         lock.acquire()
     except Timeout as error:

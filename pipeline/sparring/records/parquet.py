@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from sparring.records.arrow import schema_of, table_of
 from sparring.records.errors import SparringError
+from sparring.records.files import TRANSCRIPTS_FOLDER
 from sparring.records.folders import rebuilding
 from sparring.records.transcript import FORMAT_VERSION, Transcript
 
@@ -74,7 +75,7 @@ class ShardWriter:
 def write_transcripts(run: Path, transcripts: Iterable[bytes], tell: Callable[[str], None] = lambda news: None) -> None:
     """Replace a run's `transcripts/` with these JSON-encoded ones."""
     with (
-        rebuilding(run / "transcripts", parts_in, tell) as draft,
+        rebuilding(run / TRANSCRIPTS_FOLDER, parts_in, tell) as draft,
         ShardWriter(draft, "part", schema_of(Transcript)) as writer,
     ):
         for transcript in transcripts:
@@ -103,7 +104,7 @@ def _with_defaults(transcript: bytes) -> bytes:
 
 
 def read_transcripts(run: Path) -> Iterator[Transcript]:
-    shards = parts_in(run / "transcripts")
+    shards = parts_in(run / TRANSCRIPTS_FOLDER)
     if not shards:
         raise SparringError(f"{run} holds no transcripts. Give the folder of a run that finished some debates.")
     for shard in shards:
@@ -119,7 +120,7 @@ def read_transcripts(run: Path) -> Iterator[Transcript]:
 def checker_versions(run: Path) -> set[str]:
     """The versions of the checkers that gave a run's verdicts."""
     versions: set[str | None] = set()
-    for shard in parts_in(run / "transcripts"):
+    for shard in parts_in(run / TRANSCRIPTS_FOLDER):
         with opened_shard(shard) as file:
             for batch in file.iter_batches(columns=["turns.list.element.verdict.version"], use_threads=False):
                 for verdicts in batch["turns"].flatten().flatten():

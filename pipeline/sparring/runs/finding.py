@@ -1,7 +1,6 @@
 """Finds the stored run that a command means, after an upgrade, a move of the project or a seed file's renaming."""
 
 import re
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice, zip_longest
@@ -105,7 +104,7 @@ def _same_seeds(run: Path, stored: Task, settings: RunSettings) -> bool:
     def shown(of: File) -> Iterator[str]:
         return map(shown_by, read_seeds(replace(task, path=of.path, count=None), settings.seed))
 
-    with suppress(SparringError, sqlite3.DatabaseError):  # opening the run says what is wrong with today's file
+    with suppress(SparringError):  # opening the run says what is wrong with today's file
         sample = sample_of(run)
         if stored.source() == task.source():
             return not sample or not sample.isdisjoint(shown(task))

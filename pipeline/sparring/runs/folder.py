@@ -1,6 +1,5 @@
 """Opens a run's folder for one session."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -11,11 +10,12 @@ from sparring.checks import Grader
 from sparring.curate import check_settings
 from sparring.engine.process import ProgressReporter
 from sparring.engine.session import Job, Session
-from sparring.engine.stop import Stopped, StopSignal
-from sparring.engine.store.journal import FILE_NAME, Journal, owed_usd
+from sparring.engine.stop import StopSignal
+from sparring.engine.store.files import JOURNAL_FILE
+from sparring.engine.store.journal import Journal, explained, owed_usd
 from sparring.engine.store.queue import WorkQueue
 from sparring.engine.store.seed_keys import paid_seeds
-from sparring.engine.store.shards import shards_in, take_back
+from sparring.engine.store.shards import merge_shards, shards_in
 from sparring.learn.prompts_file import suited_by
 from sparring.models.vision import refusing_blind_seats
 from sparring.protocols import SeatPrompts
@@ -53,7 +53,7 @@ def opened(
         grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
         stack.enter_context(locked(folder))
         journal = stack.enter_context(closing(Journal(folder, stop_signal)))
-        take_back(journal)
+        merge_shards(journal)
         journal.claim(identity)
         stack.enter_context(logging_to(folder))
         if task.checker:
@@ -93,14 +93,14 @@ def store_settings(folder: Path, settings: RunSettings, command: str | None = No
 def committed_usd(folder: Path) -> float:
     """What the run here has spent, with the worst case of whatever it has not heard back from."""
     with explained(folder, StopSignal()):
-        return sum(owed_usd(part / FILE_NAME) for part in (folder, *shards_in(folder)))
+        return sum(owed_usd(part) for part in (folder, *shards_in(folder)))
 
 
 def settle(folder: Path) -> None:
     """With the folder locked, make sure that no worker of an earlier session is still spending."""
     if shards_in(folder):
         with journal_of(folder) as journal:
-            take_back(journal)
+            merge_shards(journal)
 
 
 @contextmanager
@@ -108,17 +108,6 @@ def journal_of(folder: Path) -> Iterator[Journal]:
     stop_signal = StopSignal()
     with explained(folder, stop_signal), closing(Journal(folder, stop_signal)) as journal:
         yield journal
-
-
-@contextmanager
-def explained(folder: Path, stop_signal: StopSignal) -> Iterator[None]:
-    """Turn trouble with the journal into words for the user."""
-    try:
-        yield
-    except Stopped as error:
-        raise SparringError(str(stop_signal.reason)) from error
-    except sqlite3.DatabaseError as error:
-        raise SparringError(f"{folder / FILE_NAME} cannot be used ({error}). Check the file and its disk.") from error
 
 
 def _with_remarks(
@@ -145,7 +134,7 @@ def _with_remarks(
 
 def _refuse_to_overwrite(folder: Path) -> None:
     require_room(folder)
-    if not (folder / FILE_NAME).exists() and not (folder / CHOICES_FILE).exists():
+    if not (folder / JOURNAL_FILE).exists() and not (folder / CHOICES_FILE).exists():
         for name in _WRITTEN_BY_A_RUN:
             if (folder / name).exists():
                 raise SparringError(f"{folder} is not a run, and a run would replace its {name}. Give another `out`.")

@@ -12,9 +12,9 @@ from pathlib import Path
 from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
 from sparring.engine.session import Session
+from sparring.engine.store.files import LOG_FILE
 from sparring.records.wording import counted, usd
 
-LOG_FILE = "run.log"
 MOST_BYTES = 1 << 20  # and as many again in run.log.1
 _SPEND_EVERY_S = 300
 # A reason may go on to quote a provider or the user's code, and so a prompt. That follows a colon or a bracket.
@@ -54,7 +54,7 @@ def logging_to(folder: Path) -> Iterator[None]:
 
 
 class SessionLog:
-    """Logs the start at once, and stands in for the watcher so as to log the spend now and then."""
+    """Wraps a reporter, to log a session's start, its spend now and then, and its stop."""
 
     def __init__(self, session: Session, reporter: ProgressReporter) -> None:
         self._session, self._reporter = session, reporter
@@ -62,7 +62,7 @@ class SessionLog:
         job = session.job
         seats = ", ".join(f"{role}={seat_config.spec.settings.id}" for role, seat_config in job.seats.items())
         cap = "no cap" if job.cap_usd is None else f"a cap of {usd(job.cap_usd)}"
-        _log.info("Started: %s with %s, under %s. %s", job.rules.name, seats, cap, self._standing())
+        _log.info("Started: %s with %s, under %s. %s", job.rules.name, seats, cap, self._status())
 
     @property
     def wants_to_stop(self) -> bool:
@@ -75,14 +75,14 @@ class SessionLog:
         self._reporter.watch(progress)
         if time.monotonic() >= self._next_at:
             self._next_at = time.monotonic() + _SPEND_EVERY_S
-            _log.info("%s", self._standing())
+            _log.info("%s", self._status())
 
     def stopped(self, why: str | None) -> None:
         own_words = _QUOTED.sub(r"\1", why or "All is done", count=1).rstrip(".")
         errors = ", ".join(f"{cause} {count:,}" for cause, count in self._session.progress.errors.items() if count)
-        _log.info("Stopped: %s. %s%s", own_words, self._standing(), errors and f" Errors: {errors}.")
+        _log.info("Stopped: %s. %s%s", own_words, self._status(), errors and f" Errors: {errors}.")
 
-    def _standing(self) -> str:
+    def _status(self) -> str:
         progress, journal = self._session.progress, self._session.journal
         return (
             f"{progress.finished:,} of {counted(progress.debates, 'debate')} finished, {progress.verified:,} verified. "

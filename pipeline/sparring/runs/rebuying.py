@@ -1,11 +1,11 @@
 """Says so, before any call, when a command is about to buy again much of what a run holds."""
 
-import sqlite3
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sparring.engine.store.journal import FILE_NAME, differences, paid_identity
+from sparring.engine.store.files import journals_under
+from sparring.engine.store.journal import differences, paid_identity
 from sparring.engine.store.queue import WorkQueue
 from sparring.engine.store.seed_keys import sample_of
 from sparring.records import SparringError
@@ -14,7 +14,7 @@ from sparring.runs.sweep_record import read_record
 from sparring.tasks import Generated, Task
 
 _MUCH = 0.25
-_MOST_NEIGHBOURS = 100
+_MOST_SIBLINGS = 100
 
 
 def rebuying_notice(folder: Path, identity: dict[str, Any], task: Task, queue: WorkQueue) -> str | None:
@@ -27,8 +27,8 @@ def rebuying_notice(folder: Path, identity: dict[str, Any], task: Task, queue: W
         )
     if queue.size < 2 or paid_identity(folder) is not None:
         return None
-    for run, changes in _neighbours(folder, identity):
-        with suppress(SparringError, sqlite3.DatabaseError):
+    for run, changes in _sibling_runs(folder, identity):
+        with suppress(SparringError):
             sample, stored = sample_of(run), stored_settings(run).task
             same_origin = not isinstance(task, Generated) and (stored.label(), stored.source()) == (
                 task.label(),
@@ -46,21 +46,21 @@ def rebuying_notice(folder: Path, identity: dict[str, Any], task: Task, queue: W
 
 def retuning_notice(folder: Path, identity: dict[str, Any]) -> str | None:
     """For an optimisation, whose seeds are known by its task alone."""
-    for run, changes in () if paid_identity(folder) else _neighbours(folder, identity):
+    for run, changes in () if paid_identity(folder) else _sibling_runs(folder, identity):
         if changes and not any(change.startswith("task.") for change in changes):
             return f"{run} holds debates of this task, and they will be bought again, because {'; '.join(changes[:3])}."
     return None
 
 
-def _neighbours(folder: Path, identity: dict[str, Any]) -> list[tuple[Path, list[str]]]:
+def _sibling_runs(folder: Path, identity: dict[str, Any]) -> list[tuple[Path, list[str]]]:
     """The latest runs beside it, the most alike first, with how they differ. Its sweep's jobs are left out."""
     known = {path.resolve() for path in (folder, *(folder / name for name in read_record(folder).siblings))}
     written = {}
-    for journal in folder.resolve().parent.glob(f"*/{FILE_NAME}"):
+    for journal in journals_under(folder.resolve().parent):
         with suppress(OSError):
             written[journal.parent] = journal.stat().st_mtime
     found = []
-    for run in sorted(written.keys() - known, key=written.__getitem__, reverse=True)[:_MOST_NEIGHBOURS]:
+    for run in sorted(written.keys() - known, key=written.__getitem__, reverse=True)[:_MOST_SIBLINGS]:
         if (stored := paid_identity(run)) and stored.get("command") == identity.get("command"):
             shown = folder.parent / run.name if folder.name not in ("", "..") else run
             changes = differences(stored, identity)

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sparring.engine.store.files import has_journal, has_transcripts
 from sparring.records import SparringError
 
 
 def runs_under(folder: Path, depth: int) -> Iterator[Path]:
     """The folder if it is a run, and otherwise the runs at most `depth` below it. They may be in progress."""
-    from sparring.engine.store.journal import FILE_NAME  # it loads Arrow
-
     with suppress(PermissionError):
-        if (folder / FILE_NAME).is_file() or has_transcripts(folder):
+        if has_journal(folder) or has_transcripts(folder):
             yield folder
         elif depth:
             for inner in sorted(folder.glob("*")):
@@ -23,7 +22,7 @@ def runs_in(names: Sequence[str], tell: Callable[[str], None]) -> list[Path]:
     """The runs named, each once and with its transcripts written. A sweep's folder stands for the runs inside it."""
     if not names:
         raise SparringError("Name the runs, as in runs=[outputs/NAME].")
-    from sparring.runs.results import recover
+    from sparring.runs.results import recover  # it loads Arrow
 
     runs: dict[Path, Path] = {}
     for folder in (Path(name).expanduser() for name in names):
@@ -38,7 +37,3 @@ def runs_in(names: Sequence[str], tell: Callable[[str], None]) -> list[Path]:
             tell(note)
         runs |= {run.resolve(): run for run in found if has_transcripts(run)}
     return list(runs.values())
-
-
-def has_transcripts(folder: Path) -> bool:
-    return (folder / "transcripts").is_dir()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.engine.store.journal import FILE_NAME
+from sparring.engine.store.files import journals_under
 from sparring.records.files import locked
 from sparring.runs.folder import committed_usd, settle
 from sparring.runs.sweep_record import SweepRecord, read_record, write_record
@@ -33,7 +33,7 @@ class SharedBudget:
         own = {job.folder.resolve() for job in sweep.jobs}
         # A job that has dropped out, or whose key is missing today, was still paid for by this sweep.
         self._all = own | {(folder / name).resolve() for folder in own for name in read_record(folder).siblings}
-        self._all |= {journal.parent.resolve() for out in sweep.outs for journal in out.glob(f"*/{FILE_NAME}")}
+        self._all |= {journal.parent.resolve() for out in sweep.outs for journal in journals_under(out)}
         self._former = self._all - own
 
     def spent_usd(self) -> float:

@@ -11,8 +11,8 @@ import msgspec
 from sparring.api.config import typed
 from sparring.api.run import is_free
 from sparring.engine.session import Job
-from sparring.engine.store.journal import FILE_NAME
-from sparring.executors.entry import check_executor
+from sparring.engine.store.files import has_journal
+from sparring.executors import executor_of
 from sparring.models.settings import resolve
 from sparring.records import SparringError
 from sparring.records.digest import digest
@@ -61,7 +61,7 @@ def plan_of(cells: Sequence[Cell]) -> SweepPlan:
         settings = completed(as_given, hosted_sweep=sweep.hosted)
         try:
             job = _job_of(settings)
-            check_executor(settings, job)
+            executor_of(settings, job)
             request = FolderRequest(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
         except (SparringError, OSError) as error:
             sweep.refused.append(replace(cell, problem=str(error)))
@@ -77,7 +77,7 @@ def plan_of(cells: Sequence[Cell]) -> SweepPlan:
         first_folder, names = sweep.jobs[0].folder, sorted(each.folder.name for each in sweep.jobs)
         sweep.outs = {Path(each.out).expanduser().resolve() for _, each in given if each.out is not None}
         named = all(settings.out is not None for _, settings in given)
-        named &= not (first_folder.parent / FILE_NAME).exists()  # a run keeps its own report
+        named &= not has_journal(first_folder.parent)  # a run keeps its own report
         sweep.report_folder = first_folder.parent if named else first_folder.with_name(f"sweep-{digest(names)[:8]}")
     return sweep
 

@@ -17,7 +17,7 @@ from sparring.records import SparringError, Stop
 from sparring.runs.folder import committed_usd
 from tests.support.rig import wait_until
 
-ENTRIES = [WorkItem(n, f"seed{n // 2}-{n % 2}", n % 2, f'"{n // 2}"') for n in range(6)]
+ITEMS = [WorkItem(n, f"seed{n // 2}-{n % 2}", n % 2, f'"{n // 2}"') for n in range(6)]
 
 
 def buy(journal, debate, usd):
@@ -33,36 +33,36 @@ def journal(tmp_path):
 
 
 def test_a_shard_replays_earlier_replies_but_is_charged_only_for_its_own(journal, tmp_path):
-    first, second = shards.deal(journal, ENTRIES, 2)
-    with shards.playing(first, StopSignal()) as shard:
+    first, second = shards.split(journal, ITEMS, 2)
+    with shards.open_shard(first, StopSignal()) as shard:
         assert shard.one("SELECT group_concat(debate) FROM agenda") == "seed0-0,seed0-1,seed2-0,seed2-1"
         shard.index_replies()
         assert (len(shard.records("seed0-1")), shard.spent_usd) == (1, 0)
         shard.add_in_flight(0.5)  # as a killed worker leaves it
         buy(shard, "seed2-0", 2.0)
     assert committed_usd(tmp_path) == 3.5
-    shards.take_back(journal)
+    shards.merge_shards(journal)
     assert (journal.paid_usd, journal.unanswered_usd, committed_usd(tmp_path)) == (3.0, 0.5, 3.5)
-    with pytest.raises(SparringError), shards.playing(second, StopSignal()):
+    with pytest.raises(SparringError), shards.open_shard(second, StopSignal()):
         pass
 
 
 def test_a_merge_that_was_cut_short_is_not_made_twice(journal, tmp_path):
-    (folder,) = shards.deal(journal, ENTRIES, 1)
-    with shards.playing(folder, StopSignal()) as shard:
+    (folder,) = shards.split(journal, ITEMS, 1)
+    with shards.open_shard(folder, StopSignal()) as shard:
         buy(shard, "seed2-0", 2.0)
     shutil.copytree(folder, tmp_path / "copy")
-    shards.take_back(journal)
+    shards.merge_shards(journal)
     shutil.copytree(tmp_path / "copy", folder)
-    shards.take_back(journal)
+    shards.merge_shards(journal)
     assert journal.spent_usd == 3.0
 
 
 def test_a_shard_is_not_taken_from_a_worker_that_still_spends(journal, monkeypatch):
-    monkeypatch.setattr(shards, "_TIME_TO_LET_GO_S", 0.05)
-    (folder,) = shards.deal(journal, ENTRIES, 1)
-    with shards.playing(folder, StopSignal()), pytest.raises(SparringError, match="still holds"):
-        shards.take_back(journal)
+    monkeypatch.setattr(shards, "_LOCK_TIMEOUT_S", 0.05)
+    (folder,) = shards.split(journal, ITEMS, 1)
+    with shards.open_shard(folder, StopSignal()), pytest.raises(SparringError, match="still holds"):
+        shards.merge_shards(journal)
 
 
 def test_batches_are_refused_before_ray_starts(rig):

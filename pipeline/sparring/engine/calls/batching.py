@@ -118,7 +118,7 @@ class Batcher:
         while True:
             for label, provider_id in self._ledger.batches():
                 settled += await self._poll(label, provider_id)
-            self._session.progress.in_batches = self._journal.one("SELECT count(*) FROM batch_calls")
+            self._session.progress.in_batches = self._journal.batched_calls
             if not self._ledger.batches():
                 return settled
             await self._session.stop_signal.sleep(delay)

@@ -14,14 +14,14 @@ from sparring.engine.calls.pacing import Pace, Recalled
 from sparring.engine.calls.retry import Outage, persistently
 from sparring.engine.session import SeatConfig, Session
 from sparring.engine.stop import Stopped
-from sparring.engine.store.journal import CallKey, CallRecord
+from sparring.engine.store.journal import PROBE_KEY, CallKey, CallRecord
 from sparring.models.interface import FATAL, TRANSIENT, Cause, Model, ModelError, Reply, Request
 from sparring.models.opening import open_model
 from sparring.models.prices import Pricing
 from sparring.records import Message, Stop
 
 _REJECTIONS_THAT_STOP_A_RUN, _REFUSALS_BEFORE_ANY_ANSWER = 20, 5
-_PROBE, _PROBE_KEY = Request("", (Message("user", "Say OK."),), 16), CallKey("probe", "", "")
+_PROBE = Request("", (Message("user", "Say OK."),), 16)
 _PROBE_REASONING_TOKENS = 512  # where max_tokens may not cover them
 _LARGE_PROMPT = 100_000  # bytes
 _ABOUT_THE_LIMIT = re.compile(r"max_\w*tokens")
@@ -42,9 +42,8 @@ class Caller:
         self._session = session
         self._breaker = Breaker(self.pace, session.exposure, session.stop_signal)
         self._refused_in_a_row: list[str] = []
-        query = "SELECT reply FROM replies WHERE model = ? AND debate != ? ORDER BY rowid DESC LIMIT ?"
-        latest = session.journal.db.execute(query, (self.spec.settings.id, _PROBE_KEY.debate, REPLIES_KEPT)).fetchall()
-        self._lengths = ReplyLengths(msgspec.json.decode(reply, type=Reply) for (reply,) in reversed(latest))
+        latest = session.journal.latest_replies(self.spec.settings.id, REPLIES_KEPT)
+        self._lengths = ReplyLengths(latest)
         self.pace.has_ever_answered = bool(latest)
         is_capped = session.budget.cap_usd < math.inf and not seat_config.pricing.is_free
         self._may_fit = is_capped and not self.spec.thinks_by_max_tokens and not session.callbacks
@@ -98,7 +97,7 @@ class Caller:
     ) -> CallRecord:
         record = CallRecord(reply, max_tokens, cost_usd, seconds)
         self._session.journal.add_record(key, self.spec.settings.id, record)
-        if key is _PROBE_KEY:
+        if key is PROBE_KEY:
             return record
         self._lengths.add(reply)
         progress = self._session.progress
@@ -133,7 +132,7 @@ class Caller:
 
     async def _probe(self) -> None:
         try:
-            await self._in_turn(_PROBE_KEY, _PROBE, -1, may_fit=False)
+            await self._in_turn(PROBE_KEY, _PROBE, -1, may_fit=False)
         except ModelError as error:
             if error.cause in TRANSIENT:
                 raise
@@ -146,7 +145,7 @@ class Caller:
             request, worst = self._fitted(request, worst)
         await self.reserve(request, reserved := worst, position)
         try:
-            if self._breaker.is_open and key is not _PROBE_KEY:
+            if self._breaker.is_open and key is not PROBE_KEY:
                 raise Recalled
             expected_tokens = self._expected_tokens(request) if self.spec.settings.tpm else 0
             await session.gate.enter(self.pace, expected_tokens, worst)
@@ -197,7 +196,7 @@ class Caller:
             await journal.synced()  # so that a process killed from here on is charged for this call
             session.stop_signal.check()
             maybe_billed, started = True, time.monotonic()
-            if session.callbacks and key is not _PROBE_KEY:
+            if session.callbacks and key is not PROBE_KEY:
                 reply = await self.model.reply(request, session.callbacks.listen(key.call))
             else:
                 reply = await self.model.reply(request)
@@ -214,7 +213,7 @@ class Caller:
             if maybe_billed:
                 journal.unanswered_usd += worst
         self._pace_answer(reply, expected_tokens)
-        if key is not _PROBE_KEY:
+        if key is not PROBE_KEY:
             self.pace.has_ever_answered = True
             self._refused_in_a_row.clear()
             self._breaker.answered(worst, lost_before)
@@ -230,7 +229,7 @@ class Caller:
             return
         if error.cause not in FATAL:
             has_answered = self.pace.has_ever_answered
-            if key is _PROBE_KEY or (error.cause is not Cause.REJECTED and has_answered):
+            if key is PROBE_KEY or (error.cause is not Cause.REJECTED and has_answered):
                 return  # an overflow or a refusal, of this debate alone
             self._refused_in_a_row.append(key.debate)
             usual = _REFUSALS_BEFORE_ANY_ANSWER if error.cause is not Cause.REJECTED else 1
@@ -257,7 +256,7 @@ class Caller:
 def open_callers(session: Session) -> dict[str, Caller]:
     """By role. Seats with the same model share a caller, and so its pace."""
     # A later session must not draw what an earlier one drew, or new samples would repeat the old.
-    seed = session.job.seed + (session.journal.one("SELECT max(rowid) FROM replies") or 0) * 2**32
+    seed = session.job.seed + session.journal.reply_count * 2**32
     by_alias: dict[str, Caller] = {}
     for role, seat_config in session.job.seats.items():
         if seat_config.spec.alias not in by_alias:

@@ -12,12 +12,16 @@ from sparring.models.interface import Request
 
 
 class BatchedCall(NamedTuple):
+    """A call that waits for its batch."""
+
     key: CallKey
     worst_usd: float
     request: Request
 
 
 class BatchLedger:
+    """One model's queued calls and submitted batches."""
+
     def __init__(self, journal: Journal, role: str) -> None:
         self._journal = journal
         self._role = role

@@ -4,23 +4,26 @@ import asyncio
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sparring.engine.stop import Stopped, StopSignal
+from sparring.engine.store.files import (
+    COUNT_FILE,
+    JOURNAL_FILE,
+    SHARDS_FOLDER,
+    SPARE_FILE,
+    has_journal,
+    has_transcripts,
+    journals_under,
+)
 from sparring.models.interface import Reply
 from sparring.records import FORMAT_VERSION, SparringError, Transcript
 from sparring.records.parquet import require_known_format
 from sparring.records.stored_config import CONFIG_FILE
-
-FILE_NAME = "journal.sqlite"
-_SPARE_FILE = ".spare"
-# How many replies the journal is known to hold. Without its -wal file, a journal reads as sound but is out of date.
-_COUNT_FILE = ".replies"
-BESIDE_A_JOURNAL = (_SPARE_FILE, _COUNT_FILE, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
 _SCHEMA = f"""
 BEGIN;
@@ -48,24 +51,32 @@ _decode_reply = msgspec.json.Decoder(Reply).decode
 
 
 class CallKey(msgspec.Struct, frozen=True):
+    """What a stored reply is found by."""
+
     debate: str
     call: str  # its place in the debate, given before any await
     request_hash: str  # a stored reply is used only for the request that it answered
 
 
 class CallRecord(msgspec.Struct, frozen=True):
+    """A paid reply, with what it cost."""
+
     reply: Reply
     max_tokens: int
     cost_usd: float
     seconds: float  # 0 from a batch, whose wait counts against no time limit
 
 
+PROBE_KEY = CallKey("probe", "", "")
+DebateRow = tuple[str, bool | None, str | None, bytes]
+
+
 class Journal:
-    """Writes are gathered and committed together; `synced` waits until those made so far are on disk."""
+    """A run's database, whose writes are committed in groups. `db`, `one` and `write` are for this package alone."""
 
     def __init__(self, folder: Path, stop_signal: StopSignal) -> None:
-        self.path = folder / FILE_NAME
-        self._spare = folder / _SPARE_FILE
+        self.path = folder / JOURNAL_FILE
+        self._spare = folder / SPARE_FILE
         self._stop_signal = stop_signal
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
         self._waiting: list[asyncio.Future[None]] = []
@@ -77,7 +88,7 @@ class Journal:
             require_known_format(version, self.path)
         else:
             self.db.executescript(_SCHEMA)
-        self._count = os.open(folder / _COUNT_FILE, os.O_WRONLY | os.O_CREAT, 0o666)
+        self._count = os.open(folder / COUNT_FILE, os.O_WRONLY | os.O_CREAT, 0o666)
         self.recount()
         self._in_flight_usd = 0.0
         self._indexed_to = 0
@@ -95,6 +106,18 @@ class Journal:
     def spent_usd(self) -> float:
         return self.paid_usd + self.unanswered_usd + self.in_shards_usd
 
+    @property
+    def reply_count(self) -> int:
+        return int(self.one(_REPLIES))
+
+    @property
+    def open_batches(self) -> int:
+        return int(self.one("SELECT count(*) FROM batches"))
+
+    @property
+    def batched_calls(self) -> int:
+        return int(self.one("SELECT count(*) FROM batch_calls"))
+
     def one(self, query: str, *parameters: Any) -> Any:
         return self.db.execute(query, parameters).fetchone()[0]
 
@@ -109,12 +132,12 @@ class Journal:
         self.write("UPDATE run SET identity = ?", _encode(identity).decode())
 
     def index_replies(self) -> None:
-        """Let `purchases` find the replies stored so far. Only a replay needs that, so commits keep no index."""
+        """Let `records` find the replies stored so far. Only a replay needs that, so commits keep no index."""
         with self.db:
             self.db.execute(
                 "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?", (self._indexed_to,)
             )
-        self._indexed_to = self.one(_REPLIES)
+        self._indexed_to = self.reply_count
 
     def records(self, debate: str) -> dict[CallKey, CallRecord]:
         """The latest reply to each call. Superseded ones stay stored and charged."""
@@ -125,6 +148,16 @@ class Journal:
             for call, request_hash, reply, max_tokens, cost, seconds in self.db.execute(query, (debate,))
         }
 
+    def latest_replies(self, model: str, most: int) -> list[Reply]:
+        """The oldest comes first, and probes are left out."""
+        query = "SELECT reply FROM replies WHERE model = ? AND debate != ? ORDER BY rowid DESC LIMIT ?"
+        return [_decode_reply(reply) for (reply,) in self.db.execute(query, (model, PROBE_KEY.debate, most))][::-1]
+
+    def debates_after(self, place: int) -> tuple[int, list[DebateRow]]:
+        """The place of the last finished debate, and those written since `place`."""
+        rows = self.db.execute("SELECT rowid, * FROM debates WHERE rowid > ?", (place,)).fetchall()
+        return rows[-1][0] if rows else place, [row[1:] for row in rows]
+
     def add_record(self, key: CallKey, model: str, record: CallRecord) -> None:
         self.paid_usd += record.cost_usd
         facts = (model, record.max_tokens, record.cost_usd, record.seconds, _encode(record.reply))
@@ -134,7 +167,9 @@ class Journal:
 
     def add_transcript(self, transcript: Transcript, good_for: str | None) -> None:
         """`good_for` names the token limits, or the one session, in which it counts as finished; None is always."""
-        row = (transcript.debate_id, transcript.verified, good_for, _encode(transcript))
+        self.add_debate((transcript.debate_id, transcript.verified, good_for, _encode(transcript)))
+
+    def add_debate(self, row: DebateRow) -> None:
         self.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
 
     def add_trouble(self, debate: str) -> None:
@@ -149,7 +184,7 @@ class Journal:
         self._writes.append((statement, parameters))
 
     async def synced(self) -> None:
-        """Raises Stopped if the disk refuses."""
+        """Wait until the writes made so far are on disk. Raises Stopped if the disk refuses."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
             loop.call_later(_GATHER_S, self._commit_group)
@@ -172,9 +207,9 @@ class Journal:
             self.commit()
         self._writes.clear()
         with suppress(OSError):  # a count that is behind does no harm
-            os.pwrite(self._count, b"%20d" % self.one(_REPLIES), 0)
+            os.pwrite(self._count, b"%20d" % self.reply_count, 0)
 
-    def commit_stragglers(self) -> None:
+    def commit_pending(self) -> None:
         """A finished debate goes to disk with the next call, and behind a slow model that may be long."""
         if self._writes and not self._waiting and self._stop_signal.reason is None:
             self._commit_group()
@@ -205,11 +240,24 @@ class Journal:
                     done.set_result(None)
 
 
+@contextmanager
+def explained(folder: Path, stop_signal: StopSignal) -> Iterator[None]:
+    """Turn trouble with the journal into words for the user."""
+    try:
+        yield
+    except Stopped as error:
+        raise SparringError(str(stop_signal.reason)) from error
+    except sqlite3.DatabaseError as error:
+        raise SparringError(
+            f"{folder / JOURNAL_FILE} cannot be used ({error}). Check the file and its disk."
+        ) from error
+
+
 def require_sound(run: Path) -> None:
     """Refuse a journal that has lost what its run bought: going on would buy that again, and replace the results."""
-    path, count = run / FILE_NAME, run / _COUNT_FILE
+    path, count = run / JOURNAL_FILE, run / COUNT_FILE
     expected = int(text) if count.is_file() and (text := count.read_bytes().strip()).isdigit() else 0
-    has_results = (run / "transcripts").is_dir()
+    has_results = has_transcripts(run)
     if not (has_results or (run / CONFIG_FILE).exists()):
         return
     loss = "is missing or empty"
@@ -227,11 +275,11 @@ def require_sound(run: Path) -> None:
     )
 
 
-def owed_usd(path: Path) -> float:
+def owed_usd(run: Path) -> float:
     """All that a journal has been charged or may yet be, read without taking it over."""
-    if not path.exists():
+    if not has_journal(run):
         return 0.0
-    with closing(sqlite3.connect(path)) as db:
+    with closing(sqlite3.connect(run / JOURNAL_FILE)) as db:
         if not db.execute("PRAGMA user_version").fetchone()[0]:
             return 0.0
         query = """SELECT (SELECT total(cost_usd) FROM replies) + (unanswered_usd + in_flight_usd)
@@ -241,11 +289,11 @@ def owed_usd(path: Path) -> float:
 
 def paid_identity(run: Path) -> dict[str, Any] | None:
     """The identity of the run in this folder, read without taking it over. None if it has bought nothing."""
-    if not (run / FILE_NAME).is_file():
+    if not has_journal(run):
         return None
     # A run killed on a cluster may have all its replies in shards.
-    wanted = "true" if any(run.glob(f"shards/*/{FILE_NAME}")) else _HAS_BOUGHT
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(run / FILE_NAME)) as db:
+    wanted = "true" if any(journals_under(run / SHARDS_FOLDER)) else _HAS_BOUGHT
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(run / JOURNAL_FILE)) as db:
         for (identity,) in db.execute(f"SELECT identity FROM run WHERE {wanted}"):
             return msgspec.json.decode(identity, type=dict[str, Any])
     return None

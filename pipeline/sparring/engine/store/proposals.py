@@ -7,14 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.engine.store.journal import FILE_NAME
+from sparring.engine.store.files import JOURNAL_FILE
+from sparring.engine.store.journal import Journal
 from sparring.records import Act, SparringError, Turn
 from sparring.records.digest import digest
 from sparring.records.parquet import read_transcripts
 
 
 def identity_of_run(run: Path) -> str:
-    journal = run / FILE_NAME
+    journal = run / JOURNAL_FILE
     if not journal.is_file():
         raise SparringError(f"proposals: {run} is not a run. Give the folder of one run, and not of a sweep.")
     try:
@@ -26,10 +27,11 @@ def identity_of_run(run: Path) -> str:
 
 
 class Proposals:
-    """Held in a scratch table, so that memory stays flat."""
+    """An earlier run's first turns, held in a scratch table, so that memory stays flat."""
 
-    def __init__(self, run: Path, model: str, db: sqlite3.Connection) -> None:
-        self._run, self._db = run, db
+    def __init__(self, run: Path, model: str, journal: Journal) -> None:
+        self._run = run
+        db = self._db = journal.db
         db.execute("CREATE TEMP TABLE IF NOT EXISTS proposals (debate TEXT PRIMARY KEY, turn BLOB)")
         with db:
             for transcript in read_transcripts(run):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from sparring.engine.progress import Progress
 from sparring.engine.store.journal import Journal
 from sparring.engine.store.seed_keys import SeedKeys
 from sparring.records import Seed
@@ -20,6 +21,8 @@ _FINISHED = "debates.debate IS NOT NULL AND (good_for IS NULL OR good_for IN (?,
 
 
 class WorkItem(NamedTuple):
+    """One debate to play."""
+
     position: int
     debate_id: str
     sample: int
@@ -27,6 +30,8 @@ class WorkItem(NamedTuple):
 
 
 class WorkQueue:
+    """This session's debates, and which of them are finished."""
+
     def __init__(
         self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str, *, columns_are_read: bool
     ) -> None:
@@ -65,6 +70,10 @@ class WorkQueue:
         count, verified = self._db.execute(query, (self.limits, self.session_id)).fetchone()
         return count, int(verified)
 
+    def count_into(self, progress: Progress) -> None:
+        progress.debates = self.size
+        progress.finished, progress.verified = self.finished()
+
     def unfinished(self) -> Iterator[WorkItem]:
         """In order, but with those last that a provider would not answer."""
         query = f"""SELECT agenda.* FROM agenda LEFT JOIN debates USING (debate)
@@ -80,22 +89,52 @@ class WorkQueue:
         query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
         return (row[0] for row in self._db.execute(query))
 
+    def seconds_by_model(self) -> dict[str, float]:
+        """How long each model took over these debates' calls, added up."""
+        query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
+                   WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
+        return dict(self._db.execute(query))
+
+
+class PendingResults:
+    """The debates whose transcripts are still to be written, listed in the journal in case the process dies first."""
+
+    _FINISHED = "FROM unwritten CROSS JOIN debates USING (debate)"
+
+    def __init__(self, journal: Journal) -> None:
+        self._db, self._one = journal.db, journal.one
+
     @contextmanager
-    def on_record(self) -> Iterator[None]:
-        """Until the transcripts are written, the journal lists which they are, in case this process dies first."""
+    def listing_queue(self) -> Iterator[None]:
         self._db.executescript(
             "BEGIN; DROP TABLE IF EXISTS unwritten; "
             "CREATE TABLE unwritten AS SELECT debate FROM agenda ORDER BY position; COMMIT;"
         )
         yield
         with suppress(sqlite3.OperationalError):  # a full disk; the list does no harm
-            self._db.execute("DROP TABLE unwritten")
+            self.clear()
 
-    def seconds_by_model(self) -> dict[str, float]:
-        """How long each model took over these debates' calls, added up."""
-        query = """SELECT model, total(seconds) FROM agenda JOIN replies USING (debate)
-                   WHERE model NOT LIKE 'tool/%' GROUP BY 1"""
-        return dict(self._db.execute(query))
+    def exist(self) -> bool:
+        return bool(self._one("SELECT count(*) FROM sqlite_schema WHERE name = 'unwritten'"))
+
+    def clear(self) -> None:
+        self._db.execute("DROP TABLE unwritten")
+
+    def any_finished(self) -> bool:
+        return bool(self._one(f"SELECT EXISTS (SELECT 1 {self._FINISHED})"))
+
+    def progress(self) -> Progress:
+        debates, finished = (self._one(f"SELECT count(*) {rows}") for rows in ("FROM unwritten", self._FINISHED))
+        return Progress(debates=debates, finished=finished)
+
+    def transcripts(self) -> Iterator[bytes]:
+        return (row[0] for row in self._db.execute(f"SELECT transcript {self._FINISHED} ORDER BY unwritten.rowid"))
+
+    def finished_before_gap(self) -> int:
+        """How many finished debates come before the first that a stop left unfinished."""
+        gap = """SELECT min(rowid) FROM unwritten
+                 WHERE debate NOT IN (SELECT debate FROM debates) AND debate NOT IN troubled"""
+        return int(self._one(f"SELECT count(*) {self._FINISHED} WHERE unwritten.rowid < coalesce(({gap}), 1 << 62)"))
 
 
 def _page_of(rows: sqlite3.Cursor) -> list[WorkItem]:

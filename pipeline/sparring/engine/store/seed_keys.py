@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from sparring.engine.store.journal import FILE_NAME, Journal
+from sparring.engine.stop import StopSignal
+from sparring.engine.store.files import JOURNAL_FILE
+from sparring.engine.store.journal import Journal, explained
 from sparring.records import Seed, Transcript
 from sparring.records.digest import digest
 
@@ -46,7 +48,7 @@ def shown_by(seed: Seed) -> str:
 
 def sample_of(run: Path) -> set[str]:
     """What some of a run's seeds show, read without taking it over."""
-    with closing(sqlite3.connect(run / FILE_NAME)) as db:
+    with explained(run, StopSignal()), closing(sqlite3.connect(run / JOURNAL_FILE)) as db:
         if db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'seeds'").fetchone():
             return {shown for (shown,) in db.execute(f"SELECT shown FROM seeds WHERE asked LIMIT {_SAMPLED}")}
         return {shown for _, shown in islice(_of_transcripts(db, "true"), _SAMPLED)}
@@ -65,7 +67,7 @@ def paid_seeds(journal: Journal, run_id: str) -> Callable[[Seed], bool]:
 
 
 class SeedKeys:
-    """Use it within one transaction, along with the work queue's table."""
+    """Gives each seed its key, within the transaction that fills the work queue."""
 
     def __init__(self, db: sqlite3.Connection, run_id: str) -> None:
         self._db, self._run_id = db, run_id

@@ -1,4 +1,4 @@
-"""Part of a run's agenda with a journal of its own, for another process to play and this one to take back."""
+"""Part of a run's queue with a journal of its own, for another process to play and this one to merge."""
 
 import itertools
 import sqlite3
@@ -10,13 +10,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sparring.engine.stop import StopSignal
-from sparring.engine.store.journal import BESIDE_A_JOURNAL, FILE_NAME, Journal
+from sparring.engine.store.files import BESIDE_A_JOURNAL, JOURNAL_FILE, SHARDS_FOLDER, has_journal
+from sparring.engine.store.journal import Journal
 from sparring.engine.store.queue import QUEUE_COLUMNS, WorkItem, WorkQueue
 from sparring.records import SparringError
+from sparring.records.files import LOCK_FILE
 from sparring.records.stored_config import CONFIG_FILE
 
-_FOLDER = "shards"
-_TIME_TO_LET_GO_S = 60
+_LOCK_TIMEOUT_S = 60
 
 # A shard gets the replies that its debates may replay, and each model's latest, which shows that it has answered.
 _INHERIT = """
@@ -29,7 +30,7 @@ CREATE TABLE inherited AS SELECT coalesce(max(rowid), 0) AS last_reply, total(co
 UPDATE main.run SET unanswered_usd = -(SELECT usd FROM inherited);
 COMMIT;
 """
-_TAKE_BACK = (
+_MERGE = (
     "INSERT INTO main.replies SELECT * FROM shard.replies WHERE rowid > (SELECT last_reply FROM shard.inherited)",
     """DELETE FROM main.debates WHERE debate IN (SELECT debate FROM shard.troubled)
        AND debate NOT IN (SELECT debate FROM shard.debates)""",
@@ -42,20 +43,22 @@ _TAKE_BACK = (
 
 
 class ShardQueue(WorkQueue):
+    """The work queue that `split` left in a shard."""
+
     def __init__(self, journal: Journal, limits: str, session_id: str) -> None:
         self.limits, self.session_id = limits, session_id
         self._db = journal.db
         self.size = journal.one("SELECT count(*) FROM agenda")
 
 
-def deal(journal: Journal, entries: Iterable[WorkItem], most: int) -> list[Path]:
-    """Deal out the seeds in turn, each with all its samples. Returns the shards' folders."""
+def split(journal: Journal, items: Iterable[WorkItem], most: int) -> list[Path]:
+    """Give the seeds to the shards in turn, each with all its samples. Returns the shards' folders."""
     folders: list[Path] = []
     with ExitStack() as stack:
         shards: list[sqlite3.Connection] = []
-        for turn, (_, samples) in enumerate(itertools.groupby(entries, lambda item: item.seed_json)):
+        for turn, (_, samples) in enumerate(itertools.groupby(items, lambda item: item.seed_json)):
             if turn < most:
-                folders.append(folder := journal.path.with_name(_FOLDER).resolve() / uuid.uuid4().hex)
+                folders.append(folder := journal.path.with_name(SHARDS_FOLDER).resolve() / uuid.uuid4().hex)
                 folder.mkdir(parents=True)
                 shards.append(stack.enter_context(closing(Journal(folder, StopSignal()))).db)
                 shards[-1].execute(f"CREATE TABLE agenda ({QUEUE_COLUMNS})")
@@ -68,54 +71,56 @@ def deal(journal: Journal, entries: Iterable[WorkItem], most: int) -> list[Path]
 
 
 @contextmanager
-def playing(folder: Path, stop_signal: StopSignal) -> Iterator[Journal]:
-    """Hold a shard. One that was taken back before its worker got to it is refused."""
-    with FileLock(folder / ".lock"):
-        if not (folder / FILE_NAME).exists():
-            raise SparringError(f"there is no {folder / FILE_NAME}. Every node must see the run's folder at that path.")
+def open_shard(folder: Path, stop_signal: StopSignal) -> Iterator[Journal]:
+    """Hold a shard. One that was merged before its worker got to it is refused."""
+    with FileLock(folder / LOCK_FILE):
+        if not has_journal(folder):
+            raise SparringError(
+                f"there is no {folder / JOURNAL_FILE}. Every node must see the run's folder at that path."
+            )
         with closing(Journal(folder, stop_signal)) as journal:
             yield journal
 
 
 def shards_in(run: Path) -> list[Path]:
-    """Only those that `deal` made. A run that someone put in this place has settings of its own, or another name."""
-    journals = (run / _FOLDER).glob(f"{'[0-9a-f]' * 32}/{FILE_NAME}")
+    """Only those that `split` made. A run that someone put in this place has settings of its own, or another name."""
+    journals = (run / SHARDS_FOLDER).glob(f"{'[0-9a-f]' * 32}/{JOURNAL_FILE}")
     return [path.parent for path in journals if not path.with_name(CONFIG_FILE).exists()]
 
 
-def take_back(journal: Journal) -> None:
-    """Move all that the shards hold into the run's journal, once their workers have let go. It may be cut short."""
+def merge_shards(journal: Journal) -> None:
+    """Move all that the shards hold into the run's journal, once their workers are done. It may be cut short."""
     run = journal.path.parent
     for folder in shards_in(run):
         try:
-            with FileLock(folder / ".lock", timeout=_TIME_TO_LET_GO_S):
+            with FileLock(folder / LOCK_FILE, timeout=_LOCK_TIMEOUT_S):
                 _merge(journal, folder)
-                (folder / FILE_NAME).unlink()
+                (folder / JOURNAL_FILE).unlink()
         except Timeout as error:
             raise SparringError(f"A Ray worker still holds {folder}. End it, and give the command again.") from error
         except sqlite3.DatabaseError as error:
             raise SparringError(
-                f"{folder / FILE_NAME} cannot be taken back ({error}). Check the file and its disk. "
+                f"{folder / JOURNAL_FILE} cannot be taken back ({error}). Check the file and its disk. "
                 "Removing its folder gives up the replies in it, and what they cost is then not counted."
             ) from error
-        for name in (".lock", *BESIDE_A_JOURNAL):
+        for name in (LOCK_FILE, *BESIDE_A_JOURNAL):
             (folder / name).unlink(missing_ok=True)
         with suppress(OSError):
             folder.rmdir()
     with suppress(OSError):
-        (run / _FOLDER).rmdir()
+        (run / SHARDS_FOLDER).rmdir()
 
 
 def _merge(journal: Journal, folder: Path) -> None:
     journal.commit()
     db = journal.db
     db.execute("CREATE TABLE IF NOT EXISTS merged (shard TEXT PRIMARY KEY)")
-    db.execute("ATTACH ? AS shard", (str(folder / FILE_NAME),))
+    db.execute("ATTACH ? AS shard", (str(folder / JOURNAL_FILE),))
     try:
-        was_dealt = journal.one("SELECT count(*) FROM shard.sqlite_schema WHERE name = 'inherited'")
+        was_filled = journal.one("SELECT count(*) FROM shard.sqlite_schema WHERE name = 'inherited'")
         with db:
-            if db.execute("INSERT OR IGNORE INTO merged VALUES (?)", (folder.name,)).rowcount and was_dealt:
-                for statement in _TAKE_BACK:
+            if db.execute("INSERT OR IGNORE INTO merged VALUES (?)", (folder.name,)).rowcount and was_filled:
+                for statement in _MERGE:
                     db.execute(statement)
     finally:
         db.execute("DETACH shard")

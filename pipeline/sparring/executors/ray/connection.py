@@ -6,10 +6,11 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
+from ray._private import ray_constants
+from ray._private.node import Node
 
 from sparring.records import SparringError
 
@@ -26,12 +27,19 @@ _TIME_TO_CONNECT_S = 10
 def quietly() -> Iterator[None]:
     """While nodes start. Ray would find its own address by a route to a public DNS server. Its API server would probe
     three clouds' metadata services even with the dashboard and usage statistics off, and no option leaves it out."""
-    with (
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        patch("ray._private.node.Node.start_api_server"),
-        patch.dict(os.environ, _QUIET_ENVIRONMENT),
-    ):
+    is_cluster, start_api_server = ray_constants.ENABLE_RAY_CLUSTER, Node.start_api_server
+    environment = {name: os.environ[name] for name in _QUIET_ENVIRONMENT if name in os.environ}
+    try:
+        ray_constants.ENABLE_RAY_CLUSTER = False
+        Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
+        os.environ.update(_QUIET_ENVIRONMENT)
         yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = is_cluster
+        Node.start_api_server = start_api_server  # type: ignore[method-assign]
+        for name in _QUIET_ENVIRONMENT:
+            os.environ.pop(name, None)
+        os.environ.update(environment)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Plays a run in rounds: deal out what is unfinished, lease the money and the rates, and take the shards back.
+"""Plays a run in rounds: split what is unfinished into shards, lease the money and the rates, and merge the shards.
 
 Most runs need one round. A dead worker, a lease that ran out or a target calls for another.
 """
@@ -20,8 +20,9 @@ from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
 from sparring.engine.session import Session
 from sparring.engine.stop import Stopped
+from sparring.engine.store.journal import DebateRow
 from sparring.engine.store.queue import WorkItem, WorkQueue
-from sparring.engine.store.shards import deal, take_back
+from sparring.engine.store.shards import merge_shards, split
 from sparring.executors.ray.pool import Actor, WorkerPool, last_line
 from sparring.executors.ray.worker import Lease, LeaseResult, WorkerConfig, fingerprint_of
 from sparring.records import SparringError
@@ -30,27 +31,16 @@ from sparring.runs.settings import RunSettings
 log = logging.getLogger(__name__)
 
 _REPORT_EVERY_S = 1.0
-_FRUITLESS_ROUNDS = 3
+_MOST_FAILED_ROUNDS = 3
 _CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
-_SUMMED = (
-    "finished",
-    "verified",
-    "calls",
-    "calls_usd",
-    "newly_finished",
-    "newly_finished_usd",
-    "errors",
-    "skipped",
-    "first_skipped",
-)
+_SUMMED = ("finished", "verified", "calls", "calls_usd", "newly_finished", "newly_finished_usd")
+_SUMMED_FAILURES = ("errors", "skipped", "first_skipped")
 
 
 class Coordinator:
-    """Takes the place of the engine's Scheduler."""
+    """Hands shards to the workers, and adds up their progress."""
 
     def __init__(self, settings: RunSettings, session: Session, queue: WorkQueue, reporter: ProgressReporter) -> None:
-        self.out_of_money = False
-        self.last_error: str | None = None
         fingerprint = fingerprint_of(settings, session.job, session.grader)
         self._config = WorkerConfig(Path.cwd(), msgspec.json.encode(settings), fingerprint, queue.session_id)
         self._pool = WorkerPool(session.job, settings.ray.workers, session.stop_signal)
@@ -71,12 +61,12 @@ class Coordinator:
         except SparringError as error:
             self._session.stop_signal.stop(str(error))
         finally:
-            self._pool.disband()
-            self._take_back()
+            self._pool.stop_all()
+            self._merge()
 
     async def _rounds(self) -> None:
         budget, progress = self._session.budget, self._progress
-        most, fruitless = min(self._pool.size, self._concurrency, self._workers_within_exposure()), 0
+        most, failed_rounds = min(self._pool.size, self._concurrency, self._workers_within_exposure()), 0
         while seeds := self._seeds_due(most):
             actors = await self._pool.wait_ready(seeds)
             if not progress.seconds:
@@ -85,15 +75,15 @@ class Coordinator:
             calls = progress.calls
             returns = await self._round(actors)
             self._session.stop_signal.check()
-            fruitless = fruitless + 1 if None in returns and progress.calls == calls else 0
-            if fruitless >= _FRUITLESS_ROUNDS:
+            failed_rounds = failed_rounds + 1 if None in returns and progress.calls == calls else 0
+            if failed_rounds >= _MOST_FAILED_ROUNDS:
                 raise SparringError(
-                    f"Ray's workers keep dying ({self.last_error}). Check their memory, and Ray's logs."
+                    f"Ray's workers keep dying ({progress.last_error}). Check their memory, and Ray's logs."
                 )
             if wanted := [each.wanted_usd for each in returns if each and each.wanted_usd is not None]:
                 budget.wanted_usd = max(wanted)
-                self.out_of_money = len(returns) == 1
-                if self.out_of_money:
+                progress.out_of_money = len(returns) == 1
+                if progress.out_of_money:
                     return
                 most = max(1, min(most, int(budget.free_usd / (_CALLS_IN_A_LEASE * budget.wanted_usd))))
             if self._seeds_due(1):  # each worker's next call was not due for this long
@@ -108,15 +98,15 @@ class Coordinator:
     def _due(self) -> Iterator[WorkItem]:
         """For a target, only as many as could all be needed, which are the debates that one process would start."""
         progress = self._progress
-        entries = (item for item in self._queue.unfinished() if item.debate_id not in self._failed)
-        return itertools.islice(entries, progress.target and max(0, progress.target - progress.verified))
+        items = (item for item in self._queue.unfinished() if item.debate_id not in self._failed)
+        return itertools.islice(items, progress.target and max(0, progress.target - progress.verified))
 
     def _seeds_due(self, most: int) -> int:
         return sum(1 for _ in itertools.islice(itertools.groupby(self._due(), lambda item: item.seed_json), most))
 
     async def _round(self, actors: list[Actor]) -> list[LeaseResult | None]:
         """None stands for a worker that died."""
-        shards = deal(self._session.journal, self._due(), len(actors))
+        shards = split(self._session.journal, self._due(), len(actors))
         usd, count = max(0, self._session.budget.free_usd) / len(shards), len(shards)
         self._before_round = replace(self._progress, errors=Counter(self._progress.errors))
         plays: list[asyncio.Task[LeaseResult | None]] = []
@@ -131,7 +121,7 @@ class Coordinator:
                     await self._session.stop_signal.sleep(self._seconds_a_call)
                 if self._session.stop_signal.reason:
                     break
-        self._take_back()
+        self._merge()
         return [play.result() for play in plays]
 
     async def _play(self, actor: Actor, lease: Lease) -> LeaseResult | None:
@@ -147,9 +137,9 @@ class Coordinator:
                     log.info("%s", line)
             returned: LeaseResult = playing.result()
         except RayError as error:
-            self._pool.dismiss(actor)
-            self.last_error = last_line(error)
-            self._reporter.tell(f"A Ray worker was lost ({self.last_error}). Its seeds go to the next round.")
+            self._pool.stop(actor)
+            cause = self._progress.last_error = last_line(error)
+            self._reporter.tell(f"A Ray worker was lost ({cause}). Its seeds go to the next round.")
             return None
         finally:
             if not playing.cancel():
@@ -157,14 +147,14 @@ class Coordinator:
         if returned.stopped:
             stop_signal.stop(returned.stopped)
         self._failed |= returned.failed
-        self.last_error = returned.last_error or self.last_error
+        self._progress.last_error = returned.last_error or self._progress.last_error
         return returned
 
-    def _note(self, shard: Path, report: Progress, rows: list[tuple[object, ...]]) -> None:
+    def _note(self, shard: Path, report: Progress, rows: list[DebateRow]) -> None:
         """Finished debates enter the run's journal at once, for those who read it while the run goes on."""
         journal, progress = self._session.journal, self._progress
         for row in rows:
-            journal.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)
+            journal.add_debate(row)
         if rows:
             with suppress(Stopped):
                 journal.commit()
@@ -172,11 +162,11 @@ class Coordinator:
         self._is_proven |= bool(report.newly_finished and report.calls)
         journal.in_shards_usd = sum(each.spent_usd for each in self._reports.values())
         progress.waits = {model: cause for each in self._reports.values() for model, cause in each.waits.items()}
-        for name in _SUMMED:
+        for name in _SUMMED + _SUMMED_FAILURES:
             parts = (getattr(each, name) for each in self._reports.values())
             setattr(progress, name, sum(parts, getattr(self._before_round, name)))
 
-    def _take_back(self) -> None:
-        take_back(self._session.journal)
+    def _merge(self) -> None:
+        merge_shards(self._session.journal)
         self._reports.clear()
-        self._progress.finished, self._progress.verified = self._queue.finished()
+        self._queue.count_into(self._progress)

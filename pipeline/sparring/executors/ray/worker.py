@@ -7,7 +7,6 @@ import queue
 from dataclasses import dataclass, replace
 from logging.handlers import QueueHandler
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -17,19 +16,17 @@ from sparring.engine.progress import Progress
 from sparring.engine.scheduler import Scheduler
 from sparring.engine.session import Job, SeatConfig, Session
 from sparring.engine.stop import Stopped, StopSignal
-from sparring.engine.store.journal import Journal
-from sparring.engine.store.shards import ShardQueue, playing
+from sparring.engine.store.journal import DebateRow, Journal
+from sparring.engine.store.shards import ShardQueue, open_shard
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import identity_of, job_of
 
-Row = tuple[Any, ...]  # of the journal's finished debates
-
 
 @dataclass(frozen=True)
 class WorkerConfig:
-    """The run. It holds no key, as Ray may keep a large argument on disk."""
+    """What a worker needs to know of the run. It holds no key, as Ray may keep a large argument on disk."""
 
     directory: Path  # from which the settings' paths start
     settings: bytes
@@ -39,6 +36,8 @@ class WorkerConfig:
 
 @dataclass(frozen=True)
 class Lease:
+    """A shard, with the money, slots and rate that its worker may use."""
+
     shard: Path
     usd: float
     concurrency: int
@@ -47,6 +46,8 @@ class Lease:
 
 @dataclass(frozen=True)
 class LeaseResult:
+    """How a worker's turn at a shard ended."""
+
     stopped: str | None = None
     wanted_usd: float | None = None  # where the lease ran out, the worst case of the next call
     failed: frozenset[str] = frozenset()
@@ -59,12 +60,12 @@ def fingerprint_of(settings: RunSettings, job: Job, grader: Grader) -> str:
 
 
 class Worker:
-    """`play` and `report` run on different threads."""
+    """A Ray actor, whose `play` and `report` run on different threads."""
 
     def __init__(self) -> None:
         self.wants_to_stop = False
         self._progress = Progress()
-        self._finished: queue.SimpleQueue[list[Row]] = queue.SimpleQueue()
+        self._finished: queue.SimpleQueue[list[DebateRow]] = queue.SimpleQueue()
         self._last_row = 0
         self._logged: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
         engine_log = logging.getLogger("sparring.engine")
@@ -87,7 +88,7 @@ class Worker:
         except (SparringError, OSError, msgspec.ValidationError) as error:
             return LeaseResult(f"On {os.uname().nodename}, {error}")
 
-    def report(self, stop: bool, last: bool) -> tuple[Progress, list[Row], list[str]]:
+    def report(self, stop: bool, last: bool) -> tuple[Progress, list[DebateRow], list[str]]:
         """How far it is, with the debates finished and the lines logged since the last report."""
         self.wants_to_stop |= stop
         progress, self._progress = self._progress, Progress() if last else self._progress
@@ -99,10 +100,8 @@ class Worker:
 
     def watch(self, progress: Progress) -> None:
         self._progress = copy.deepcopy(progress)
-        rows = self._journal.db.execute("SELECT rowid, * FROM debates WHERE rowid > ?", (self._last_row,)).fetchall()
-        if rows:
-            self._last_row = rows[-1][0]
-            self._finished.put([row[1:] for row in rows])
+        self._last_row, rows = self._journal.debates_after(self._last_row)
+        self._finished.put(rows)
 
     def _play(self, config: WorkerConfig, lease: Lease, stop_signal: StopSignal) -> LeaseResult:
         if not (config.directory.is_dir() and lease.shard.is_dir()):
@@ -113,7 +112,7 @@ class Worker:
         with (
             fewer_collections(),
             Grader(settings.task.checker, settings.task.checker_timeout_s) as grader,
-            playing(lease.shard, stop_signal) as journal,
+            open_shard(lease.shard, stop_signal) as journal,
         ):
             if fingerprint_of(settings, job, grader) != config.fingerprint:
                 raise SparringError("sparring or a file that the run names differs from the coordinator's copy.")
@@ -122,9 +121,9 @@ class Worker:
             seats = {role: _slowed(seat_config, lease.share_of_rate) for role, seat_config in job.seats.items()}
             session = Session(replace(job, seats=seats, cap_usd=lease.usd, target=None), journal, grader, stop_signal)
             scheduler = Scheduler(session, ShardQueue(journal, job.limits, config.session_id))
-            drive(scheduler, session, self)
-        wanted_usd = session.budget.wanted_usd if scheduler.out_of_money else None
-        return LeaseResult(stop_signal.reason, wanted_usd, frozenset(scheduler.failed), scheduler.last_error)
+            drive(scheduler.run, session, self)
+        wanted_usd = session.budget.wanted_usd if session.progress.out_of_money else None
+        return LeaseResult(stop_signal.reason, wanted_usd, frozenset(scheduler.failed), session.progress.last_error)
 
 
 def _slowed(seat_config: SeatConfig, share: float) -> SeatConfig:

@@ -20,7 +20,7 @@ _DEBATES_A_READ = 64
 
 
 class Index:
-    """Memory holds ids and numbers. The words, which are most of a run, go to a temporary file."""
+    """Finds debates by facet or text. The text, which is most of a run, is kept in a temporary file."""
 
     def __init__(self) -> None:
         self.ids: list[str] = []

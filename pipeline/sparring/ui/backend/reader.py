@@ -12,9 +12,10 @@ import msgspec
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.summary import SUMMARY_FILE
 from sparring.curate.trace import Trace
+from sparring.engine.store.files import DATASET_FOLDER
+from sparring.engine.store.sources import Stored, source_of
 from sparring.records import SparringError, Transcript
 from sparring.ui.backend.index import FALSE_APPROVAL, Facet, Index
-from sparring.ui.backend.sources import Stored, source_of
 
 # Drop reasons besides the names of the dataset's filters.
 EXCLUDED, NO_ROWS = "excluded", "gave no rows"
@@ -24,7 +25,7 @@ _decode = msgspec.json.Decoder(Transcript).decode
 
 @dataclass(frozen=True)
 class Search:
-    """A debate must match everything that is given. Of a facet's values, any one will do."""
+    """Filters that a debate must all match. Of a facet's values, any one will do."""
 
     facets: Mapping[Facet, Sequence[str]] = field(default_factory=dict)
     drop_reason: str | None = None
@@ -33,7 +34,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Overview:
-    """Of the debates that have been read."""
+    """Totals over the debates that have been read."""
 
     debates: int
     unread: int
@@ -44,7 +45,7 @@ class Overview:
 
 
 class Reader:
-    """Every tab of the browser shares it, each from a thread of its own."""
+    """An open run, which the browser's tabs share, each from a thread of its own."""
 
     def __init__(self, run: Path) -> None:
         self.run = run
@@ -100,7 +101,7 @@ class Reader:
 
     def trace(self) -> Trace | None:
         """None until the run's first session ends."""
-        dataset = self.run / "dataset"
+        dataset = self.run / DATASET_FOLDER
         return Trace(dataset) if (dataset / SUMMARY_FILE).is_file() else None
 
     @property

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from sparring.api.ask.live import Live
 from sparring.api.config import compose
+from sparring.engine.store.sources import written_at
 from sparring.protocols import Rules
 from sparring.runs.settings import RunSettings
 from sparring.runs.stored import runs_under
 from sparring.ui.backend.reader import Reader
 from sparring.ui.backend.settings import ViewSettings
-from sparring.ui.backend.sources import written_at
 from sparring.ui.backend.try_form import TryForm, drawn_question, save_form, saved_form
 
 _OPEN_RUNS = 3

@@ -13,8 +13,9 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sparring.engine.store.journal import FILE_NAME
+from sparring.engine.store.files import JOURNAL_FILE, WAL_FILE, has_journal
 from sparring.records import SparringError
+from sparring.records.files import TRANSCRIPTS_FOLDER
 from sparring.records.parquet import parts_in, read_transcripts, require_known_format
 
 Stored = tuple[int, bytes]  # a debate's place in the order of writing, and its transcript
@@ -23,7 +24,7 @@ _BATCH = 250
 
 
 def written_at(run: Path) -> float:
-    for name in (f"{FILE_NAME}-wal", FILE_NAME, "transcripts"):
+    for name in (WAL_FILE, JOURNAL_FILE, TRANSCRIPTS_FOLDER):
         with suppress(FileNotFoundError):
             return (run / name).stat().st_mtime
     return 0
@@ -56,7 +57,7 @@ class Source:
 
 class _Journal(Source):
     def __init__(self, run: Path) -> None:
-        self._path = (run / FILE_NAME).resolve()
+        self._path = (run / JOURNAL_FILE).resolve()
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
         """Each query has a connection of its own: one left open would keep the writer from emptying its log."""
@@ -77,7 +78,7 @@ class _Transcripts(Source):
 
     def __init__(self, run: Path) -> None:
         self._unread = read_transcripts(run)
-        self._size = sum(map(_rows_in, parts_in(run / "transcripts")))
+        self._size = sum(map(_rows_in, parts_in(run / TRANSCRIPTS_FOLDER)))
         self._damage: SparringError | None = None
         self._copy = sqlite3.connect("", check_same_thread=False)
         self._copy.execute("CREATE TABLE debates (debate TEXT PRIMARY KEY, transcript BLOB)")
@@ -106,4 +107,4 @@ def _rows_in(shard: Path) -> int:
 
 
 def source_of(run: Path) -> Source:
-    return _Journal(run) if (run / FILE_NAME).is_file() else _Transcripts(run)
+    return _Journal(run) if has_journal(run) else _Transcripts(run)
