@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple, get_args
 
-from sparring.api.ask import protocols
+from sparring.api.config import protocols
 from sparring.cli.main import COMMANDS
 from sparring.curate.settings import Format, ViewName
 

@@ -4,7 +4,7 @@ import hydra
 import pytest
 
 import sparring
-from sparring.api.ask.query import task_for
+from sparring.api.ask import task_for
 from sparring.records.parquet import read_transcripts
 from tests.support.protocol_replies import voices
 from tests.support.rig import CHECKS, RIGHT, right_at_once

@@ -10,8 +10,7 @@ import sys
 import pytest
 
 import sparring
-from sparring.api.ask.live import Live
-from sparring.api.ask.query import task_for
+from sparring.api.ask import LiveQuestion, task_for
 from sparring.cli import main as command_line
 from sparring.cli.question import split_questions
 from sparring.cli.stream import _Printer
@@ -149,7 +148,7 @@ def test_seats_that_speak_together_are_printed_whole(ask, rig):
 
 
 def test_a_split_escape_a_retry_and_a_late_verdict_are_each_printed_plainly(rig, capsys):
-    live = Live([*task_for("Why?"), *PAIR])
+    live = LiveQuestion([*task_for("Why?"), *PAIR])
     printer, turn = _Printer(live), Debate().say("proposer", "Second try.").turns[0]
     live.call_begins("0", "proposer", "a\x1b[0m")
     for attempt in (["\x1b", "]0;title", "\x07\x9b", "2J[red]\ud83d"], ["Second ", "try."]):

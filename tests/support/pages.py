@@ -10,9 +10,9 @@ from streamlit.testing.v1 import AppTest
 from sparring.api.config import compose
 from sparring.engine.stop import StopSignal
 from sparring.engine.store.journal import Journal
-from sparring.ui.access import address_with_token
 from sparring.ui.backend.settings import ViewSettings
 from sparring.ui.backend.viewer import Viewer
+from sparring.ui.server import address_with_token
 
 HOSTILE = (
     '![x](/fetched.png) [bank](/fetched) <img src="/fetched.png" onerror="document.title=1"> '

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import sparring
-from sparring.api.ask.live import Live
-from sparring.api.ask.query import task_for
+from sparring.api.ask import LiveQuestion, task_for
 from sparring.records.parquet import read_transcripts
 from sparring.ui.backend.try_form import SAVED_IN, TryForm
 from tests.support.pages import HOSTILE, Tab, viewer_of
@@ -66,7 +65,7 @@ def test_no_rerun_or_second_tab_pays_again_and_stop_closes_the_connection(tab, v
     tab.set(answer=RIGHT)
     other = Tab(viewer, "Try").set(question="Another question?")
     tab.click("start")
-    wait_until(lambda: len(viewer.live.speeches) == 2 and viewer.live.speeches[1].pieces)
+    wait_until(lambda: len(viewer.live.calls) == 2 and viewer.live.calls[1].pieces)
     other.click("start")
     viewer.start(TryForm(question="A third?", models={"proposer": "claude"}))
     assert "word" in tab.reload().text and "word" in other.text and tab.app.button(key="start").disabled
@@ -78,7 +77,7 @@ def test_no_rerun_or_second_tab_pays_again_and_stop_closes_the_connection(tab, v
 
 
 def test_a_stop_before_the_first_call_buys_nothing(rig):
-    live = Live([*task_for(QUESTION), "proposer=claude"])
+    live = LiveQuestion([*task_for(QUESTION), "proposer=claude"])
     live.stop()
     live.start()
     assert live.wait(60) and live.was_stopped and not rig.calls

@@ -1,1 +1,1 @@
-"""Composes the config into typed settings and runs whole jobs."""
+"""One file a command, with no printing. `config` composes their settings, and `library` is the Python API."""

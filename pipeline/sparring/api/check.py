@@ -1,23 +1,26 @@
-"""Grade the `response` column of a seed file."""
+"""`sparring check`: grade the `response` column of a seed file, and show its first prompt."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from sparring.api.first_prompt import first_task
 from sparring.checks import Grader
-from sparring.records import Seed, Settings, SparringError, Status, Verdict
+from sparring.records import Message, Seed, Settings, SparringError, Status, Verdict
 from sparring.records.files import replacing
+from sparring.records.wording import counted
 from sparring.tasks import File, Hub, files_of, read_seeds
 
 _ROWS_AT_ONCE = 64
+_LONGEST_SHOWN = 20_000  # characters of one message
 
 
 class CheckSettings(Settings, frozen=True):
+    """The settings of `check`."""
+
     task: File | Hub
     out: str | None
 
@@ -35,6 +38,8 @@ class Line(msgspec.Struct):
 
 
 class Checked(msgspec.Struct):
+    """Where the verdicts are, and how many there are of each kind."""
+
     out: Path
     counts: Counter[str]  # of rows that "passed", "failed", were "unread", met an "error" or went "unchecked"
     first_error: str | None
@@ -114,3 +119,19 @@ def _heading(line: Line) -> str:
     if line.status in (Status.ERROR, Status.UNREAD):
         return line.status.value
     return {True: "passed", False: "failed", None: "unchecked"}[line.passed]
+
+
+def first_task(seed: Seed) -> str:
+    """What the seed itself puts in every request, where no protocol or model is known."""
+    messages = (*seed.history, Message("user", seed.prompt))
+    return written_out("The first prompt, before a seat's own instructions are added", seed, seed.system, messages)
+
+
+def written_out(title: str, seed: Seed, system: str | None, messages: Iterable[Message]) -> str:
+    images = f", with {counted(len(seed.images), 'image')}" if seed.images else ""
+    lines = [f"{title} (seed {seed.id}{images}):"]
+    for message in (*([Message("system", system)] if system else ()), *messages):
+        rest = len(message.content) - _LONGEST_SHOWN
+        lines += [f"[{message.role}]", message.content[:_LONGEST_SHOWN]]
+        lines += [f"[and {counted(rest, 'more character')}]"] if rest > 0 else []
+    return "\n".join(lines) + "\n"

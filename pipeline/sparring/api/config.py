@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
@@ -118,3 +119,10 @@ def _quoted(path: str) -> str:
     if len(path) > 1 and path[0] in "'\"" and path[-1] == path[0]:
         return path
     return "'" + re.sub(r"(\\*)('|\Z)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), path) + "'"
+
+
+def protocols() -> dict[str, str]:
+    """Each with what its file says of it in its first line."""
+    found = sorted((file.name, file) for file in (files(CONFIG_MODULE) / "protocol").iterdir() if file.is_file())
+    lines = {name.removesuffix(".yaml"): file.read_text(encoding="utf-8").partition("\n")[0] for name, file in found}
+    return {name: line.removeprefix("# ").partition(" See docs/")[0] for name, line in lines.items()}

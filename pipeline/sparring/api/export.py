@@ -29,6 +29,8 @@ _ADDED_UP = ("dataset.filters.evaluation_sets", "dataset.splits.hold_out")
 
 
 class ExportSettings(Settings, frozen=True):
+    """The settings of `export`."""
+
     runs: list[str]
     out: str | None
     recheck: bool
@@ -38,6 +40,8 @@ class ExportSettings(Settings, frozen=True):
 
 
 class Exported(msgspec.Struct, frozen=True):
+    """The dataset that an export built."""
+
     folder: Path
     summary: DatasetSummary
     inherited: dict[str, Any]  # the settings that came from the runs, by dotted key

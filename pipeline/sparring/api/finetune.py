@@ -24,11 +24,15 @@ from sparring.tasks import Generated, Sentences, read_seeds
 
 
 class Sample(msgspec.Struct, frozen=True):
+    """The student's replies to one seed, before and after training."""
+
     before: Answered
     after: Answered
 
 
 class Scores(msgspec.Struct, frozen=True):
+    """Pass rates before and after training."""
+
     unseen: Comparison | None  # seeds whose kinds of check were all trained on
     held_out: Comparison | None
     held_out_kinds: list[str]
@@ -38,6 +42,8 @@ class Scores(msgspec.Struct, frozen=True):
 
 
 class Finetuned(msgspec.Struct, frozen=True):
+    """The trained student, and its scores."""
+
     folder: Path
     card: StudentCard
     scores: Scores | None  # None when there was nothing to score on

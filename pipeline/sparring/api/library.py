@@ -8,8 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from sparring.api import run as jobs
-from sparring.api.ask.folder import in_own_folder
-from sparring.api.ask.query import Checks, task_for
+from sparring.api.ask import Checks, in_own_folder, task_for
 from sparring.api.config import compose
 from sparring.api.run import RunResult
 from sparring.engine.progress import Progress

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.api.first_prompt import first_task, written_out
+from sparring.api.check import first_task, written_out
 from sparring.api.run import batch_rounds, decode_transcript
 from sparring.checks import Grader
 from sparring.curate import build_dataset
@@ -24,6 +24,7 @@ from sparring.executors.local import LocalExecutor
 from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.counts import statistics_of
+from sparring.report.intervals import mean_margin
 from sparring.report.statistics import Statistics
 from sparring.runs.finding import as_stored, folder_of
 from sparring.runs.folder import opened
@@ -37,6 +38,8 @@ _SEEDS_TO_PROBE = 3
 
 @dataclass(frozen=True)
 class Plan:
+    """A pilot's debates, and what they project for the whole run."""
+
     folder: Path
     pilot: list[Transcript]
     statistics: Statistics
@@ -81,7 +84,7 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
         statistics=statistics,
         debates=debates,
         usd=usd,
-        usd_margin=_margin(costs, debates),
+        usd_margin=mean_margin(costs, len(costs) - 1) * max(0, debates - len(costs)) if len(costs) > 1 else 0,
         seconds=None if batches else _seconds(job, statistics, seconds) * scale,
         rows={view: round(funnel.kept * scale) for view, funnel in dataset.funnel.items()},
         thinking_share=_thinking_share(job, statistics),
@@ -148,12 +151,6 @@ def _cost_in_run(transcript: Transcript, job: Job) -> float:
         for turn in transcript.turns
         if not turn.borrowed
     )
-
-
-def _margin(costs: list[float], debates: int) -> float:
-    mean = sum(costs) / len(costs)
-    variance = sum((cost - mean) ** 2 for cost in costs) / max(1, len(costs) - 1)
-    return 2 * math.sqrt(variance / len(costs)) * max(0, debates - len(costs))
 
 
 def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float]) -> float:

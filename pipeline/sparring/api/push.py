@@ -10,12 +10,16 @@ if TYPE_CHECKING:
 
 
 class HubSettings(Settings, frozen=True):
+    """Which repository on the Hub, and how it is written to."""
+
     repo: str | None
     public: bool
     overwrite: bool
 
 
 class PushSettings(Settings, frozen=True):
+    """The settings of `push`."""
+
     runs: list[str]
     hub: HubSettings
 

@@ -21,12 +21,16 @@ _log = logging.getLogger(__name__)
 
 
 class ReportSettings(Settings, frozen=True):
+    """The settings of `report`."""
+
     runs: list[str]
     out: str | None
 
 
 @dataclass(frozen=True)
 class Report:
+    """The written page, and the figures on it."""
+
     page: Path
     contents: "Contents"
 

@@ -1,1 +1,1 @@
-"""The commands: thin fronts on `sparring.api`."""
+"""The commands, and what they print. Each loads its API after its config is read, to answer a mistake at once."""

@@ -1,3 +1,5 @@
+"""`sparring ask`: finds the questions, in its arguments, a pipe or a prompt, and debates each."""
+
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,11 +8,10 @@ from itertools import zip_longest
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from sparring.api.ask import AskSettings, protocols
-from sparring.api.ask.query import task_for
-from sparring.api.config import typed
+from sparring.api.config import protocols, typed
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
+from sparring.runs.settings import AskSettings
 
 Asked = tuple[str, str]  # a question, and a protocol's name or nothing
 
@@ -44,8 +45,7 @@ def converse(settings: AskSettings, overrides: Sequence[str]) -> None:
 
 
 def _status_of(asked: Asked, settings: AskSettings, overrides: Sequence[str]) -> int:
-    # Imported only now, so that a mistake in the config is answered at once.
-    from sparring.api.ask.live import Live
+    from sparring.api.ask import LiveQuestion, task_for
     from sparring.cli.stream import follow, show_ending
 
     question, protocol = asked
@@ -54,7 +54,7 @@ def _status_of(asked: Asked, settings: AskSettings, overrides: Sequence[str]) ->
     try:
         if not question.strip():
             raise SparringError('There is no question. Give one, as in: sparring ask "Is it ever right to lie?"')
-        live = Live([*task_for(question, settings.answer, settings.checks), *overrides])
+        live = LiveQuestion([*task_for(question, settings.answer, settings.checks), *overrides])
     except SparringError as error:
         warn(str(error), style="red")
         return 1

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from sparring.cli.terminal import say, warn
+from sparring.cli.terminal import brief, say, warn
 from sparring.curate import DatasetSummary
 from sparring.curate.summary import DROPPED_FOLDER
 
-EXAMPLE_CHARACTERS = 200
 EXAMPLE_COLUMNS = {"sft": ("prompt", "completion"), "dpo": ("prompt", "chosen", "rejected")}
 
 
@@ -39,8 +38,3 @@ def _show_row(view: str, row: dict[str, Any], columns: tuple[str, ...]) -> None:
     say(f"\nA row of {view} ({row['label_source']})", style="bold")
     for column in columns:
         say(f"  {column:12}{brief(row[column][-1]['content'])}")
-
-
-def brief(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= EXAMPLE_CHARACTERS else f"{line[:EXAMPLE_CHARACTERS]}…"

@@ -8,8 +8,8 @@ from omegaconf import DictConfig
 
 from sparring.api.config import typed
 from sparring.api.export import ExportSettings, export
-from sparring.cli.dataset_summary import brief, show_dataset
-from sparring.cli.terminal import say, warn
+from sparring.cli.dataset_summary import show_dataset
+from sparring.cli.terminal import brief, say, warn
 from sparring.curate.groups import Flip
 from sparring.curate.summary import FLIPS_FILE
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.cli.terminal import say, warn
+from sparring.cli.terminal import brief, say, warn
 from sparring.learn.student.settings import FinetuneSettings
 
 if TYPE_CHECKING:
@@ -13,12 +13,10 @@ if TYPE_CHECKING:
 
 _SAMPLES_SHOWN = 3
 _FEW_SEEDS = 100
-_LONGEST_SHOWN = 200
 
 
 def main(config: DictConfig) -> int:
     settings = typed(config, FinetuneSettings)
-    # Imported only now, so that a mistake in the config is answered at once.
     from sparring.api.finetune import finetune
 
     result = finetune(settings, lambda news: warn(news, style=""))
@@ -49,10 +47,10 @@ def _show_scores(scores: "Scores") -> None:
     if scores.checker_errors:
         warn(f"The checker broke on {scores.checker_errors:,} seeds, which are left out of these figures.")
     for sample in scores.samples[:_SAMPLES_SHOWN]:
-        say(f"\n{_brief(sample.after.prompt)}", style="bold")
+        say(f"\n{brief(sample.after.prompt)}", style="bold")
         for when, answered in (("before", sample.before), ("after", sample.after)):
             mark = {True: "pass", False: "fail", None: "error"}[answered.passed]
-            say(f"  {when:6} {mark}  {_brief(answered.reply)}")
+            say(f"  {when:6} {mark}  {brief(answered.reply)}")
 
 
 def _conclusion(part: "Comparison") -> str:
@@ -67,8 +65,3 @@ def _conclusion(part: "Comparison") -> str:
 def _percent(estimate: "Estimate", sign: str = "") -> str:
     value, low, high = (f"{100 * share:{sign}.0f}" for share in (estimate.value, estimate.low, estimate.high))
     return f"{value:>3} ({low} to {high})"
-
-
-def _brief(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_SHOWN else f"{line[:_LONGEST_SHOWN]}…"

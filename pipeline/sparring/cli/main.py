@@ -30,6 +30,7 @@ COMMANDS = {
     "view": "Browse runs and try a live debate, in the browser.",
 }
 _SWEEP_FLAGS = ("-m", "--multirun")
+_SWEEP_CALLBACK = f"+hydra.callbacks.sweep._target_={__name__}.SweepCallback"
 _HELP_FLAGS = {"-h", "--help"}
 _SETTING = re.compile(r"~|[^-][^=]*=")
 
@@ -68,10 +69,7 @@ def _for_hydra(arguments: list[str]) -> list[str]:
     """Settings go first, as Hydra refuses a flag between two of them."""
     sweeping = any(flag in arguments for flag in _SWEEP_FLAGS)
     ordered = sorted(arguments, key=lambda argument: not _SETTING.match(argument))
-    return [
-        f"+hydra.callbacks.sweep._target_={__name__}.SweepCallback",
-        *(for_hydra(argument, sweeping=sweeping) for argument in ordered),
-    ]
+    return [_SWEEP_CALLBACK, *(for_hydra(argument, sweeping=sweeping) for argument in ordered)]
 
 
 def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> int:

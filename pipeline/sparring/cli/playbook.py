@@ -10,7 +10,6 @@ from sparring.records.wording import usd
 
 def main(config: DictConfig) -> int:
     settings = typed(config, PlaybookSettings)
-    # Imported only now, so that a mistake in the config is answered at once.
     from sparring.api.playbook import distil
     from sparring.cli.display import Display
 

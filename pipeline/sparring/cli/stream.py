@@ -2,10 +2,9 @@
 
 import time
 
-from sparring.api.ask.live import Live, Speech
-from sparring.cli.dataset_summary import brief
-from sparring.cli.run_summary import row, show_statistics
-from sparring.cli.terminal import plain, say, stdout, warn
+from sparring.api.ask import LiveQuestion, StreamedCall
+from sparring.cli.run import row, show_statistics
+from sparring.cli.terminal import brief, plain, say, stdout, warn
 from sparring.records import Transcript, Turn
 from sparring.records.wording import usd
 from sparring.report.notes import Note, notes_on, verdict_on
@@ -16,7 +15,7 @@ _SEAT_COLOURS = ("cyan", "magenta", "blue", "yellow", "bright_cyan", "bright_mag
 _MARKS = {"good": ("✓", "green"), "bad": ("✗", "red"), "warn": ("!", "yellow"), "plain": ("·", "dim")}
 
 
-def follow(live: Live) -> None:
+def follow(live: LiveQuestion) -> None:
     """Runs the debate to its end. Ctrl-C stops it, and a second one, while it is stopping, is raised."""
     printer = _Printer(live)
     try:
@@ -31,7 +30,7 @@ def follow(live: Live) -> None:
     printer.catch_up(is_over=True)
 
 
-def show_ending(live: Live) -> None:
+def show_ending(live: LiveQuestion) -> None:
     if live.transcript is None or live.result is None:
         warn(f"\n{live.trouble}", style="yellow" if live.was_stopped else "red")
         if live.progress.spent_usd:
@@ -49,32 +48,32 @@ def show_ending(live: Live) -> None:
 
 
 class _Printer:
-    def __init__(self, live: Live) -> None:
+    def __init__(self, live: LiveQuestion) -> None:
         self._live = live
-        self._told = self._printed = 0  # news and speeches
-        self._pieces: list[str] | None = None  # of the attempt that is being printed; None between speeches
+        self._told = self._printed = 0  # news and calls
+        self._pieces: list[str] | None = None  # of the attempt that is being printed; None between calls
         self._heard = 0
         self._unnoted: list[Turn] = []  # a slow checker's verdict comes after the turn is printed
         self._seats: dict[str, str] = {}
 
     def catch_up(self, *, is_over: bool) -> None:
         live = self._live
-        if is_over and live.transcript and not live.speeches:
+        if is_over and live.transcript and not live.calls:
             self._replay(live.transcript)
         while True:
             if self._pieces is None:
-                self._between_speeches()
-            if self._printed == len(live.speeches) or not self._print(live.speeches[self._printed], is_over):
+                self._between_calls()
+            if self._printed == len(live.calls) or not self._print(live.calls[self._printed], is_over):
                 return
             self._printed, self._pieces = self._printed + 1, None
 
     def _replay(self, debate: Transcript) -> None:
-        self._between_speeches()
+        self._between_calls()
         for turn in debate.turns:
-            self._print(Speech(turn.role, turn.model, turn=turn, ended_at=0), is_over=True)
+            self._print(StreamedCall(turn.role, turn.model, turn=turn, ended_at=0), is_over=True)
             self._pieces = None
 
-    def _between_speeches(self) -> None:
+    def _between_calls(self) -> None:
         for news in self._live.news[self._told :]:
             self._told += 1
             warn(news, style="dim")
@@ -83,11 +82,11 @@ class _Printer:
             say(f"  On {turn.role}'s “{brief(turn.answer or turn.text)}”:", style="dim")
             _show_notes(notes_on(turn))
 
-    def _print(self, speech: Speech, is_over: bool) -> bool:
+    def _print(self, call: StreamedCall, is_over: bool) -> bool:
         """As much as has been heard. Returns whether that was all of it."""
-        ended_at, pieces = speech.ended_at, speech.pieces  # in this order, so that no last piece is missed
+        ended_at, pieces = call.ended_at, call.pieces  # in this order, so that no last piece is missed
         if self._pieces is None:
-            self._heading(speech)
+            self._heading(call)
         elif pieces is not self._pieces and self._heard:
             say("\n(The call broke off, and starts again.)", style="yellow")
         if pieces is not self._pieces:
@@ -97,17 +96,17 @@ class _Printer:
             stdout.print(plain("".join(fresh)), end="")
         is_settled = ended_at is not None and time.monotonic() - ended_at > _WAIT_FOR_VERDICT_S
         if is_over or is_settled:
-            self._close(speech, "".join(pieces))
+            self._close(call, "".join(pieces))
         return is_over or is_settled
 
-    def _heading(self, speech: Speech) -> None:
-        colour = self._seats.setdefault(speech.role, _SEAT_COLOURS[len(self._seats) % len(_SEAT_COLOURS)])
-        stdout.print(plain(f"\n● {speech.role}", f"bold {colour}") + plain(f"  {speech.model}", "not bold dim"))
+    def _heading(self, call: StreamedCall) -> None:
+        colour = self._seats.setdefault(call.role, _SEAT_COLOURS[len(self._seats) % len(_SEAT_COLOURS)])
+        stdout.print(plain(f"\n● {call.role}", f"bold {colour}") + plain(f"  {call.model}", "not bold dim"))
 
-    def _close(self, speech: Speech, heard: str) -> None:
+    def _close(self, call: StreamedCall, heard: str) -> None:
         if heard and not heard.endswith("\n"):
             say()
-        if (turn := speech.turn) is None:
+        if (turn := call.turn) is None:
             return
         for step in turn.steps:
             if step.kind == "tool":

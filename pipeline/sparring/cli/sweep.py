@@ -8,9 +8,9 @@ from omegaconf import DictConfig
 from sparring.api.plan import Plan
 from sparring.api.run import RunResult
 from sparring.cli.display import Display
-from sparring.cli.plan_summary import show_plan
+from sparring.cli.plan import show_plan
 from sparring.cli.report import show_report
-from sparring.cli.run_summary import show_skipped, show_statistics
+from sparring.cli.run import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records.wording import usd
 from sparring.sweep.grid import Grid

@@ -6,6 +6,7 @@ from rich.text import Text
 from sparring.records.wording import visible
 
 EXIT_INTERRUPTED = 130
+_BRIEF_CHARACTERS = 200
 
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
@@ -21,3 +22,8 @@ def say(text: str = "", style: str = "") -> None:
 
 def warn(text: str, style: str = "yellow") -> None:
     stderr.print(plain(text, style))
+
+
+def brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _BRIEF_CHARACTERS else f"{line[:_BRIEF_CHARACTERS]}…"

@@ -12,7 +12,6 @@ from sparring.ui.backend.settings import ViewSettings
 def main(config: DictConfig) -> int:
     settings = typed(config, ViewSettings)
     require("streamlit", "ui")
-    # Imported only now, so that a mistake in the config is answered at once.
     from sparring.ui.backend.viewer import Viewer
     from sparring.ui.server import serve
 

@@ -68,8 +68,13 @@ def paired_interval(differences: Floats, among: int = 1) -> Interval:
         return -1.0, 1.0
     padded = np.append(differences, (1.0, -1.0))
     centre = padded.mean()
-    margin = student(len(differences) - 1, _RISK / among) * padded.std(ddof=1) / math.sqrt(len(padded))
+    margin = mean_margin(padded, len(differences) - 1, _RISK / among)
     return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
+
+
+def mean_margin(values: Floats | Sequence[float], freedom: int, risk: float = _RISK) -> float:
+    """Half the width of Student's interval for their mean."""
+    return student(freedom, risk) * float(np.std(values, ddof=1)) / math.sqrt(len(values))
 
 
 def wilson(share: float, observations: float) -> Interval:

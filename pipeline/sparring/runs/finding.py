@@ -27,6 +27,8 @@ _MOST_COMPARED = 100_000
 
 
 class StoredSettings(msgspec.Struct):
+    """The part of a stored run's config that tells whether a command means it."""
+
     task: Task
     prompts: dict[str, SeatPrompts]
     trainset: str | None = None  # of an optimisation

@@ -9,15 +9,15 @@ from sparring.records.digest import digest
 
 def note_named(checker: str) -> None:
     with suppress(OSError):  # with no home to write in, an export must name it again
-        _mark_of(checker).parent.mkdir(parents=True, exist_ok=True)
-        _mark_of(checker).touch()
+        _marker_file(checker).parent.mkdir(parents=True, exist_ok=True)
+        _marker_file(checker).touch()
 
 
 def was_named(checker: str) -> bool:
-    return _mark_of(checker).exists()
+    return _marker_file(checker).exists()
 
 
-def _mark_of(checker: str) -> Path:
+def _marker_file(checker: str) -> Path:
     """By where the name leads from here: a module, too, is looked for in the working directory."""
     place, _, function = checker.rpartition(":")
     state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()

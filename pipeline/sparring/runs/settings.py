@@ -1,6 +1,6 @@
-"""The settings of `run` and `plan`."""
+"""The settings of `run`, `plan` and `ask`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -13,20 +13,28 @@ from sparring.tasks import Task
 
 
 class BudgetSettings(Settings, frozen=True):
+    """Caps in dollars, for one run and for a whole sweep."""
+
     usd: Annotated[float, msgspec.Meta(ge=0)] | None
     sweep_usd: Annotated[float, msgspec.Meta(ge=0)] | None
 
 
 class TargetSettings(Settings, frozen=True):
+    """When a run has enough, and stops early."""
+
     verified: Count | None
 
 
 class RaySettings(Settings, frozen=True):
+    """Which Ray cluster, and how many workers on it."""
+
     address: str | None
     workers: Count | None
 
 
 class RunSettings(Settings, frozen=True):
+    """The settings of `run` and `plan`, which `conf/run.yaml` explains."""
+
     proposer: str
     critic: str | None
     judge: str | None
@@ -50,3 +58,10 @@ class RunSettings(Settings, frozen=True):
     models: dict[str, ModelSettings]
     dataset: DatasetSettings
     prompts: dict[str, SeatPrompts]
+
+
+class AskSettings(RunSettings, frozen=True):
+    """A run's settings, and what the question's answer is checked against."""
+
+    answer: str | None
+    checks: list[dict[str, Any]]

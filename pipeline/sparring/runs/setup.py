@@ -52,7 +52,7 @@ def job_of(settings: RunSettings, tell: Callable[[str], None]) -> Job:
     tell = cache(tell)  # many seats may share a model, and each thing is said once
     for name, role in _roles(settings).items():
         try:
-            seats[name] = _equipped(seat_config_of(name, role, settings, tell), name, settings)
+            seats[name] = _with_playbook_and_program(seat_config_of(name, role, settings, tell), name, settings)
         except SparringError as error:
             problems.setdefault(str(error), name)
     if problems:
@@ -116,12 +116,12 @@ def _roles(settings: RunSettings) -> dict[str, Role]:
 def _spec(name: str, role: Role, settings: RunSettings) -> ModelSpec:
     spec = resolve(settings.seats.get(name) or getattr(settings, role.plays), settings.models)
     room = _TOKENS_TO_THINK if spec.effort not in (None, "off") else 0
-    wishes = {"temperature": role.temperature, "max_tokens": role.max_tokens and role.max_tokens + room}
-    unset = {key: value for key, value in wishes.items() if getattr(spec.settings, key) is None}
+    defaults = {"temperature": role.temperature, "max_tokens": role.max_tokens and role.max_tokens + room}
+    unset = {key: value for key, value in defaults.items() if getattr(spec.settings, key) is None}
     return dataclasses.replace(spec, settings=replace(spec.settings, **unset))
 
 
-def _equipped(seat_config: SeatConfig, seat: str, settings: RunSettings) -> SeatConfig:
+def _with_playbook_and_program(seat_config: SeatConfig, seat: str, settings: RunSettings) -> SeatConfig:
     if playbook := settings.playbooks.get(seat):
         seat_config = dataclasses.replace(seat_config, lessons=read_playbook(Path(playbook).expanduser()))
     if seat in settings.programs and settings.programs[seat].module:

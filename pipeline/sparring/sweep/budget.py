@@ -55,9 +55,8 @@ class SharedBudget:
                 before = self.spent_usd()
                 wanted = run_jobs(jobs)
                 ended = [job for job in jobs if job.folder not in wanted]
-                stuck = self.spent_usd() == before and all(
-                    wanted.get(job.folder) == short.get(job.folder) for job in jobs
-                )
+                same_needs = all(wanted.get(job.folder) == short.get(job.folder) for job in jobs)
+                stuck = same_needs and self.spent_usd() == before
                 for job in jobs if stuck else ended:
                     short.pop(job.folder, None)
                 if not stuck:

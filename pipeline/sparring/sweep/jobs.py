@@ -1,6 +1,8 @@
 """From a sweep's cells to the runs that it will make: checked, on the same seeds, each with a folder."""
 
+import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,11 +22,12 @@ from sparring.runs.choices import leaves
 from sparring.runs.finding import folder_of
 from sparring.runs.settings import BudgetSettings, RunSettings
 from sparring.runs.setup import completed, job_of
-from sparring.sweep.folders import FolderRequest, folders_for, marks_of
+from sparring.runs.sweep_record import read_record
 from sparring.sweep.grid import Cell
 
 # These reach a run only through its seats.
 _SEAT_KEYS = ("proposer", "critic", "judge", "seats", "models", "prompts", "prompts_file")
+_LONGEST_VALUE, _LONGEST_LABEL = 30, 90
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,36 @@ class SweepPlan:
     report_folder: Path = Path("outputs")
 
 
+@dataclass(frozen=True)
+class _FolderRequest:
+    """What names a job's folder, and finds it again."""
+
+    plain: Path  # PARENT/WORDS-FINGERPRINT, as a lone run would be named
+    swept: dict[str, str]
+    settings: dict[str, Any]  # those in effect, by dotted key
+
+    @property
+    def words(self) -> str:
+        return self.plain.name.rpartition("-")[0]
+
+    @property
+    def fingerprint(self) -> str:
+        return self.plain.name.rpartition("-")[2]
+
+
 def plan_of(cells: Sequence[Cell]) -> SweepPlan:
     """Makes no call and writes nothing."""
     sweep = SweepPlan()
     given = list(_typed(cells, sweep.refused))
     sweep.hosted = all(resolve(settings.proposer, settings.models).is_hosted for _, settings in given)
     sweep.cap_usd = min((_or_inf(settings.budget.sweep_usd) for _, settings in given), default=math.inf)
-    runs: dict[str, tuple[Cell, FolderRequest, float]] = {}
+    runs: dict[str, tuple[Cell, _FolderRequest, float]] = {}
     for cell, as_given in given:
         settings = completed(as_given, hosted_sweep=sweep.hosted)
         try:
             job = _job_of(settings)
             executor_of(settings, job)
-            request = FolderRequest(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
+            request = _FolderRequest(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
         except (SparringError, OSError) as error:
             sweep.refused.append(replace(cell, problem=str(error)))
             continue
@@ -71,8 +91,8 @@ def plan_of(cells: Sequence[Cell]) -> SweepPlan:
         if first is not cell:
             sweep.repeats.append((cell, first))
     requests = [request for _, request, _ in runs.values()]
-    for (cell, request, cap_usd), folder in zip(runs.values(), folders_for(requests), strict=True):
-        sweep.jobs.append(SweepJob(cell, folder, marks_of(request, requests), cap_usd))
+    for (cell, request, cap_usd), folder in zip(runs.values(), _folders_for(requests), strict=True):
+        sweep.jobs.append(SweepJob(cell, folder, _marks_of(request, requests), cap_usd))
     if sweep.jobs:
         first_folder, names = sweep.jobs[0].folder, sorted(each.folder.name for each in sweep.jobs)
         sweep.outs = {Path(each.out).expanduser().resolve() for _, each in given if each.out is not None}
@@ -135,3 +155,48 @@ def _in_effect(settings: RunSettings, job: Job) -> dict[str, Any]:
 
 def _or_inf(usd: float | None) -> float:
     return math.inf if usd is None else usd
+
+
+def _folders_for(jobs: Sequence[_FolderRequest]) -> list[Path]:
+    """Each is named for what sets its job apart, and is found again however the sweep has grown since."""
+    folders = _found(jobs)
+    for number, job in enumerate(jobs):
+        if number not in folders:
+            stem = "-".join(filter(None, (job.words, _label(job, jobs))))
+            stems = itertools.chain([stem], (f"{stem}-{again}" for again in itertools.count(2)))
+            names = (job.plain.with_name(f"{stem}-{job.fingerprint}") for stem in stems)
+            folders[number] = next(name for name in names if name not in folders.values() and not name.exists())
+    return [folders[number] for number in range(len(jobs))]
+
+
+def _marks_of(job: _FolderRequest, jobs: Sequence[_FolderRequest]) -> dict[str, Any]:
+    """Its settings that differ among the jobs of its identity."""
+    twins = [other.settings for other in jobs if other.plain == job.plain]
+    keys = {key for twin in twins for key in twin}
+    return {key: job.settings.get(key) for key in keys if any(twin.get(key) != job.settings.get(key) for twin in twins)}
+
+
+def _found(jobs: Sequence[_FolderRequest]) -> dict[int, Path]:
+    """A job takes a folder of its identity whose marks it meets, and the closest matches are made first."""
+    matches = []
+    for number, job in enumerate(jobs):
+        for folder in filter(Path.is_dir, job.plain.parent.glob(f"{job.words}*-{job.fingerprint}")):
+            marks = read_record(folder).marks
+            if all(job.settings.get(key) == value for key, value in marks.items()):
+                matches.append((-len(marks), number, folder))
+    found: dict[int, Path] = {}
+    for _, number, folder in sorted(matches):
+        if number not in found and folder not in found.values():
+            found[number] = folder
+    return found
+
+
+def _label(job: _FolderRequest, jobs: Sequence[_FolderRequest]) -> str:
+    """The swept values that the task, the protocol and the models' names do not already tell."""
+    namesakes = [other.swept for other in jobs if other.words == job.words]
+    said = [
+        f"{key.removeprefix('models.').replace('.', '-')}-{value[-_LONGEST_VALUE:].replace('.', '_')}"
+        for key, value in job.swept.items()
+        if any(other.get(key) != value for other in namesakes)
+    ]
+    return re.sub(r"[^a-z0-9_]+", "-", "-".join(said).lower())[-_LONGEST_LABEL:].strip("-")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sparring.api.ask.live import Speech
+from sparring.api.ask import StreamedCall
 from sparring.records import Grade, Seed, Step, Transcript, Turn
 from sparring.records.wording import spaced, usd
 from sparring.report.notes import Note, has_false_approval, notes_on, verdict_on
@@ -41,14 +41,14 @@ def chat_of(debate: Transcript) -> Html:
     )
 
 
-def chat_so_far(question: str, speeches: Sequence[Speech], *, is_over: bool) -> Html:
-    roles = [speech.role for speech in speeches]
+def chat_so_far(question: str, calls: Sequence[StreamedCall], *, is_over: bool) -> Html:
+    roles = [call.role for call in calls]
     # A program's inner calls are shown until its turn arrives, which holds them as steps.
-    latest = {speech.role: place for place, speech in enumerate(speeches) if speech.turn and speech.turn.steps}
+    latest = {call.role: place for place, call in enumerate(calls) if call.turn and call.turn.steps}
     turns = [
-        _turn(speech.turn, roles) if speech.turn else _unfinished(speech, roles, is_over)
-        for place, speech in enumerate(speeches)
-        if speech.turn or place > latest.get(speech.role, -1)
+        _turn(call.turn, roles) if call.turn else _unfinished(call, roles, is_over)
+        for place, call in enumerate(calls)
+        if call.turn or place > latest.get(call.role, -1)
     ]
     return tag("div.chat", task_of(Seed("", question)), *turns)
 
@@ -76,13 +76,13 @@ def _facts(turn: Turn, is_final: bool) -> Iterator[str]:
         yield usd(turn.cost_usd)
 
 
-def _unfinished(speech: Speech, roles: list[str], is_over: bool) -> Html:
-    is_open = speech.ended_at is None
-    text = tag("div.text.speaking" if is_open and not is_over else "div.text", "".join(speech.pieces))
-    return _bubble(speech, roles, [Note("warn", "broken off")] * (is_open and is_over), text)
+def _unfinished(call: StreamedCall, roles: list[str], is_over: bool) -> Html:
+    is_open = call.ended_at is None
+    text = tag("div.text.speaking" if is_open and not is_over else "div.text", "".join(call.pieces))
+    return _bubble(call, roles, [Note("warn", "broken off")] * (is_open and is_over), text)
 
 
-def _bubble(said: Turn | Speech, roles: list[str], notes: list[Note], *body: Content) -> Html:
+def _bubble(said: Turn | StreamedCall, roles: list[str], notes: list[Note], *body: Content) -> Html:
     colour = list(dict.fromkeys(roles)).index(said.role) % _SEAT_COLOURS
     return tag(
         f"div.turn.seat{colour}",

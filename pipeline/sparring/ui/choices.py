@@ -7,7 +7,7 @@ from typing import get_args
 import streamlit as st
 from msgspec.structs import replace
 
-from sparring.api.ask import protocols
+from sparring.api.config import protocols
 from sparring.models.providers import PROVIDERS
 from sparring.protocols import Rules
 from sparring.records import Seed
@@ -141,7 +141,7 @@ def _seats(form: TryForm, rules: Rules, offered: list[str]) -> TryForm:
     seats = {}
     if own := [seat for seat in roles if seat not in _USUAL]:
         with st.expander("A model for each seat"):
-            for seat in own:  # `Trial.rules` has made sure that these names are plain
+            for seat in own:  # `TryForm.rules` has made sure that these names are plain
                 usual = f"The {roles[seat].plays}'s model"
                 seats[seat] = _model(f"`{seat}`", f"seat-{seat}", form.seats.get(seat), usual, offered)
     form = replace(form, marked=marked, models=_given(models), seats=_given(seats))

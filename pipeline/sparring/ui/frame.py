@@ -6,9 +6,9 @@ import streamlit as st
 
 from sparring.report.page.markup import tag
 from sparring.ui import browse, trying
-from sparring.ui.access import require_token
 from sparring.ui.backend.viewer import Viewer
 from sparring.ui.markup import problems_shown, put
+from sparring.ui.server import require_token
 
 _PAGES = {"Browse": browse.show, "Try": trying.show}
 

@@ -1,14 +1,15 @@
-"""Serves the viewer to this machine alone."""
+"""Serves the viewer to this machine alone. Its other users can reach the address too, so a tab needs a token."""
 
+import secrets
 import socket
 from collections.abc import Callable
 from pathlib import Path
 
+import streamlit as st
 from streamlit import net_util
 from streamlit.web import bootstrap
 
 from sparring.records import SparringError
-from sparring.ui.access import address_with_token
 from sparring.ui.backend.viewer import Viewer
 
 ADDRESS = "127.0.0.1"
@@ -40,6 +41,7 @@ _OPTIONS = {
 }
 
 viewer: Viewer  # for `app`, which Streamlit runs as a script
+_TOKEN = secrets.token_urlsafe(16)
 
 
 def serve(shared: Viewer, announce: Callable[[str], None]) -> None:
@@ -64,3 +66,12 @@ def _free_port(wanted: int) -> int:
             return int(probe.getsockname()[1])
     except OSError as error:
         raise SparringError(f"Port {wanted} is taken or not allowed. Give another as port=N, or port=0.") from error
+
+
+def address_with_token(address: str) -> str:
+    return f"{address}/?token={_TOKEN}"
+
+
+def require_token() -> None:
+    if not secrets.compare_digest(st.query_params.get("token", "").encode(), _TOKEN.encode()):
+        raise SparringError("This tab lacks the viewer's token. Open the address that `sparring view` printed.")

@@ -5,7 +5,7 @@ import random
 import streamlit as st
 from msgspec.structs import replace
 
-from sparring.api.ask.live import Live
+from sparring.api.ask import LiveQuestion
 from sparring.api.run import RunResult
 from sparring.records import Transcript
 from sparring.records.wording import usd
@@ -18,7 +18,7 @@ from sparring.ui.choices import chosen_form
 from sparring.ui.markup import notice, problems_shown, put, tiles
 
 _LOOK_EVERY_S = 0.2
-_STAGE_PIXELS = 540
+_CHAT_PIXELS = 540
 _ATTEMPTS = 100_000
 
 
@@ -53,16 +53,16 @@ def _start(viewer: Viewer, form: TryForm) -> None:
         st.rerun()
 
 
-def _follow(live: Live, question: str) -> None:
+def _follow(live: LiveQuestion, question: str) -> None:
     if live.wait(0):
         st.rerun()
-    doing = "Stopping" if live.wants_to_stop else "Debating" if live.speeches else "Loading the models"
+    doing = "Stopping" if live.wants_to_stop else "Debating" if live.calls else "Loading the models"
     put(tag("div.faint", tag("span.pulse"), f"{doing} · {usd(live.progress.spent_usd)} spent"))
-    with st.container(height=_STAGE_PIXELS, autoscroll=True, border=False):
-        put(chat_so_far(question, list(live.speeches), is_over=False))
+    with st.container(height=_CHAT_PIXELS, autoscroll=True, border=False):
+        put(chat_so_far(question, list(live.calls), is_over=False))
 
 
-def _ending(viewer: Viewer, live: Live) -> None:
+def _ending(viewer: Viewer, live: LiveQuestion) -> None:
     if live.transcript and live.result:
         _summary(viewer, live, live.transcript, live.result)
         put(chat_of(live.transcript))
@@ -72,10 +72,10 @@ def _ending(viewer: Viewer, live: Live) -> None:
         notice(f"Stopped.{spent} Start goes on from the last whole reply.", "warn")
     else:
         notice(f"{live.trouble}{spent}", "bad")
-    put(chat_so_far(viewer.question, live.speeches, is_over=True))
+    put(chat_so_far(viewer.question, live.calls, is_over=True))
 
 
-def _summary(viewer: Viewer, live: Live, debate: Transcript, result: RunResult) -> None:
+def _summary(viewer: Viewer, live: LiveQuestion, debate: Transcript, result: RunResult) -> None:
     statistics = result.statistics
     figures = {"turns": f"{statistics.calls:,}", "tokens": f"{statistics.tokens:,}"}
     figures["cost, paid earlier" if live.was_stored else "cost"] = usd(statistics.cost_usd)

@@ -1,1 +1,1 @@
-"""`sparring view`: what its pages read and start. `reader` is behind Browse, `trial` behind Try, and `viewer` both."""
+"""`sparring view`: what its pages read and start. `reader` serves Browse, `try_form` Try, and `viewer` both."""

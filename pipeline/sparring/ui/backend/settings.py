@@ -9,6 +9,8 @@ from sparring.records import Settings
 
 
 class ViewSettings(Settings, frozen=True):
+    """The settings of `view`."""
+
     runs: list[str]
     port: Annotated[int, msgspec.Meta(ge=0, le=65_535)]
     models: dict[str, ModelSettings]

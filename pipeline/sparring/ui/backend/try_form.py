@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from sparring.api.ask.query import task_for
+from sparring.api.ask import task_for
 from sparring.api.config import compose
 from sparring.models.discovery import served_models
 from sparring.models.settings import ModelSettings, resolve
@@ -31,6 +31,8 @@ _SHORTEST_SECRET = 12
 
 
 class TryForm(msgspec.Struct):
+    """The fields of the Try page."""
+
     source: Source = "typed"
     question: str = ""
     answer: str = ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from sparring.api.ask.live import Live
+from sparring.api.ask import LiveQuestion
 from sparring.api.config import compose
 from sparring.engine.store.sources import written_at
 from sparring.protocols import Rules
@@ -20,10 +20,12 @@ _SECONDS_TO_STOP = 10  # a model that is still downloading cannot be stopped
 
 
 class Viewer:
+    """The state behind both pages."""
+
     def __init__(self, settings: ViewSettings, model_overrides: Sequence[str] = ()) -> None:
         """`model_overrides` are those that made `settings.models`, for the runs that start here."""
         self.settings = settings
-        self.live: Live | None = None
+        self.live: LiveQuestion | None = None
         self.tried = TryForm()  # what `live` was started from
         self.question = ""
         self.reader = lru_cache(_OPEN_RUNS)(Reader)
@@ -46,7 +48,7 @@ class Viewer:
         with self._lock:
             if self.is_debating:
                 return
-            live = Live([*self._model_overrides, *form.overrides(self.settings.models)])
+            live = LiveQuestion([*self._model_overrides, *form.overrides(self.settings.models)])
             self.live, self.tried, self.question = live, form, question_of(form)
             live.start()
 

@@ -1,12 +1,17 @@
-"""One debate, run on a thread of its own so that a terminal or a page can follow it and stop it."""
+"""One question as a run of its own: for `sparring ask`, `sparring.ask` and the viewer's Try page."""
 
 import shlex
 import threading
 import time
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
-from sparring.api.ask.folder import in_own_folder
+import msgspec
+from msgspec.structs import replace
+
 from sparring.api.config import compose
 from sparring.api.run import RunResult, public_command, run
 from sparring.engine.process import INTERRUPTED
@@ -14,15 +19,63 @@ from sparring.engine.progress import Progress
 from sparring.models.interface import Hear
 from sparring.models.settings import is_ollama
 from sparring.records import SparringError, Transcript, Turn
+from sparring.records.digest import digest
 from sparring.records.parquet import read_transcripts
+from sparring.records.stored_config import CONFIG_FILE, read_config
+from sparring.runs.finding import folder_of
 from sparring.runs.settings import RunSettings
+from sparring.runs.setup import completed, job_of
 
+Checks = Sequence[dict[str, Any]]
+
+_QUERIES = Path("outputs", "queries")
 _SAMPLES_AT_SCALE, _SEEDS_AT_SCALE = 10, 100
 
 
+def task_for(query: str, answer: str | None = None, checks: Checks = ()) -> list[str]:
+    """A task whose one seed is this query. It is a file, so that its text never passes through Hydra or a shell."""
+    row = {"prompt": query, "answer": answer, "checks": list(checks)}
+    try:
+        content = msgspec.json.encode(row)
+    except UnicodeEncodeError as error:
+        raise SparringError("The question is not UTF-8 text. Convert it, and ask again.") from error
+    seed_file = _QUERIES / f"query-{digest(row)[:12]}.jsonl"
+    if not seed_file.exists():
+        _QUERIES.mkdir(parents=True, exist_ok=True)
+        draft = seed_file.with_name(f".{uuid.uuid4().hex}")  # its own, as two callers may ask the same at once
+        draft.write_bytes(content)
+        draft.replace(seed_file)
+    return ["task=file", f"task.path={seed_file}"]
+
+
+class _Task(msgspec.Struct):
+    count: int | None = None
+
+
+class _Size(msgspec.Struct):
+    samples: int
+    task: _Task
+
+
+def in_own_folder(settings: RunSettings) -> RunSettings:
+    """A folder under `out`. In that of a larger run, the question would cut the run down to its one debate."""
+    whole = completed(settings)
+    job = job_of(whole, lambda news: None)
+    usual, own = (folder_of(whole, job, in_sweep=True, prefix=prefix) for prefix in ("", "asked-"))
+    return replace(settings, out=str(usual if not own.exists() and _holds_only(settings.samples, usual) else own))
+
+
+def _holds_only(samples: int, run: Path) -> bool:
+    """Whether a run has already paid for this question, and for nothing more."""
+    if not (run / CONFIG_FILE).is_file():
+        return False
+    stored = read_config(run, _Size)
+    return stored.samples == samples and stored.task.count in (None, 1)
+
+
 @dataclass(eq=False)
-class Speech:
-    """One call, as far as it has been heard."""
+class StreamedCall:
+    """One call, as far as it has been streamed."""
 
     role: str
     model: str
@@ -31,8 +84,8 @@ class Speech:
     ended_at: float | None = None
 
 
-class Live:
-    """The engine's watcher and audience. Only the debate's thread writes to it, apart from `stop`."""
+class LiveQuestion:
+    """One debate on a thread of its own, for a terminal or a page to follow. Others only read it, or call `stop`."""
 
     def __init__(self, overrides: Sequence[str]) -> None:
         """Refuses bad settings at once. The task that `overrides` name is debated for its first seed."""
@@ -40,7 +93,7 @@ class Live:
         self.settings = compose("run", [*overrides, "task.count=1"], RunSettings)
         if self.settings.samples != 1 or self.settings.executor != "local":
             raise SparringError("One debate is followed at a time, here. `samples` and `executor` are for `run`.")
-        self.speeches: list[Speech] = []  # in the order in which they began
+        self.calls: list[StreamedCall] = []  # in the order in which they began
         self.news: list[str] = []
         self.progress = Progress()
         self.result: RunResult | None = None
@@ -48,7 +101,7 @@ class Live:
         self.trouble: str | None = None  # why there is no transcript, and what to do about it
         self.wants_to_stop = False
         self._overrides = overrides
-        self._calls: dict[str, Speech] = {}
+        self._by_key: dict[str, StreamedCall] = {}
         self._over = threading.Event()
 
     def start(self) -> None:
@@ -78,17 +131,17 @@ class Live:
         self.progress = progress
 
     def call_begins(self, call: str, role: str, model: str) -> None:
-        self._calls[call] = Speech(role, model)
-        self.speeches.append(self._calls[call])
+        self._by_key[call] = StreamedCall(role, model)
+        self.calls.append(self._by_key[call])
 
     def listen(self, call: str) -> Hear:
-        speech = self._calls[call]
-        speech.pieces = []
-        return speech.pieces.append
+        streamed = self._by_key[call]
+        streamed.pieces = []
+        return streamed.pieces.append
 
     def call_ends(self, call: str, turn: Turn | None) -> None:
-        speech = self._calls[call]
-        speech.turn, speech.ended_at = turn, time.monotonic()
+        streamed = self._by_key[call]
+        streamed.turn, streamed.ended_at = turn, time.monotonic()
 
     def _debate(self) -> None:
         self.trouble = "The debate broke unexpectedly. The terminal shows where."
