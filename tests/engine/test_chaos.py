@@ -27,7 +27,13 @@ FAULTS_IN_A_BATCH = (Fault.gateway(502), Fault.empty_200(), Fault.overloaded(), 
 def session(environment, overrides):
     os.environ.update(environment)
     batching._FIRST_POLL_S = batching._TIME_TO_APPEAR_S = breaker._SHORTEST_PAUSE_S = 0.02
+    breaker._FEWEST_PROBES = 300  # these outages last a number of calls, so growing pauses would only draw them out
     run(compose("run", overrides, RunSettings), Listener(), "sparring run")
+
+
+def overcharge_usd(call):
+    """The least by which the worst case of its prompt is over the bill: a byte a token, at $2.50 a million."""
+    return (len(call.system) + sum(len(text) for _, text in call.messages) - call.usage.input) * 2.5e-6
 
 
 class Weather:
@@ -78,6 +84,10 @@ def test_the_cap_holds_and_nothing_is_bought_twice(rig, seed):
         wait_until(lambda: all(call.status is not None for call in rig.calls))
         cut_short.update(call for call in rig.calls[earlier:] if process.exitcode and not call.batched)
         assert rig.server.billed_usd - 1e-9 <= committed_usd(rig.out) <= cap + 1e-9
+        # Prompts are overcharged, which could hide a lost reply that was not charged at all.
+        lost = sum(call.cost_usd for call in rig.calls if not (call.answer or call.batched))
+        slack = sum(overcharge_usd(call) for call in rig.calls if call.cost_usd and not (call.answer or call.batched))
+        assert rig.stored("unanswered_usd + in_flight_usd FROM run") >= lost + slack - 1e-9
 
     weather.is_rough, rig.server.lost_receipts = False, []
     weather.process = process = processes.Process(target=session, args=(rig.server.env, rig.overrides(*LIMITS)))

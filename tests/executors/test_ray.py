@@ -150,7 +150,7 @@ def test_killing_a_worker_and_then_the_coordinator_loses_no_stored_reply_and_no_
     assert "A Ray worker was lost" in process.communicate()[0]
     wait_until(lambda: not workers(cluster))
     before = stored_replies(rig.out)
-    recover(rig.out)
+    recover(rig.out, rig.listener.tell)
     assert 20 < len(rig.transcripts()) < 60
     calls = len(rig.calls)
     result = rig.run(*on_ray, "ray.workers=3")

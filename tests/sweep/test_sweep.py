@@ -80,9 +80,9 @@ def test_the_cap_holds_over_resumes_is_shared_evenly_and_can_be_raised(rig, spar
 @pytest.mark.slow
 def test_what_a_cheap_job_leaves_goes_to_a_dear_one(rig, sparring):
     rig.seeds(20)
-    status, _ = sparring("-m", "proposer=claude,luna", "critic=luna", *SHORT, "budget.sweep_usd=0.07")
+    status, _ = sparring("-m", "proposer=claude,luna", "critic=luna", *SHORT, "budget.sweep_usd=0.08")
     assert status == 0
-    assert sum(call.cost_usd for call in rig.calls if call.dialect == "anthropic") > 0.07 / 2
+    assert sum(call.cost_usd for call in rig.calls if call.dialect == "anthropic") > 0.08 / 2
 
 
 @pytest.mark.slow

@@ -37,5 +37,5 @@ def _why_stopped(session: Session) -> str | None:
             "which is less than the next call could cost. Raise budget.usd."
         )
     if progress.last_error:
-        return f"Some debates could not be finished. The last error was: {progress.last_error}"
+        return f"Some debates could not be finished: {progress.last_error}"
     return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."

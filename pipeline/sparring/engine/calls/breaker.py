@@ -13,7 +13,7 @@ from sparring.models.interface import Cause, ModelError
 _FAILURES_THAT_OPEN = 4
 _PROBES_TO_BE_SURE = 3
 _SHARE_FOR_PROBES = 0.005  # of the cap, in one outage
-_FEWEST_PROBES, _MOST_PROBES = 16, 300
+_FEWEST_PROBES, _MOST_PROBES = 32, 300
 _SHORTEST_PAUSE_S = 0.25
 
 
