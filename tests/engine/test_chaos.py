@@ -12,7 +12,7 @@ import pytest
 
 from sparring.api.config import compose
 from sparring.api.run import run
-from sparring.engine.calls import batching, breaker
+from sparring.engine.calls import batching, retry
 from sparring.runs.folder import committed_usd
 from sparring.runs.settings import RunSettings
 from tests.support.rig import Listener, is_critic, is_probe, mend_on_third_try, seed_number, turn_number, wait_until
@@ -26,8 +26,8 @@ FAULTS_IN_A_BATCH = (Fault.gateway(502), Fault.empty_200(), Fault.overloaded(), 
 
 def session(environment, overrides):
     os.environ.update(environment)
-    batching._FIRST_POLL_S = batching._TIME_TO_APPEAR_S = breaker._SHORTEST_PAUSE_S = 0.02
-    breaker._FEWEST_PROBES = 300  # these outages last a number of calls, so growing pauses would only draw them out
+    batching._FIRST_POLL_S = batching._TIME_TO_APPEAR_S = retry._SHORTEST_PAUSE_S = 0.02
+    retry._FEWEST_PROBES = 300  # these outages last a number of calls, so growing pauses would only draw them out
     run(compose("run", overrides, RunSettings), Listener(), "sparring run")
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from sparring.runs.results import recover
+from sparring.runs.stored import recover
 from tests.support.rig import RIGHT, WRONG, answer, honest_critic, is_critic, mend_on_third_try, seed_number, wait_until
 from tests.support.standin import Fault
 

@@ -14,7 +14,7 @@ from sparring.api.check import first_task, written_out
 from sparring.api.run import batch_rounds, decode_transcript
 from sparring.checks import Grader
 from sparring.curate import build_dataset
-from sparring.engine.calls.exposure import AT_RISK
+from sparring.engine.calls.budget import AT_RISK
 from sparring.engine.debate.state import LiveDebate
 from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.session import Job, SeatConfig, Session

@@ -26,9 +26,9 @@ from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
 from sparring.runs.finding import as_stored, folder_of
 from sparring.runs.folder import opened
-from sparring.runs.results import write_results
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed, job_of
+from sparring.runs.stored import write_results
 from sparring.runs.sweep_record import read_record
 
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")

@@ -35,8 +35,12 @@ class ProgressReporter(Protocol):
 
 
 def drive(work: Work, session: Session, reporter: ProgressReporter) -> None:
-    with _signal_handlers_restored():
+    handlers = {number: signal.getsignal(number) for number in _stop_signals()}
+    try:
         uvloop.run(_supervise(work, session, reporter))
+    finally:  # uvloop leaves its own in place, and they do nothing once its loop is closed
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def connections_allowed(wanted: int, models: int) -> int:
@@ -85,17 +89,6 @@ async def _supervise(work: Work, session: Session, reporter: ProgressReporter) -
 def _stop_signals() -> tuple[signal.Signals, ...]:
     """Only the main thread may handle any."""
     return (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-
-
-@contextmanager
-def _signal_handlers_restored() -> Iterator[None]:
-    """uvloop leaves its own in place, and they do nothing once its loop is closed."""
-    handlers = {number: signal.getsignal(number) for number in _stop_signals()}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ class Progress:
     calls_usd: float = 0.0
     newly_finished: int = 0
     newly_finished_usd: float = 0.0
-    wanted_usd: float = 0.0  # the worst case of the dearest call that the budget turned down
+    wanted_usd: float = 0.0  # the worst case of the costliest call that the budget turned down
     out_of_money: bool = False
     last_error: str | None = None  # of a debate that was left unfinished
     errors: Counter[str] = field(default_factory=Counter)

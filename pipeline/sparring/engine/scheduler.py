@@ -39,7 +39,7 @@ class Scheduler:
         self._batchers: dict[Caller, Batcher] = {}
         self._running = self._parked = 0
         self._first_debate_over = False
-        self._dearest_usd = 0.0
+        self._costliest_usd = 0.0
         self.failed: set[str] = set()
         self.oversized: dict[str, float] = {}  # debates that were passed over, each with its call's worst case
         self._changed = asyncio.Event()
@@ -110,7 +110,7 @@ class Scheduler:
         if not started:
             return True
         # The first debate goes alone until each model has answered, so that a wrong key costs one call.
-        if self._running and not self._first_debate_over and any(c.needs_lone_call for c in self._callers.values()):
+        if self._running and not self._first_debate_over and not all(c.pace.proven for c in self._callers.values()):
             return False
         return not session.budget.is_tight and (started + 1) * self._debate_usd(started) <= session.budget.unspent_usd
 
@@ -119,7 +119,7 @@ class Scheduler:
         progress = self._progress
         to_the_limit = self._session.job.rules.max_turns * progress.calls_usd / max(1, progress.calls)
         known = progress.newly_finished >= max(_DEBATES_TO_KNOW_COSTS, 2 * started)
-        return min(to_the_limit, self._dearest_usd) if known else to_the_limit
+        return min(to_the_limit, self._costliest_usd) if known else to_the_limit
 
     def _held_back(self) -> int:
         """Debates that wait on a later seat's own limits, and so should not keep the opening seat idle."""
@@ -171,7 +171,7 @@ class Scheduler:
                 self._skip(transcript.seed_id, transcript.outcome, transcript.detail)
         self._session.journal.add_transcript(transcript, self._good_for(transcript))
         progress = self._progress
-        self._dearest_usd = max(self._dearest_usd, transcript.cost_usd)
+        self._costliest_usd = max(self._costliest_usd, transcript.cost_usd)
         progress.finished += 1
         progress.verified += bool(transcript.verified)
         progress.newly_finished += 1

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from sparring.checks import Grader
 from sparring.engine.callbacks import StreamCallbacks
-from sparring.engine.calls.budget import Budget
-from sparring.engine.calls.exposure import Exposure
+from sparring.engine.calls.budget import Budget, Exposure
 from sparring.engine.calls.pacing import Gate
 from sparring.engine.progress import Progress
 from sparring.engine.stop import StopSignal

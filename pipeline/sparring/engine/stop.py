@@ -11,6 +11,8 @@ class Stopped(Exception):
 
 
 class StopSignal:
+    """Holds why a session is stopping, and wakes whatever waits."""
+
     def __init__(self) -> None:
         self.reason: str | None = None
         self._waits: set[asyncio.Future[Any]] = set()

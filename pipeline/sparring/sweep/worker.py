@@ -19,7 +19,7 @@ from sparring.api.config import typed
 from sparring.api.library import LogReporter
 from sparring.api.plan import Plan, plan
 from sparring.api.run import RunResult, public_command, run
-from sparring.engine.calls.shared_rates import rates_shared_through
+from sparring.engine.calls.pacing import rates_shared_through
 from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.progress import Progress
 from sparring.executors.local import SHARE_SPENT

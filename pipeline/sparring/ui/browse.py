@@ -11,8 +11,7 @@ from sparring.records.digest import digest
 from sparring.records.wording import spaced, usd
 from sparring.report.notes import Note
 from sparring.report.page.markup import tag
-from sparring.ui.backend.index import Facet
-from sparring.ui.backend.reader import Overview, Reader, Search
+from sparring.ui.backend.reader import Facet, Overview, Reader, Search
 from sparring.ui.backend.viewer import Viewer
 from sparring.ui.chat import badges_of, chat_of
 from sparring.ui.dataset_rows import rows_of

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sparring.engine.calls import breaker, pacing, retry
+from sparring.engine.calls import pacing, retry
 from sparring.engine.stop import StopSignal
 from sparring.records import Outcome
 from tests.support.rig import is_probe, right_at_once, seed_number, wait_until
@@ -24,7 +24,7 @@ def clock(monkeypatch):
     """The engine's waits pass 3,000 times as fast."""
     speed, sleep, wake_in = 3000, StopSignal.sleep, pacing.Gate._wake_in
     fast = SimpleNamespace(monotonic=lambda: time.monotonic() * speed)
-    for module in (breaker, pacing, retry):
+    for module in (pacing, retry):
         monkeypatch.setattr(module, "time", fast)
     monkeypatch.setattr(StopSignal, "sleep", lambda stop_signal, seconds: sleep(stop_signal, seconds / speed))
     monkeypatch.setattr(pacing.Gate, "_wake_in", lambda gate, seconds: wake_in(gate, seconds / speed))

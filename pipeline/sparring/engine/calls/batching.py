@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from sparring.engine.calls.caller import Caller, cost_of
-from sparring.engine.calls.retry import persistently
+from sparring.engine.calls.retry import with_retries
 from sparring.engine.session import Session
 from sparring.engine.stop import Stopped
 from sparring.engine.store.batch_ledger import BatchLedger
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 _MOST_CALLS, _MOST_BYTES = 5_000, 20 << 20
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 60
 _TIME_TO_APPEAR_S = 10
-_FRUITLESS_ROUNDS = _DIRECT_ANSWERS_THAT_STOP_A_RUN = 3
+_MOST_FAILED_ROUNDS = _DIRECT_ANSWERS_THAT_STOP_A_RUN = 3
 
 
 class Parked(Exception):
@@ -45,7 +45,7 @@ class Batcher:
         self._ledger = BatchLedger(session.journal, caller.role)
         self._api = BatchApi(cast("HostedModel", caller.model))
         self._most_calls = _MOST_CALLS
-        self._fruitless_rounds = self._answered_directly = 0
+        self._failed_rounds = self._answered_directly = 0
         self._problem = ""
         self._looked_for: set[str] = set()  # labels of batches whose receipts were lost
         self._unsent_since: float | None = None  # while submissions fail, and leave no batch
@@ -83,13 +83,13 @@ class Batcher:
         self._session.stop_signal.check()
         most_calls = self._most_calls
         if not self._ledger.batches() or await self._collect() or self._most_calls < most_calls:
-            self._fruitless_rounds = 0
+            self._failed_rounds = 0
             return
         if self._unsent_since is not None and time.monotonic() - self._unsent_since < self._caller.pace.patience_s:
             return
-        self._fruitless_rounds += 1
-        if self._fruitless_rounds >= _FRUITLESS_ROUNDS:
-            self._caller.stop_with(f"{_FRUITLESS_ROUNDS} rounds of batches gave no reply ({self._problem}).")
+        self._failed_rounds += 1
+        if self._failed_rounds >= _MOST_FAILED_ROUNDS:
+            self._caller.stop_with(f"{_MOST_FAILED_ROUNDS} rounds of batches gave no reply ({self._problem}).")
 
     async def _submit(self, label: str) -> None:
         requests = [request for _, _, request in self._ledger.calls(label)]
@@ -104,7 +104,7 @@ class Batcher:
                 raise
 
         try:
-            provider_id = await self._ask(submit_once)
+            provider_id = await self._call_api(submit_once)
         except Stopped:
             self._ledger.forget(label)
             raise
@@ -137,7 +137,7 @@ class Batcher:
                     raise
                 return error
 
-        result = await self._ask(result_or_loss)
+        result = await self._call_api(result_or_loss)
         if not isinstance(result, ModelError):
             return 0 if result is None else self._store(label, result)
         if self._caller.spec.settings.batch:
@@ -155,18 +155,18 @@ class Batcher:
             self._looked_for.add(label)
             await self._session.stop_signal.sleep(_TIME_TO_APPEAR_S)
         calls, sealed_at = len(self._ledger.calls(label)), self._ledger.sealed_at(label)
-        sighting = await self._ask(lambda: self._api.find(label, calls, sealed_at))
-        if sighting.id is not None:
-            self._ledger.note_id(label, sighting.id)
-        elif sighting.undecided:
+        found = await self._call_api(lambda: self._api.find(label, calls, sealed_at))
+        if found.id is not None:
+            self._ledger.note_id(label, found.id)
+        elif found.undecided:
             pass
-        elif sighting.may_exist:
+        elif found.may_exist:
             log.info("A batch of %d calls could not be found, and is charged at its worst case", calls)
             self._ledger.write_off(label)
         else:
             self._unsent_since = self._unsent_since or time.monotonic()
             self._ledger.forget(label)
-        return sighting.id
+        return found.id
 
     def _store(self, label: str, result: "BatchResult") -> int:
         calls = self._ledger.calls(label)
@@ -181,22 +181,18 @@ class Batcher:
                 self._journal.unanswered_usd += worst if index in result.unreadable else 0
         self._ledger.forget(label)
         self._problem, self._unsent_since = result.problem, None
-        log.info(
-            "A batch is back from %s with %d of %d replies",
-            self._caller.spec.settings.id,
-            len(result.replies),
-            len(calls),
-        )
+        model = self._caller.spec.settings.id
+        log.info("A batch is back from %s with %d of %d replies", model, len(result.replies), len(calls))
         if result.too_large:
             self._most_calls = max(1, min(self._most_calls, len(calls) // 2))
         return len(result.replies) + len(result.rejected)
 
-    async def _ask(self, question: Callable[[], Awaitable[Result]]) -> Result:
+    async def _call_api(self, call: Callable[[], Awaitable[Result]]) -> Result:
         caller = self._caller
 
         async def attempt() -> Result:
             try:
-                answer = await question()
+                answer = await call()
             except ModelError as error:
                 self._session.progress.errors[error.cause] += 1
                 if error.cause in TRANSIENT:
@@ -208,7 +204,7 @@ class Batcher:
             return answer
 
         try:
-            return await persistently(attempt, caller.pace, self._session.stop_signal)
+            return await with_retries(attempt, caller.pace, self._session.stop_signal)
         except ModelError as error:
             caller.stop_for(error)
             raise Stopped from error

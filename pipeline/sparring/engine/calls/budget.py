@@ -1,4 +1,4 @@
-"""The hard cap. A call goes out only when its worst case fits beside everything spent and in flight."""
+"""Bounds what a run spends, and what a kill or an outage can cost. A lost call is charged at its worst case."""
 
 import asyncio
 import heapq
@@ -7,6 +7,10 @@ import math
 
 from sparring.engine.stop import Stopped, StopSignal
 from sparring.engine.store.journal import Journal
+
+# Shares of the cap. The first leaves room under the second for a lone call, and the second under 15% for one more.
+AT_RISK, _LOST_AT_MOST = 0.12, 0.14
+_LOST_CALLS_ALLOWED_ANYWAY = 4  # under a cap so small that one call is a large part of it
 
 
 class Unaffordable(Stopped):
@@ -21,6 +25,8 @@ class Oversized(Unaffordable):
 
 
 class Budget:
+    """The hard cap: a call goes out only when its worst case fits beside everything spent and in flight."""
+
     def __init__(self, cap_usd: float | None, journal: Journal, stop_signal: StopSignal) -> None:
         self.cap_usd = math.inf if cap_usd is None else cap_usd
         self.is_a_share = False
@@ -86,3 +92,35 @@ class Budget:
                 self.wanted_usd = max(self.wanted_usd, usd)
                 granted.set_exception(Unaffordable())
             heapq.heappop(self._queue)
+
+
+class Exposure:
+    """The worst cases of the calls in flight, and of those that were lost and that no answer has yet made up for."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.lost_usd = 0.0
+        self.budget = budget
+        self._in_flight_usd = 0.0
+        self._calls = 0
+
+    @property
+    def limit_usd(self) -> float:
+        return AT_RISK * self.budget.cap_usd
+
+    def has_room(self, usd: float) -> bool:
+        """One call may always go, or a costly one never could."""
+        return not usd or not self._calls or self._in_flight_usd + self.lost_usd + usd <= self.limit_usd
+
+    def is_used_up(self, usd: float) -> bool:
+        return self.lost_usd + usd > self.limit_usd
+
+    def can_lose(self, usd: float) -> bool:
+        return self.lost_usd + usd <= max(_LOST_AT_MOST * self.budget.cap_usd, _LOST_CALLS_ALLOWED_ANYWAY * usd)
+
+    def add(self, usd: float) -> None:
+        self._calls += bool(usd)
+        self._in_flight_usd += usd
+
+    def remove(self, usd: float) -> None:
+        self._calls -= bool(usd)
+        self._in_flight_usd = self._in_flight_usd - usd if self._calls else 0.0

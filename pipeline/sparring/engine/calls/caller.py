@@ -7,11 +7,10 @@ from contextlib import suppress
 
 import msgspec
 
-from sparring.engine.calls.breaker import Breaker
 from sparring.engine.calls.budget import Oversized, Unaffordable
 from sparring.engine.calls.lengths import REPLIES_KEPT, ReplyLengths
 from sparring.engine.calls.pacing import Pace, Recalled
-from sparring.engine.calls.retry import Outage, persistently
+from sparring.engine.calls.retry import Breaker, Outage, with_retries
 from sparring.engine.session import SeatConfig, Session
 from sparring.engine.stop import Stopped
 from sparring.engine.store.journal import PROBE_KEY, CallKey, CallRecord
@@ -32,6 +31,8 @@ class _FitRefused(Exception):
 
 
 class Caller:
+    """Makes one model's direct calls, for every seat that it fills."""
+
     def __init__(self, role: str, seat_config: SeatConfig, model: Model, session: Session) -> None:
         self.role = role
         self.seat_config = seat_config
@@ -48,10 +49,6 @@ class Caller:
         is_capped = session.budget.cap_usd < math.inf and not seat_config.pricing.is_free
         self._may_fit = is_capped and not self.spec.thinks_by_max_tokens and not session.callbacks
 
-    @property
-    def needs_lone_call(self) -> bool:
-        return not self.pace.proven
-
     async def buy(self, key: CallKey, request: Request, position: int, *, in_full: bool = False) -> CallRecord:
         """Raises ModelError for trouble with this call alone, and Stopped for trouble with the run.
 
@@ -59,7 +56,7 @@ class Caller:
         """
         session = self._session
         try:
-            record = await persistently(
+            record = await with_retries(
                 lambda: self._attempt(key, request, position, in_full), self.pace, session.stop_signal
             )
         except Outage as error:

@@ -14,6 +14,8 @@ _CHARACTERS_A_TOKEN = 2  # fewer than is usual, for a server that gives no count
 
 
 class ReplyLengths:
+    """The output tokens of a model's recent replies."""
+
     def __init__(self, earlier: Iterable[Reply]) -> None:
         self.enough: int | None = None  # None until there are replies to judge by
         self.longest = 0

@@ -1,17 +1,24 @@
 """When each call may go out: one queue over all models, in which a model that must wait holds nobody up."""
 
 import asyncio
+import fcntl
 import itertools
 import logging
+import os
+import struct
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import NamedTuple
 
-from sparring.engine.calls.exposure import Exposure
-from sparring.engine.calls.shared_rates import SharedRate
+from sparring.engine.calls.budget import Exposure
 from sparring.engine.stop import StopSignal
 from sparring.models.interface import Cause, ModelError
 from sparring.models.settings import ModelSettings
+from sparring.records.digest import digest
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +30,41 @@ _FAILURES_IN_AN_OUTAGE = 5
 _PAUSE_STEP_S, _LONGEST_PAUSE_S = 0.02, 2.0
 _PATIENCE_S, _SHORT_PATIENCE_S = 7200, 120
 _WAIT_WORTH_TELLING_S = 2
+_TIMES = struct.Struct("dd")  # when the next call, and the next token, are due
+_rates_folder: ContextVar[Path | None] = ContextVar("shared_rates", default=None)
+
+
+@contextmanager
+def rates_shared_through(folder: Path) -> Iterator[None]:
+    """For whatever command runs inside it."""
+    token = _rates_folder.set(folder)
+    try:
+        yield
+    finally:
+        _rates_folder.reset(token)
+
+
+class SharedRate:
+    """An account's `rpm` and `tpm`, at which the jobs of a sweep take turns through a file."""
+
+    def __init__(self, folder: Path, settings: ModelSettings) -> None:
+        self._path = folder / f"rate-{digest((settings.id, settings.base_url, settings.key_env))[:16]}"
+
+    def claim(self, call_s: float, tokens_s: float, owed_s: float) -> float:
+        """Take the next turn and return 0, or return the seconds until it is due. `owed_s` corrects earlier turns."""
+        try:
+            file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        except FileNotFoundError:  # the sweep has ended, and this job is about to
+            return 0
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            next_call, next_token = _TIMES.unpack(os.pread(file, _TIMES.size, 0) or bytes(_TIMES.size))
+            now, next_token = time.time(), next_token + owed_s
+            wait_s: float = max(0, next_call - now, next_token - now)
+            os.pwrite(file, _TIMES.pack(*((next_call, next_token) if wait_s else (now + call_s, now + tokens_s))), 0)
+            return wait_s
+        finally:
+            os.close(file)
 
 
 class Recalled(Exception):
@@ -51,8 +93,8 @@ class Pace:
         self._settings, self._waits = settings, waits
         self._seconds_a_call = 60 / settings.rpm if settings.rpm else 0.0
         self._seconds_a_token = 60 / settings.tpm if settings.tpm else 0.0
-        account = (settings.id, settings.base_url, settings.key_env)
-        self._shared = SharedRate.of(account) if settings.rpm or settings.tpm else None
+        folder = _rates_folder.get()
+        self._shared = SharedRate(folder, settings) if folder and (settings.rpm or settings.tpm) else None
         self._widest = concurrency
         self._window = self._window_before_failures = float(concurrency)
         self._window_to_regain = 0.0
@@ -129,6 +171,8 @@ class Pace:
 
 
 class Gate:
+    """Admits calls in their order of arrival, within the slots, each model's pace and the exposure limit."""
+
     def __init__(self, concurrency: int, exposure: Exposure, stop_signal: StopSignal) -> None:
         self._free = concurrency
         self._exposure = exposure

@@ -234,10 +234,9 @@ class Journal:
             for done in waiting:
                 if not done.done():
                     done.set_exception(Stopped())
-        else:
-            for done in waiting:
-                if not done.done():
-                    done.set_result(None)
+        for done in waiting:
+            if not done.done():
+                done.set_result(None)
 
 
 @contextmanager

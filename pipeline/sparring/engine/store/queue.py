@@ -120,9 +120,6 @@ class PendingResults:
     def clear(self) -> None:
         self._db.execute("DROP TABLE unwritten")
 
-    def any_finished(self) -> bool:
-        return bool(self._one(f"SELECT EXISTS (SELECT 1 {self._FINISHED})"))
-
     def progress(self) -> Progress:
         debates, finished = (self._one(f"SELECT count(*) {rows}") for rows in ("FROM unwritten", self._FINISHED))
         return Progress(debates=debates, finished=finished)

@@ -7,24 +7,27 @@ import asyncio
 import itertools
 import logging
 import math
+import os
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import ray
 from ray.exceptions import RayError
 
 from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
-from sparring.engine.session import Session
-from sparring.engine.stop import Stopped
+from sparring.engine.session import Job, Session
+from sparring.engine.stop import Stopped, StopSignal
 from sparring.engine.store.journal import DebateRow
 from sparring.engine.store.queue import WorkItem, WorkQueue
 from sparring.engine.store.shards import merge_shards, split
-from sparring.executors.ray.pool import Actor, WorkerPool, last_line
-from sparring.executors.ray.worker import Lease, LeaseResult, WorkerConfig, fingerprint_of
+from sparring.executors.ray.worker import Lease, LeaseResult, Worker, WorkerConfig, fingerprint_of
 from sparring.records import SparringError
 from sparring.runs.settings import RunSettings
 
@@ -35,6 +38,10 @@ _MOST_FAILED_ROUNDS = 3
 _CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
 _SUMMED = ("finished", "verified", "calls", "calls_usd", "newly_finished", "newly_finished_usd")
 _SUMMED_FAILURES = ("errors", "skipped", "first_skipped")
+Actor = Any
+
+_WAIT_FOR_ANY_S, _WAIT_FOR_ALL_S, _LOOK_AGAIN_S = 300, 20, 0.1
+_FAILED_STARTS_A_WORKER = 2
 
 
 class Coordinator:
@@ -138,7 +145,7 @@ class Coordinator:
             returned: LeaseResult = playing.result()
         except RayError as error:
             self._pool.stop(actor)
-            cause = self._progress.last_error = last_line(error)
+            cause = self._progress.last_error = _last_line(error)
             self._reporter.tell(f"A Ray worker was lost ({cause}). Its seeds go to the next round.")
             return None
         finally:
@@ -170,3 +177,72 @@ class Coordinator:
         merge_shards(self._session.journal)
         self._reports.clear()
         self._queue.count_into(self._progress)
+
+
+class WorkerPool:
+    """Ray actors, each with a share of a CPU or a GPU, which are started once and replaced when they die."""
+
+    def __init__(self, job: Job, workers: int | None, stop_signal: StopSignal) -> None:
+        resources = ray.cluster_resources()
+        needs_gpu = resources.get("GPU") and any(seat_config.spec.is_local for seat_config in job.seats.values())
+        places = max(1, int(resources.get("GPU" if needs_gpu else "CPU", 1)))
+        self.size = workers or places
+        claim = {"num_gpus" if needs_gpu else "num_cpus": math.floor(100 / math.ceil(self.size / places)) / 100}
+        self._actor_class = ray.remote(Worker).options(max_concurrency=2, scheduling_strategy="SPREAD", **claim)
+        self._variables = _variables_of(job)
+        self._stop_signal = stop_signal
+        self._failed_starts = 0
+        self._started: dict[Actor, asyncio.Future[None]] = {}
+
+    async def wait_ready(self, wanted: int) -> list[Actor]:
+        """As many as are ready in good time. Those that wait for room on the cluster may join a later round."""
+        waiting_since, patience_s = time.monotonic(), _WAIT_FOR_ALL_S if len(self._started) < wanted else 0
+        first_ready_at = math.inf
+        while True:
+            while len(self._started) < wanted:
+                self._start_worker()
+            ready, now = self._ready(), time.monotonic()
+            first_ready_at = min(first_ready_at, now) if ready else math.inf
+            if len(ready) >= wanted or now >= first_ready_at + patience_s:
+                self._failed_starts = 0
+                return ready[:wanted]
+            if not ready and now > waiting_since + _WAIT_FOR_ANY_S:
+                raise SparringError(f"Ray found no room for a worker in {_WAIT_FOR_ANY_S} s. See `ray status`.")
+            await self._stop_signal.sleep(_LOOK_AGAIN_S)
+
+    def stop(self, actor: Actor) -> None:
+        self._started.pop(actor).cancel()
+        ray.kill(actor)
+
+    def stop_all(self) -> None:
+        for actor in list(self._started):
+            self.stop(actor)
+
+    def _start_worker(self) -> None:
+        actor: Actor = self._actor_class.remote()
+        # Not an argument of the constructor, which Ray would store.
+        self._started[actor] = asyncio.ensure_future(actor.take_environment.remote(self._variables))
+
+    def _ready(self) -> list[Actor]:
+        for actor, started in list(self._started.items()):
+            if started.done() and (error := started.exception()):  # perhaps only because its node went away
+                self.stop(actor)
+                self._failed_starts += 1
+                if self._failed_starts > _FAILED_STARTS_A_WORKER * self.size:
+                    raise SparringError(
+                        f"Ray's workers cannot start ({_last_line(error)}). Install sparring on every node."
+                    )
+        return [actor for actor, started in self._started.items() if started.done()]
+
+
+def _last_line(error: BaseException) -> str:
+    return str(error).strip().rpartition("\n")[2]
+
+
+def _variables_of(job: Job) -> dict[str, str | None]:
+    names = [
+        name
+        for spec in (seat_config.spec for seat_config in job.seats.values())
+        for name in (*spec.provider.key_envs, spec.settings.key_env, spec.provider.base_url_env)
+    ]
+    return {name: os.environ.get(name) for name in names if name}
