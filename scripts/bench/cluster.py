@@ -15,9 +15,10 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
+from sparring import executors
 from sparring.api import run as runs
 from sparring.api.config import compose
-from sparring.executors.ray import coordinator, executor
+from sparring.executors.ray import coordinator
 from sparring.runs.settings import RunSettings
 from tests.support.rig import Listener, Rig, mend_on_third_try
 from tests.support.standin import StandIn
@@ -42,14 +43,14 @@ def coordinate(overrides):
         return patch.object(module, name, wrapper)
 
     settings, started = compose("run", overrides, RunSettings), time.process_time()
-    with timed(executor, "run_logged"), timed(coordinator, "split"), timed(coordinator, "merge_shards"):
+    with timed(executors, "_run_logged"), timed(coordinator, "split"), timed(coordinator, "merge_shards"):
         result = runs.run(settings, Listener(), "sparring run")
     if result.stopped:
         sys.exit(result.stopped)
     parts = {
-        "while the workers debate": seconds["run_logged"] - seconds["split"] - seconds["merge_shards"],
+        "while the workers debate": seconds["_run_logged"] - seconds["split"] - seconds["merge_shards"],
         "splitting and merging shards": seconds["split"] + seconds["merge_shards"],
-        "seeds, dataset and report": time.process_time() - started - seconds["run_logged"],
+        "seeds, dataset and report": time.process_time() - started - seconds["_run_logged"],
     }
     print(json.dumps([result.progress.calls, parts]))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.check import first_task, written_out
-from sparring.api.run import batch_rounds, decode_transcript
+from sparring.api.run import batch_rounds
 from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.calls.budget import AT_RISK
@@ -20,7 +20,7 @@ from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.session import Job, SeatConfig, Session
 from sparring.engine.store.journal import CallRecord
 from sparring.engine.store.queue import WorkItem, WorkQueue
-from sparring.executors.local import LocalExecutor
+from sparring.executors import LocalExecutor
 from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
 from sparring.report.counts import statistics_of
@@ -68,7 +68,7 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
         reporter.tell(f"Piloting {queue.size:,} of {available:,} debates. `run` will reuse them.\nFolder: {folder}")
         if stopped := LocalExecutor().play(session, queue, reporter):
             raise KeyboardInterrupt if stopped == INTERRUPTED else SparringError(stopped)
-        pilot = list(map(decode_transcript, queue.transcripts()))
+        pilot = list(queue.transcripts())
         with tempfile.TemporaryDirectory() as scratch:
             dataset = build_dataset(pilot, Path(scratch, "dataset"), settings.dataset, session.grader, command)
         seconds = queue.seconds_by_model()

@@ -9,13 +9,12 @@ import msgspec
 from msgspec.structs import replace
 
 from sparring.api.config import compose
-from sparring.api.run import decode_transcript
 from sparring.curate.exclusions import excluded_in
 from sparring.curate.settings import SplitSettings
 from sparring.curate.splits import Splitter
 from sparring.engine.process import ProgressReporter
 from sparring.engine.progress import Progress
-from sparring.executors.local import LocalExecutor
+from sparring.executors import LocalExecutor
 from sparring.learn.playbook import PlaybookSettings, listed_lessons, mistakes_of
 from sparring.protocols import Prompt, SeatPrompts
 from sparring.protocols.prompts import fill
@@ -102,7 +101,7 @@ def _teach(request: str, runs: Path, settings: PlaybookSettings, reporter: Progr
     with opened(folder, teaching, job, "sparring playbook", _Quiet()) as (session, queue):
         if stopped := LocalExecutor().play(session, queue, reporter):
             raise SparringError(stopped)
-        transcript = decode_transcript(next(queue.transcripts()))
+        transcript = next(queue.transcripts())
     if not transcript.turns:
         raise SparringError(f"{transcript.detail}. Lower `mistakes`, or try another `teacher`.")
     return transcript.turns[0]

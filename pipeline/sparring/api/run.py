@@ -4,11 +4,9 @@ import math
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import msgspec
 
 from sparring.api.report import write_report
 from sparring.curate import DatasetSummary, build_dataset
@@ -20,7 +18,6 @@ from sparring.engine.session import Job, Session
 from sparring.engine.store.files import DATASET_FOLDER
 from sparring.engine.store.queue import PendingResults, WorkQueue
 from sparring.executors import executor_of
-from sparring.records import Transcript
 from sparring.records.parquet import checker_versions
 from sparring.records.wording import usd
 from sparring.report.statistics import Statistics
@@ -32,7 +29,6 @@ from sparring.runs.stored import write_results
 from sparring.runs.sweep_record import read_record
 
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
-decode_transcript: Callable[[bytes], Transcript] = msgspec.json.Decoder(Transcript).decode
 
 
 @dataclass(frozen=True)
@@ -72,10 +68,9 @@ def run(
             any_finished = write_results(folder, session.journal, session.progress, reporter.tell)
         statistics, dataset = Statistics(), None
         if any_finished:
-            transcripts = map(decode_transcript, queue.transcripts())
             regrade = needs_regrading(checker_versions(folder), session.grader)
             dataset = build_dataset(
-                transcripts, folder / DATASET_FOLDER, settings.dataset, session.grader, command, regrade=regrade
+                queue.transcripts(), folder / DATASET_FOLDER, settings.dataset, session.grader, command, regrade=regrade
             )
             statistics = write_report([folder], folder).statistics
         return RunResult(folder, job, session.progress, statistics, dataset, session.journal.unanswered_usd, stopped)

@@ -29,11 +29,6 @@ class Progress:
     first_skipped: list[tuple[str, str]] = field(default_factory=list)  # each with its seed's id and the cause
     _started_at: float | None = None
 
-    def skip(self, seed_id: str, cause: str) -> None:
-        self.skipped += 1
-        if len(self.first_skipped) < SKIPS_NAMED:
-            self.first_skipped.append((seed_id, cause))
-
     def start_clock(self) -> None:
         """Once the models are loaded, so that rates and time left reflect the work alone."""
         self._started_at = time.monotonic()

@@ -9,6 +9,7 @@ from sparring.engine.calls.batching import Batcher, Parked, all_of
 from sparring.engine.calls.budget import Oversized, Unaffordable
 from sparring.engine.calls.caller import Caller, open_callers
 from sparring.engine.debate.state import LiveDebate
+from sparring.engine.progress import SKIPS_NAMED
 from sparring.engine.session import Session
 from sparring.engine.stop import Stopped
 from sparring.engine.store.queue import WorkItem, WorkQueue
@@ -161,7 +162,9 @@ class Scheduler:
     def _skip(self, seed_id: str, cause: str, detail: str | None = None) -> None:
         """A provider's own words may quote the prompt, so they stay out of the log."""
         log.info("Seed %.200r was skipped: %s", seed_id, cause)
-        self._progress.skip(seed_id, detail or cause)
+        self._progress.skipped += 1
+        if len(self._progress.first_skipped) < SKIPS_NAMED:
+            self._progress.first_skipped.append((seed_id, detail or cause))
 
     def _finish(self, transcript: Transcript) -> None:
         if transcript.outcome in _FAILURES:

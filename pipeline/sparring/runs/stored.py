@@ -22,7 +22,7 @@ from sparring.runs.folder import journal_of
 def write_results(folder: Path, journal: Journal, progress: Progress, tell: Callable[[str], None]) -> bool:
     """Of the pending debates. False if none is finished."""
     pending = PendingResults(journal)
-    if not pending.progress().finished:
+    if not any(pending.transcripts()):
         return False
     write_transcripts(folder, pending.transcripts(), tell)
     left = progress.debates - progress.finished if progress.target is None else 0

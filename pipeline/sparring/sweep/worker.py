@@ -22,7 +22,7 @@ from sparring.api.run import RunResult, public_command, run
 from sparring.engine.calls.pacing import rates_shared_through
 from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.progress import Progress
-from sparring.executors.local import SHARE_SPENT
+from sparring.executors import SHARE_SPENT
 from sparring.records import SparringError
 from sparring.records.files import replacing
 from sparring.records.secrets import redacted_error

@@ -41,7 +41,6 @@ class Batcher:
 
         self._caller = caller
         self._session = session
-        self._journal = session.journal
         self._ledger = BatchLedger(session.journal, caller.role)
         self._api = BatchApi(cast("HostedModel", caller.model))
         self._most_calls = _MOST_CALLS
@@ -64,7 +63,7 @@ class Batcher:
         await self._caller.reserve(request, worst, position)
         self._ledger.queue(key, worst, request)
         self._session.budget.release(worst)
-        await self._journal.synced()
+        await self._session.journal.synced()
 
     def note_direct_reply(self, key: CallKey) -> None:
         """If direct calls answer what batches reject, the run would go on at twice the price."""
@@ -118,7 +117,7 @@ class Batcher:
         while True:
             for label, provider_id in self._ledger.batches():
                 settled += await self._poll(label, provider_id)
-            self._session.progress.in_batches = self._journal.batched_calls
+            self._session.progress.in_batches = self._session.journal.batched_calls
             if not self._ledger.batches():
                 return settled
             await self._session.stop_signal.sleep(delay)
@@ -178,7 +177,7 @@ class Batcher:
                 self._rejected.add(key)
             else:
                 self._session.progress.errors["left_out_of_batch"] += 1
-                self._journal.unanswered_usd += worst if index in result.unreadable else 0
+                self._session.journal.unanswered_usd += worst if index in result.unreadable else 0
         self._ledger.forget(label)
         self._problem, self._unsent_since = result.problem, None
         model = self._caller.spec.settings.id

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from sparring.engine.calls.budget import Oversized, Unaffordable
-from sparring.engine.calls.lengths import REPLIES_KEPT, ReplyLengths
+from sparring.engine.calls.budget import REPLIES_KEPT, Oversized, ReplyLengths, Unaffordable
 from sparring.engine.calls.pacing import Pace, Recalled
 from sparring.engine.calls.retry import Breaker, Outage, with_retries
 from sparring.engine.session import SeatConfig, Session

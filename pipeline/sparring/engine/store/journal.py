@@ -276,14 +276,13 @@ def require_sound(run: Path) -> None:
 
 def owed_usd(run: Path) -> float:
     """All that a journal has been charged or may yet be, read without taking it over."""
-    if not has_journal(run):
-        return 0.0
-    with closing(sqlite3.connect(run / JOURNAL_FILE)) as db:
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
-            return 0.0
-        query = """SELECT (SELECT total(cost_usd) FROM replies) + (unanswered_usd + in_flight_usd)
-                          + (SELECT total(worst_usd) FROM batch_calls) FROM run"""
-        return float(db.execute(query).fetchone()[0])
+    if has_journal(run):
+        with closing(sqlite3.connect(run / JOURNAL_FILE)) as db:
+            if db.execute("PRAGMA user_version").fetchone()[0]:
+                query = """SELECT (SELECT total(cost_usd) FROM replies) + (unanswered_usd + in_flight_usd)
+                                  + (SELECT total(worst_usd) FROM batch_calls) FROM run"""
+                return float(db.execute(query).fetchone()[0])
+    return 0.0
 
 
 def paid_identity(run: Path) -> dict[str, Any] | None:

@@ -60,8 +60,7 @@ class Proposals:
 
     def _stored(self, seed_json: str, sample: int) -> tuple[bytes] | None:
         query = "SELECT turn FROM proposals WHERE debate = ?"
-        stored: tuple[bytes] | None = self._db.execute(query, (_key(seed_json, sample),)).fetchone()
-        return stored
+        return next(self._db.execute(query, (_key(seed_json, sample),)), None)
 
 
 def _key(seed_json: str, sample: int) -> str:

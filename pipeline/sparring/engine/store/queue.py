@@ -13,7 +13,7 @@ import msgspec
 from sparring.engine.progress import Progress
 from sparring.engine.store.journal import Journal
 from sparring.engine.store.seed_keys import SeedKeys
-from sparring.records import Seed
+from sparring.records import Seed, Transcript
 
 QUEUE_COLUMNS = "position INTEGER PRIMARY KEY, debate TEXT UNIQUE, sample INTEGER, seed TEXT"
 _PAGE, _PAGE_BYTES = 256, 16 << 20  # a seed may hold images or a long document
@@ -85,9 +85,9 @@ class WorkQueue:
                 yield from page
                 position = page[-1].position
 
-    def transcripts(self) -> Iterator[bytes]:
+    def transcripts(self) -> Iterator[Transcript]:
         query = "SELECT transcript FROM agenda CROSS JOIN debates USING (debate) ORDER BY position"
-        return (row[0] for row in self._db.execute(query))
+        return (msgspec.json.decode(row[0], type=Transcript) for row in self._db.execute(query))
 
     def seconds_by_model(self) -> dict[str, float]:
         """How long each model took over these debates' calls, added up."""
