@@ -48,10 +48,9 @@ def connections_allowed(wanted: int, models: int) -> int:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     needed = wanted * models + _SPARE_FILES
     if soft != resource.RLIM_INFINITY and soft < needed:
+        raised = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
         with suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (needed if hard == resource.RLIM_INFINITY else min(needed, hard), hard)
-            )
+            resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
         return max(1, min(wanted, (resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_FILES) // models))
     return wanted
 
@@ -63,11 +62,9 @@ async def _supervise(work: Work, session: Session, reporter: ProgressReporter) -
     task = asyncio.create_task(work())
 
     def on_signal() -> None:
-        if session.stop_signal.reason is not None:
-            task.cancel()
-            return
+        was_stopping = session.stop_signal.reason is not None
         session.stop_signal.stop(INTERRUPTED)
-        if session.callbacks:  # whoever watches a reply being written means this very call
+        if was_stopping or session.callbacks:  # whoever watches a reply being written means this very call
             task.cancel()
             return
         reporter.tell(f"Stopping. Calls in flight get {GRACE_S} s to land; interrupt again to give them up.")

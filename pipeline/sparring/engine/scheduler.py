@@ -47,7 +47,9 @@ class Scheduler:
         queue.count_into(self._progress)
         if not self._progress.is_done or session.journal.open_batches:
             session.journal.set_room_aside(session.job.concurrency)
-            self._open_models()  # before the event loop, under which Ctrl-C could not end a download
+            self._callers = open_callers(session)  # before the event loop, under which Ctrl-C could not end a download
+            batching = (each for each in dict.fromkeys(self._callers.values()) if each.spec.provider.has_batches)
+            self._batchers = {caller: Batcher(caller, session) for caller in batching}
 
     async def run(self) -> None:
         try:
@@ -58,11 +60,6 @@ class Scheduler:
                 self._session.journal.commit()
             for caller in set(self._callers.values()):
                 await caller.model.close()
-
-    def _open_models(self) -> None:
-        self._callers = open_callers(self._session)
-        batching = (caller for caller in dict.fromkeys(self._callers.values()) if caller.spec.provider.has_batches)
-        self._batchers = {caller: Batcher(caller, self._session) for caller in batching}
 
     async def _rounds(self) -> None:
         """Without batches there is one round."""

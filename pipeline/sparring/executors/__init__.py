@@ -42,7 +42,10 @@ class RayExecutor:
         self._settings = settings
 
     def play(self, session: Session, queue: WorkQueue, reporter: ProgressReporter) -> str | None:
-        if session.callbacks or not _has_work(session, queue):
+        if session.journal.batched_calls and not session.callbacks:
+            raise SparringError("This run has calls waiting in a provider's batches. Collect them with executor=local.")
+        queue.count_into(session.progress)
+        if session.callbacks or session.progress.is_done:
             return LocalExecutor().play(session, queue, reporter)
         from sparring.executors.ray.connection import connected
         from sparring.executors.ray.coordinator import Coordinator
@@ -79,10 +82,3 @@ def _why_stopped(session: Session) -> str | None:
     if progress.last_error:
         return f"Some debates could not be finished: {progress.last_error}"
     return f"The seeds ran out with {progress.verified:,} debates verified. Raise task.count or samples."
-
-
-def _has_work(session: Session, queue: WorkQueue) -> bool:
-    if session.journal.batched_calls:
-        raise SparringError("This run has calls waiting in a provider's batches. Collect them with executor=local.")
-    queue.count_into(session.progress)
-    return not session.progress.is_done

@@ -30,13 +30,9 @@ def rebuying_notice(folder: Path, identity: dict[str, Any], task: Task, queue: W
     for run, changes in _sibling_runs(folder, identity):
         with suppress(SparringError):
             sample, stored = sample_of(run), stored_settings(run).task
-            same_origin = not isinstance(task, Generated) and (stored.label(), stored.source()) == (
-                task.label(),
-                task.source(),
-            )
             if queue.keys.count_among(sample) >= max(1, _MUCH * min(len(sample), queue.size)):
                 reason = "; ".join(changes[:3]) or f"this command names another folder. Give out={run} to go on there"
-            elif same_origin:
+            elif not isinstance(task, Generated) and (stored.label(), stored.source()) == (task.label(), task.source()):
                 reason = "; ".join(changes[:3]) or "the seeds read differently now"
             else:
                 continue

@@ -27,9 +27,8 @@ def write_results(folder: Path, journal: Journal, progress: Progress, tell: Call
     write_transcripts(folder, pending.transcripts(), tell)
     left = progress.debates - progress.finished if progress.target is None else 0
     errors = {str(cause): count for cause, count in progress.errors.most_common() if count}
-    standing = Standing(
-        progress.is_done, left, journal.spent_usd, errors, None if progress.is_done else pending.finished_before_gap()
-    )
+    before_gap = None if progress.is_done else pending.finished_before_gap()
+    standing = Standing(progress.is_done, left, journal.spent_usd, errors, before_gap)
     require_room(folder, (PROGRESS_FILE,))
     with replacing(folder / PROGRESS_FILE) as draft:
         draft.write_bytes(msgspec.json.encode(standing))

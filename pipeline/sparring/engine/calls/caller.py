@@ -221,7 +221,7 @@ class Caller:
         if error.cause in TRANSIENT:
             self.pace.failed(error)
             if error.maybe_billed and self._breaker.opens_on(worst, error):
-                self._session.gate.recall(self.pace)
+                self.pace.recall()
             return
         if error.cause not in FATAL:
             has_answered = self.pace.has_ever_answered

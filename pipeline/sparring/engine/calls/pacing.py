@@ -161,12 +161,15 @@ class Pace:
             self._waits[self._settings.id] = error.label
             log.info("Waiting for %s, for up to %g s: %s", self._settings.id, self.patience_s, error.label)
 
+    def recall(self) -> None:
+        while self.queue:
+            if not (admitted := self.queue.popleft().admitted).done():
+                admitted.set_exception(Recalled())
+
     def _end_failures(self) -> None:
         if self._waits.pop(self._settings.id, None):
-            seconds = time.monotonic() - self.failing_since
-            log.info(
-                "%s answers again, after %.0f s and %d failures", self._settings.id, seconds, self.failures_in_a_row
-            )
+            seconds, failures = time.monotonic() - self.failing_since, self.failures_in_a_row
+            log.info("%s answers again, after %.0f s and %d failures", self._settings.id, seconds, failures)
         self.failures_in_a_row = self._failures_at_narrowest = 0
 
 
@@ -199,12 +202,6 @@ class Gate:
         self._free += 1
         self._exposure.remove(worst_usd)
         self._admit()
-
-    @staticmethod
-    def recall(pace: Pace) -> None:
-        while pace.queue:
-            if not (admitted := pace.queue.popleft().admitted).done():
-                admitted.set_exception(Recalled())
 
     def _admit(self) -> None:
         has_room = self._exposure.has_room

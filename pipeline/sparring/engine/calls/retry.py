@@ -62,11 +62,8 @@ def _raise_if_outage(error: ModelError, pace: Pace) -> None:
     if error.retry_after >= patience_s:
         raise Outage(error.cause, f"it asks for a wait of {error.retry_after:,.0f} s ({error})")
     unreachable = error.cause is Cause.CONNECTION and not error.maybe_billed
-    if (
-        unreachable
-        and not (pace.proven or pace.has_ever_answered)
-        and pace.failures_in_a_row >= _TRIES_TO_FIRST_CONNECT
-    ):
+    was_reached = pace.proven or pace.has_ever_answered
+    if unreachable and not was_reached and pace.failures_in_a_row >= _TRIES_TO_FIRST_CONNECT:
         raise Outage(error.cause, str(error))
     if pace.failures_in_a_row > 1 and time.monotonic() - pace.failing_since > patience_s:
         raise Outage(error.cause, f"it has answered nothing for {patience_s:g} s ({error})")

@@ -133,10 +133,9 @@ class Journal:
 
     def index_replies(self) -> None:
         """Let `records` find the replies stored so far. Only a replay needs that, so commits keep no index."""
+        index = "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?"
         with self.db:
-            self.db.execute(
-                "INSERT INTO earlier SELECT debate, rowid FROM replies WHERE rowid > ?", (self._indexed_to,)
-            )
+            self.db.execute(index, (self._indexed_to,))
         self._indexed_to = self.reply_count
 
     def records(self, debate: str) -> dict[CallKey, CallRecord]:
@@ -160,10 +159,8 @@ class Journal:
 
     def add_record(self, key: CallKey, model: str, record: CallRecord) -> None:
         self.paid_usd += record.cost_usd
-        facts = (model, record.max_tokens, record.cost_usd, record.seconds, _encode(record.reply))
-        self.write(
-            "INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key.debate, key.call, key.request_hash, *facts
-        )
+        row = (key.debate, key.call, key.request_hash, model, record.max_tokens, record.cost_usd, record.seconds)
+        self.write("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, _encode(record.reply))
 
     def add_transcript(self, transcript: Transcript, good_for: str | None) -> None:
         """`good_for` names the token limits, or the one session, in which it counts as finished; None is always."""

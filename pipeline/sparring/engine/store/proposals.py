@@ -30,10 +30,9 @@ class Proposals:
     """An earlier run's first turns, held in a scratch table, so that memory stays flat."""
 
     def __init__(self, run: Path, model: str, journal: Journal) -> None:
-        self._run = run
-        db = self._db = journal.db
-        db.execute("CREATE TEMP TABLE IF NOT EXISTS proposals (debate TEXT PRIMARY KEY, turn BLOB)")
-        with db:
+        self._run, self._db = run, journal.db
+        self._db.execute("CREATE TEMP TABLE IF NOT EXISTS proposals (debate TEXT PRIMARY KEY, turn BLOB)")
+        with self._db:
             for transcript in read_transcripts(run):
                 first = transcript.turns[0] if transcript.turns else None
                 if first and first.act is not Act.PROPOSAL:
@@ -43,7 +42,7 @@ class Proposals:
                         f"proposals: {first.model} made those of {run}, and this run opens with {model}."
                     )
                 row = (_key(transcript.seed, transcript.sample), msgspec.json.encode(first))
-                db.execute("INSERT OR REPLACE INTO proposals VALUES (?, ?)", row)
+                self._db.execute("INSERT OR REPLACE INTO proposals VALUES (?, ?)", row)
 
     def require(self, debates: Iterable[tuple[str, int]]) -> None:
         """Before any call: a debate that opened afresh would make the comparison unfair."""

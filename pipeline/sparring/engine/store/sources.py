@@ -41,8 +41,7 @@ class Source:
 
     def counts(self, place: int) -> tuple[int, int]:
         """Up to a place, and after it."""
-        query = "SELECT count(*), total(rowid > ?) FROM debates"
-        ((count, later),) = self._rows(query, place) or [(0, 0)]
+        ((count, later),) = self._rows("SELECT count(*), total(rowid > ?) FROM debates", place) or [(0, 0)]
         return count - int(later), int(later)
 
     def ids(self) -> set[str]:

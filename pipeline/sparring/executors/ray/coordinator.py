@@ -38,10 +38,10 @@ _MOST_FAILED_ROUNDS = 3
 _CALLS_IN_A_LEASE = 8  # at the least; as the money runs down, fewer workers share it
 _SUMMED = ("finished", "verified", "calls", "calls_usd", "newly_finished", "newly_finished_usd")
 _SUMMED_FAILURES = ("errors", "skipped", "first_skipped")
-Actor = Any
-
 _WAIT_FOR_ANY_S, _WAIT_FOR_ALL_S, _LOOK_AGAIN_S = 300, 20, 0.1
 _FAILED_STARTS_A_WORKER = 2
+
+Actor = Any
 
 
 class Coordinator:
@@ -55,8 +55,7 @@ class Coordinator:
         self._session, self._queue, self._reporter = session, queue, reporter
         self._failed: set[str] = set()
         self._reports: dict[Path, Progress] = {}
-        self._progress = session.progress
-        self._before_round = Progress()
+        self._progress, self._before_round = session.progress, Progress()
         rpms = [seat_config.spec.settings.rpm for seat_config in session.job.seats.values()]
         self._seconds_a_call = 60 / min(filter(None, rpms), default=math.inf)
         self._is_proven = all(seat_config.spec.is_local for seat_config in session.job.seats.values())

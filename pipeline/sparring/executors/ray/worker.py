@@ -66,7 +66,6 @@ class Worker:
         self.wants_to_stop = False
         self._progress = Progress()
         self._finished: queue.SimpleQueue[list[DebateRow]] = queue.SimpleQueue()
-        self._last_row = 0
         self._logged: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
         engine_log = logging.getLogger("sparring.engine")
         engine_log.setLevel(logging.INFO)

@@ -32,6 +32,7 @@ Facet = Literal["outcome", "verdict", "model", "kind"]
 
 FALSE_APPROVAL = "has a false approval"
 _DEBATES_A_READ = 64
+_START: Stored = (0, b"")
 
 
 class Index:
@@ -129,7 +130,7 @@ class Reader:
         self.run = run
         self._source = source_of(run)
         self._index = Index()
-        self._last: Stored | None = None
+        self._last: Stored = _START
         self._unread = 0
         self._dropped: tuple[object, set[str]] = (None, set())
         self._lock = threading.Lock()
@@ -139,9 +140,9 @@ class Reader:
         deadline = time.monotonic() + seconds
         with self._lock:
             before = self._last, len(self._index.numbers)
-            if self._last and not self._source.still_holds(self._last):  # the run was made anew
-                self._index, self._last = Index(), None
-            while stored := self._source.after(self._place):
+            if self._last is not _START and not self._source.still_holds(self._last):  # the run was made anew
+                self._index, self._last = Index(), _START
+            while stored := self._source.after(self._last[0]):
                 for _, transcript in stored:
                     self._index.add(self._decoded(transcript))
                 self._last = stored[-1]
@@ -182,10 +183,6 @@ class Reader:
         dataset = self.run / DATASET_FOLDER
         return Trace(dataset) if (dataset / SUMMARY_FILE).is_file() else None
 
-    @property
-    def _place(self) -> int:
-        return self._last[0] if self._last else 0
-
     def _decoded(self, stored: bytes) -> Transcript:
         try:
             return _decode(stored)
@@ -194,7 +191,7 @@ class Reader:
 
     def _count(self) -> None:
         numbers = self._index.numbers
-        held, self._unread = self._source.counts(self._place)
+        held, self._unread = self._source.counts(self._last[0])
         if held != len(numbers):  # a debate that is being played again can leave the journal
             for debate_id in numbers.keys() - self._source.ids():
                 del numbers[debate_id]
