@@ -15,10 +15,11 @@ from sparring.api.run import batch_rounds
 from sparring.checks import Grader
 from sparring.curate import build_dataset
 from sparring.engine.calls.budget import AT_RISK
+from sparring.engine.debate.play import play
 from sparring.engine.debate.state import LiveDebate
 from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.session import Job, SeatConfig, Session
-from sparring.engine.store.journal import CallRecord
+from sparring.engine.store.journal import CallKey
 from sparring.engine.store.queue import WorkItem, WorkQueue
 from sparring.executors import LocalExecutor
 from sparring.models.interface import Request
@@ -99,13 +100,13 @@ class _Asked(BaseException):
 class _DryRun(LiveDebate):
     first: tuple[str, Request] | None = None
 
-    async def reply(self, call: str, role: str, request: Request) -> CallRecord:
+    def begin_call(self, call: str, role: str, request: Request) -> CallKey:
         self.first = self.first or (role, request)
         raise _Asked
 
     async def until_first_call(self) -> None:
         with suppress(_Asked):
-            await self.play()
+            await play(self)
 
 
 def _first_request(item: WorkItem, session: Session) -> str:

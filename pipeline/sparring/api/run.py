@@ -11,10 +11,9 @@ from pathlib import Path
 from sparring.api.report import write_report
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.curate.build import needs_regrading
-from sparring.engine.callbacks import StreamCallbacks
 from sparring.engine.process import ProgressReporter, fewer_collections
 from sparring.engine.progress import Progress
-from sparring.engine.session import Job, Session
+from sparring.engine.session import Job, Session, StreamCallbacks
 from sparring.engine.store.files import DATASET_FOLDER
 from sparring.engine.store.queue import PendingResults, WorkQueue
 from sparring.executors import executor_of

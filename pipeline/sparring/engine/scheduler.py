@@ -8,6 +8,7 @@ from contextlib import suppress
 from sparring.engine.calls.batching import Batcher, Parked, all_of
 from sparring.engine.calls.budget import Oversized, Unaffordable
 from sparring.engine.calls.caller import Caller, open_callers
+from sparring.engine.debate.play import play
 from sparring.engine.debate.state import LiveDebate
 from sparring.engine.progress import SKIPS_NAMED
 from sparring.engine.session import Session
@@ -128,7 +129,7 @@ class Scheduler:
     async def _play(self, item: WorkItem) -> None:
         try:
             debate = LiveDebate(item, self._session, self._callers, self._batchers)
-            self._finish(await debate.play())
+            self._finish(await play(debate))
             if not debate.has_bought:  # a long replay makes no call, so nothing else would commit it
                 await self._session.journal.synced()
             self._first_debate_over |= debate.has_bought

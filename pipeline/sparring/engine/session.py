@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from sparring.checks import Grader
-from sparring.engine.callbacks import StreamCallbacks
 from sparring.engine.calls.budget import Budget, Exposure
 from sparring.engine.calls.pacing import Gate
 from sparring.engine.progress import Progress
 from sparring.engine.stop import StopSignal
 from sparring.engine.store.journal import Journal
 from sparring.engine.store.proposals import Proposals
+from sparring.models.interface import Hear
 from sparring.models.prices import Pricing
 from sparring.models.settings import Access, ModelSpec
 from sparring.protocols import Criterion, Prompt, Rules
-from sparring.records import Message, Seed
+from sparring.records import Message, Seed, Turn
 
 if TYPE_CHECKING:
     from sparring.programs.program import Program
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SeatConfig:
-    """Who takes a role."""
+    """The model, prompt and prices of one seat."""
 
     spec: ModelSpec
     access: Access | None
@@ -46,6 +46,8 @@ class SeatConfig:
 
 @dataclass(frozen=True)
 class Job:
+    """What the engine is to play: the seats, the protocol and the limits."""
+
     seats: Mapping[str, SeatConfig]
     rules: Rules
     marks: Sequence[Criterion]
@@ -65,8 +67,24 @@ class Job:
         return ",".join(f"{seat.spec.max_tokens}/{seat.spec.settings.context}" for seat in self.seats.values())
 
 
+class StreamCallbacks(Protocol):
+    """Follows one debate as it happens. Its methods are called on the engine's thread, and must not block.
+
+    `call` names a place in the debate. Seats that act at the same time have calls open together.
+    """
+
+    def call_begins(self, call: str, role: str, model: str) -> None:
+        """Also for a reply that comes from the journal, which is then not streamed."""
+
+    def listen(self, call: str) -> Hear:
+        """Asked at each attempt. A retry starts its text again."""
+
+    def call_ends(self, call: str, turn: Turn | None) -> None:
+        """`turn` is None for a program's inner call. A turn gets its verdict, review or score soon after this."""
+
+
 class Session:
-    """One process's turn at a run, from start to stop."""
+    """What one process's debates share while it works on a run, from start to stop."""
 
     def __init__(self, job: Job, journal: Journal, grader: Grader, stop_signal: StopSignal) -> None:
         self.job = job

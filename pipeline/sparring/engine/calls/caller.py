@@ -64,7 +64,7 @@ class Caller:
             self.stop_for(error)
             raise Stopped from error
         await session.journal.synced()
-        if record.reply.stop is Stop.CUT_OFF and record.max_tokens < request.max_tokens:
+        if record.is_short_of(request.max_tokens):
             return await self.buy(key, request, position, in_full=True)
         return record
 

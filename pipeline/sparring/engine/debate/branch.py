@@ -5,36 +5,33 @@ import asyncio
 import math
 import random
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from sparring.engine.debate.ending import Ended
-from sparring.engine.debate.seat import LiveSeat
+from sparring.engine.debate.state import Ended, LiveDebate
 from sparring.protocols import Rules, Seat
 from sparring.protocols.debate import broken_off
-from sparring.records import Outcome, Seed, SparringError, Turn
+from sparring.records import Outcome, Turn
 from sparring.records.transcript import disputed
 
-if TYPE_CHECKING:
-    from sparring.engine.debate.state import LiveDebate
-
 Result = TypeVar("Result")
+NewSeat = Callable[[LiveDebate, "Branch", str], Seat]
 
 
 class Branch:
-    def __init__(self, live: "LiveDebate", path: str, turns: int, seconds: float, referee: bool) -> None:
-        self.live = live
+    """A protocol's `Debate`: the whole of one, or a part that runs beside others."""
+
+    def __init__(
+        self, state: LiveDebate, new_seat: NewSeat, path: str, turns: int, seconds: float, referee: bool
+    ) -> None:
+        self._state, self._new_seat, self.seed = state, new_seat, state.seed
         self.turns: list[Turn] = []
-        self.is_refereed = referee and live.is_checked
+        self.is_refereed = referee and state.is_checked
         self.seconds = 0.0  # counted from the recorded length of each call, so that a replay reads the same
         self._seconds_allowed = seconds
         self._path = path
         self._allowed = turns
         self._steps = self._draws = 0
         self._settled: Turn | None = None
-
-    @property
-    def seed(self) -> Seed:
-        return self.live.seed
 
     @property
     def turns_left(self) -> int:
@@ -58,15 +55,12 @@ class Branch:
             return min(passing, key=lambda turn: turn.index in doubted)
         return answered[-1] if answered else None
 
-    def seat(self, role: str) -> LiveSeat:
-        seats = self.live.session.job.seats
-        if role not in seats:
-            raise SparringError(f"The protocol has no seat named {role!r}; it has {', '.join(seats)}.")
-        return LiveSeat(self, role, seats[role], self.live.system_for(seats[role]))
+    def seat(self, role: str) -> Seat:
+        return self._new_seat(self._state, self, role)
 
     def chance(self, probability: float) -> bool:
         self._draws += 1
-        return probability >= 1 or random.Random(f"{self.live.id}/{self._path}{self._draws}").random() < probability
+        return probability >= 1 or random.Random(f"{self._state.id}/{self._path}{self._draws}").random() < probability
 
     def limit_before(self, turns: int) -> Outcome | None:
         if self.turns_left < turns:
@@ -96,10 +90,10 @@ class Branch:
     ) -> list[Result]:
         step, turns = self._take_step(), max(0, self.turns_left - keep)
         branches = [
-            Branch(self.live, f"{step}.{n}.", len(range(n, turns, len(seats))), self.seconds_left, self.is_refereed)
+            self._fork(f"{step}.{n}.", len(range(n, turns, len(seats))), self.seconds_left, self.is_refereed)
             for n in range(len(seats))
         ]
-        live_seats = cast(Sequence[LiveSeat], seats)
+        live_seats = cast(Sequence[Any], seats)  # to a protocol, `debate` is read-only
         for seat, branch in zip(live_seats, branches, strict=True):
             seat.debate = branch
         # All are awaited to their end: a reply that is paid for must be stored, whatever became of the others.
@@ -116,7 +110,7 @@ class Branch:
         if limit := self.limit_before(1):
             raise Ended(limit)
         turns, seconds = min(self.turns_left, rules.max_turns), min(self.seconds_left, rules.max_seconds or math.inf)
-        branch = Branch(self.live, f"{self._take_step()}.", turns, seconds, rules.referee and self.is_refereed)
+        branch = self._fork(f"{self._take_step()}.", turns, seconds, rules.referee and self.is_refereed)
         await branch.play(rules)
         self._join([branch])
         return branch.answer
@@ -131,6 +125,9 @@ class Branch:
         step = self.next_call
         self._steps += 1
         return step
+
+    def _fork(self, path: str, turns: int, seconds: float, referee: bool) -> "Branch":
+        return Branch(self._state, self._new_seat, path, turns, seconds, referee)
 
     def _join(self, branches: list["Branch"]) -> None:
         for branch in branches:

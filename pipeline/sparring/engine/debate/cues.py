@@ -10,6 +10,8 @@ from sparring.records import Seed, Turn
 
 
 class Cue(NamedTuple):
+    """A message to a seat, with the turns that it quotes and those whose findings it tells."""
+
     text: str
     quotes: tuple[int, ...] = ()
     told: tuple[int, ...] = ()

@@ -3,14 +3,13 @@
 import threading
 import traceback
 from collections import Counter
-from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
 
 import msgspec
 
 from sparring.engine.bridge import Bridge
-from sparring.engine.debate.ending import Ended
-from sparring.engine.session import SeatConfig
+from sparring.engine.debate.state import Ended, LiveDebate
 from sparring.engine.store.journal import CallKey, CallRecord
 from sparring.models.interface import Reply, Request, reply_of
 from sparring.programs.host import Halt, ProgramOutput, TurnInput
@@ -18,43 +17,45 @@ from sparring.records import Outcome, SparringError, Status, Step, Stop, Usage
 from sparring.records.digest import digest
 from sparring.records.secrets import redacted, redacted_error
 
-if TYPE_CHECKING:
-    from sparring.engine.debate.state import LiveDebate
-
 Result = TypeVar("Result")
+GetReply = Callable[[str, Request], Awaitable[CallRecord]]
 
 _FAILURES_THAT_STOP_A_RUN = 10
 
 
 class ProgramTurn:
-    def __init__(self, live: "LiveDebate", role: str, seat_config: SeatConfig, call: str, *, refereed: bool) -> None:
+    """The engine's side of a program's turn: the `ProgramHost` that its threads call."""
+
+    def __init__(self, state: LiveDebate, role: str, get_reply: GetReply, call: str, *, refereed: bool) -> None:
         """`refereed` says whether the checker may reward this turn's tries."""
+        self._state, self._session, self._get_reply = state, state.session, get_reply
+        seat_config = self._session.job.seats[role]
         assert seat_config.program is not None
         self.steps: list[Step] = []
         self.tools: str | None = None
         self.ending: Ended | None = None  # an overflow or a refusal that left the turn without a reply
-        self._live, self._role, self._call, self._refereed = live, role, call, refereed
+        self._role, self._call, self._refereed = role, call, refereed
         self._program, self._spec = seat_config.program, seat_config.spec
         self._bridge = Bridge()
         self._lock = threading.Lock()
-        self._trouble: Exception | None = None  # the engine's own, which stands whatever the program makes of it
+        self._engine_error: Exception | None = None  # it stands whatever the program makes of it
         self._seen: Counter[str] = Counter()
         self._calls = self._tool_calls = 0
         self._records: list[CallRecord] = []
 
     async def play(self, turn_input: TurnInput) -> CallRecord:
-        """All the turn's calls as one purchase. A program that fails gives a reply that is not whole."""
-        performed, failure = await self._bridge.run(lambda: self._execute(turn_input))
-        if self._trouble:
-            raise self._trouble
-        self.tools = performed.tools
-        if performed.reply:
+        """All the turn's calls as one record. A program that fails gives a reply that is not whole."""
+        output, failure = await self._bridge.run(lambda: self._execute(turn_input))
+        if self._engine_error:
+            raise self._engine_error
+        self.tools = output.tools
+        if output.reply:
             self.ending = None
         if self.ending is None:
-            self._count_failure(failure or ("" if performed.reply else "it gave no reply"))
+            self._count_failure(failure or ("" if output.reply else "it gave no reply"))
         elif not self._records:
             raise self.ending
-        return self._total(performed.reply)
+        return self._total(output.reply)
 
     def ask(self, request: Request) -> Reply:
         limits = self._program.settings
@@ -64,7 +65,7 @@ class ProgramTurn:
             raise ValueError(f"{cause}.")
         # A program may put an error that it caught into its next prompt.
         request = msgspec.json.decode(redacted(msgspec.json.encode(request).decode()), type=Request)
-        request = msgspec.structs.replace(request, images=self._live.seed.images, images_at=len(request.messages) - 1)
+        request = msgspec.structs.replace(request, images=self._state.seed.images, images_at=len(request.messages) - 1)
         return self._on_loop(self._ask, request)
 
     def use_tool(self, name: str, arguments: str, thought: str, run: Callable[[], tuple[str, bool]]) -> Step:
@@ -73,8 +74,9 @@ class ProgramTurn:
             self._tool_calls += 1
             allowed = self._tool_calls <= self._program.settings.max_tool_calls
         if allowed:
-            key = CallKey(self._live.id, self._place(("tool", name, arguments)), digest((name, arguments)))
-            reply = self._live.stored_reply(key) or self._on_loop(self._store, key, name, *run())
+            key = CallKey(self._state.id, self._call_name(("tool", name, arguments)), digest((name, arguments)))
+            stored = self._state.stored.get(key)
+            reply = stored.reply if stored else self._on_loop(self._store, key, name, *run())
             step = Step("tool", name, arguments, reply.text, thought, failed=reply.stop is not Stop.END)
         else:
             step = Step("tool", name, arguments, "Error: no more tools may be used. Reply now.", thought, failed=True)
@@ -87,7 +89,7 @@ class ProgramTurn:
     def passes(self, reply: str) -> bool:
         if not self._refereed:
             return True
-        verdict = self._live.session.grader.grade(self._live.seed, reply)[1]
+        verdict = self._session.grader.grade(self._state.seed, reply)[1]
         if verdict is None or verdict.status is Status.ERROR:  # more tries would be bought for nothing
             return True
         given, result = msgspec.json.encode(reply).decode(), "passed" if verdict.passed else "failed"
@@ -99,19 +101,19 @@ class ProgramTurn:
             return self._program.execute(self, turn_input, self._spec), ""
         except Halt as halt:
             if isinstance(cause := halt.args[0], SparringError):
-                self._trouble = cause
+                self._engine_error = cause
             return ProgramOutput("", None), str(cause)
         except (Exception, SystemExit) as error:  # a reply that DSPy cannot read, or a bug in the user's program
             if not (self._calls or self.ending):
                 place = traceback.extract_tb(error.__traceback__)[-1]
-                self._trouble = SparringError(
+                self._engine_error = SparringError(
                     f"{self._role}'s program broke at {place.filename}, line {place.lineno}: {error!r:.300}"
                 )
             return ProgramOutput("", None), f"{type(error).__name__}: {redacted_error(str(error))[:300]}"
 
     def _on_loop(self, work: Callable[..., Coroutine[Any, Any, Result]], *arguments: Any) -> Result:
         try:
-            return self._bridge.on_loop(lambda: self._noting_trouble(work(*arguments)))
+            return self._bridge.on_loop(lambda: self._noting_errors(work(*arguments)))
         except _OutOfCalls:
             raise Halt(f"it used up its {self._program.settings.max_calls} calls; raise its max_calls") from None
         except Exception as error:
@@ -119,7 +121,7 @@ class ProgramTurn:
                 raise ValueError("The request is longer than the model's context.") from None
             raise Halt("the engine stopped it") from None
 
-    async def _noting_trouble(self, work: Coroutine[Any, Any, Result]) -> Result:
+    async def _noting_errors(self, work: Coroutine[Any, Any, Result]) -> Result:
         """On the loop, because the thread that asked may have been left behind by the program."""
         try:
             return await work
@@ -127,24 +129,24 @@ class ProgramTurn:
             if isinstance(error, Ended):
                 self.ending = error
             elif not isinstance(error, _OutOfCalls):
-                self._trouble = self._trouble or error
+                self._engine_error = self._engine_error or error
             if not _is_overflow(error):
                 self._bridge.close()
             raise
 
-    def _place(self, content: object) -> str:
+    def _call_name(self, content: object) -> str:
         """By content and not by order, because a program's threads make their calls in any order."""
         with self._lock:
-            self._seen[mark := digest(content)[:12]] += 1
-            return f"{self._call}/{mark}/{self._seen[mark]}"
+            self._seen[name := digest(content)[:12]] += 1
+            return f"{self._call}/{name}/{self._seen[name]}"
 
     async def _ask(self, request: Request) -> Reply:
         if self._calls == self._program.settings.max_calls:
             raise _OutOfCalls
         self._calls += 1
-        call = self._place((request.system, request.messages))
-        record = await self._live.reply(call, self._role, request)
-        if callbacks := self._live.session.callbacks:
+        call = self._call_name((request.system, request.messages))
+        record = await self._get_reply(call, request)
+        if callbacks := self._session.callbacks:
             callbacks.call_ends(call, None)
         self._records.append(record)
         reply, system = record.reply, {"role": "system", "content": request.system}
@@ -157,18 +159,18 @@ class ProgramTurn:
 
     async def _store(self, key: CallKey, name: str, result: str, failed: bool) -> Reply:
         """A tool may cost money or answer differently the next time, so a resumed turn does not run it again."""
-        journal, reply = self._live.session.journal, Reply(result, "", Stop.EMPTY if failed else Stop.END, None)
+        journal, reply = self._session.journal, Reply(result, "", Stop.EMPTY if failed else Stop.END, None)
         journal.add_record(key, f"tool/{name}", CallRecord(reply, 0, 0.0, 0.0))
         await journal.synced()
         return reply
 
     def _count_failure(self, failure: str) -> None:
-        session = self._live.session
+        session = self._session
         if not failure:
             session.program_failures_in_a_row[self._role] = 0
             return
         self.note(Step("check", "program", "null", failure, failed=True))
-        if self._live.has_bought:  # old failures, replayed, must not block a resume
+        if self._state.has_bought:  # old failures, replayed, must not block a resume
             session.progress.errors["program failed"] += 1
             session.program_failures_in_a_row[self._role] += 1
         if session.program_failures_in_a_row[self._role] >= _FAILURES_THAT_STOP_A_RUN:

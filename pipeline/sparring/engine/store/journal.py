@@ -21,7 +21,7 @@ from sparring.engine.store.files import (
     journals_under,
 )
 from sparring.models.interface import Reply
-from sparring.records import FORMAT_VERSION, SparringError, Transcript
+from sparring.records import FORMAT_VERSION, SparringError, Stop, Transcript
 from sparring.records.parquet import require_known_format
 from sparring.records.stored_config import CONFIG_FILE
 
@@ -65,6 +65,10 @@ class CallRecord(msgspec.Struct, frozen=True):
     max_tokens: int
     cost_usd: float
     seconds: float  # 0 from a batch, whose wait counts against no time limit
+
+    def is_short_of(self, max_tokens: int) -> bool:
+        """Whether a lower limit than this cut the reply off, so that it must be bought again."""
+        return self.reply.stop is Stop.CUT_OFF and self.max_tokens < max_tokens
 
 
 PROBE_KEY = CallKey("probe", "", "")

@@ -19,6 +19,7 @@ import msgspec
 
 from sparring.engine.calls.budget import Unaffordable
 from sparring.engine.calls.caller import open_callers
+from sparring.engine.debate.play import play
 from sparring.engine.debate.state import LiveDebate
 from sparring.engine.session import SeatConfig, Session
 from sparring.engine.stop import Stopped
@@ -26,7 +27,7 @@ from sparring.engine.store.journal import CallKey
 from sparring.engine.store.queue import WorkItem
 from sparring.learn.prompts_file import PromptsFile, with_tuned_prompts
 from sparring.models.interface import ModelError, Reply, Request
-from sparring.records import Seed, SparringError, Stop, Transcript
+from sparring.records import Seed, SparringError, Transcript
 from sparring.records.digest import digest
 
 Result = TypeVar("Result")
@@ -132,7 +133,7 @@ class RolloutRunner:
                 session.stop_signal.check()
                 session.journal.index_replies()
                 item = WorkItem(next(self._positions), debate_id, sample, msgspec.json.encode(seed).decode())
-                transcript = await LiveDebate(item, session, self._callers, {}).play()
+                transcript = await play(LiveDebate(item, session, self._callers, {}))
         progress.finished += 1
         progress.verified += bool(transcript.verified)
         return transcript
@@ -144,7 +145,7 @@ class RolloutRunner:
         with self._any_failure_stops(f"writer ({caller.spec.settings.id})"):
             journal.index_replies()
             stored = journal.records(key.debate).get(key)
-            if stored and not (stored.reply.stop is Stop.CUT_OFF and stored.max_tokens < request.max_tokens):
+            if stored and not stored.is_short_of(request.max_tokens):
                 return stored.reply
             return (await caller.buy(key, request, next(self._positions))).reply
 
