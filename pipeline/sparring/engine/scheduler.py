@@ -2,13 +2,12 @@
 
 import asyncio
 import logging
-import traceback
 from contextlib import suppress
 
 from sparring.engine.calls.batching import Batcher, Parked, all_of
 from sparring.engine.calls.budget import Oversized, Unaffordable
-from sparring.engine.calls.caller import Caller, open_callers
-from sparring.engine.debate.play import play
+from sparring.engine.calls.caller import Caller, close_callers, open_callers
+from sparring.engine.debate.play import play, why_broken
 from sparring.engine.debate.state import LiveDebate
 from sparring.engine.progress import SKIPS_NAMED
 from sparring.engine.session import Session
@@ -20,8 +19,6 @@ from sparring.records.wording import usd
 
 log = logging.getLogger(__name__)
 
-# With twice as many debates as slots, a call is always ready when a slot comes free.
-_DEBATES_A_SLOT = 2
 _MOST_HELD_BACK = 1000
 _DEBATES_TO_KNOW_COSTS = 20
 _LOOK_AGAIN_S = 0.05
@@ -57,10 +54,7 @@ class Scheduler:
             with suppress(Stopped):
                 await self._rounds()
         finally:
-            with suppress(Stopped):
-                self._session.journal.commit()
-            for caller in set(self._callers.values()):
-                await caller.model.close()
+            await close_callers(self._session, self._callers)
 
     async def _rounds(self) -> None:
         """Without batches there is one round."""
@@ -102,7 +96,7 @@ class Scheduler:
         started = self._running + self._parked
         if session.stop_signal.reason or progress.out_of_money:
             return False
-        if self._running - self._held_back() >= _DEBATES_A_SLOT * session.job.concurrency:
+        if self._running - self._held_back() >= session.job.debates_at_once:
             return False
         if progress.target is not None and progress.verified + started >= progress.target:
             return False
@@ -142,17 +136,15 @@ class Scheduler:
             self._progress.out_of_money = True
         except Stopped:
             pass
-        except SparringError as error:  # a mistake in the prompts or in the user's own protocol
-            self._session.stop_signal.stop(str(error))
         except ModelError as error:  # left unfinished, for the next session to try again
             self._progress.last_error = str(error)
             self.failed.add(item.debate_id)
             self._skip(debate.seed.id, error.label, str(error))
             self._session.journal.add_trouble(item.debate_id)
-        except Exception as error:  # a bug, perhaps in that protocol: stop in good order, so that no reply is lost
-            log.info("Debate %s broke: %s", item.debate_id, type(error).__name__)
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            self._session.stop_signal.stop(f"A debate broke at {place.filename}, line {place.lineno}: {error!r}")
+        except Exception as error:  # stop in good order, so that no reply is lost
+            if not isinstance(error, SparringError):
+                log.info("Debate %s broke: %s", item.debate_id, type(error).__name__)
+            self._session.stop_signal.stop(why_broken(error))
         finally:
             self._running -= 1
             self._changed.set()

@@ -58,6 +58,11 @@ class Job:
     proposals: Path | None = None  # an earlier run, whose first proposals open these debates
 
     @property
+    def debates_at_once(self) -> int:
+        """With twice as many debates as slots, a call is always ready when a slot comes free."""
+        return 2 * self.concurrency
+
+    @property
     def reads_context(self) -> bool:
         return any(seat_config.program and seat_config.program.reads_context for seat_config in self.seats.values())
 

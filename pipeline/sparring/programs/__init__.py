@@ -1,1 +1,1 @@
-"""DSPy programs that take a seat. `settings`, `stage`, `threads` and `toolbox` do not load DSPy."""
+"""DSPy programs that take a seat. `host`, `settings` and `toolbox` do not load DSPy."""

@@ -1,10 +1,15 @@
 """What passes between the engine and a program during one turn."""
 
+import contextvars
+import threading
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from concurrent.futures import Future
+from typing import NamedTuple, Protocol, TypeVar
 
 from sparring.models.interface import Reply, Request
 from sparring.records import Step
+
+Result = TypeVar("Result")
 
 
 class TurnInput(NamedTuple):
@@ -19,7 +24,7 @@ class TurnInput(NamedTuple):
 
 
 class Halt(BaseException):
-    """Ends the program. DSPy's modules swallow any Exception, and would go on."""
+    """Ends a program or an optimiser. DSPy swallows any Exception, and would go on."""
 
 
 class ProgramHost(Protocol):
@@ -37,5 +42,22 @@ class ProgramHost(Protocol):
 
 
 class ProgramOutput(NamedTuple):
+    """What a program gives back for its turn."""
+
     reply: str
     tools: str | None  # their schemas, as JSON
+
+
+def in_thread(work: Callable[[], Result]) -> Future[Result]:
+    """For code that may never return. A standard pool's thread would be waited for at exit, even after Ctrl-C."""
+    future: Future[Result] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="program", daemon=True).start()
+    return future

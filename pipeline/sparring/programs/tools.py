@@ -7,8 +7,8 @@ import dspy
 import msgspec
 
 from sparring.models.interface import encodable
+from sparring.programs.host import in_thread
 from sparring.programs.scope import current, latest_thought
-from sparring.programs.threads import in_thread
 from sparring.records.secrets import redacted, redacted_error
 
 _LONGEST_RESULT = 20_000

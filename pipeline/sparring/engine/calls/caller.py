@@ -261,6 +261,14 @@ def open_callers(session: Session) -> dict[str, Caller]:
     return {role: by_alias[seat_config.spec.alias] for role, seat_config in session.job.seats.items()}
 
 
+async def close_callers(session: Session, callers: dict[str, Caller]) -> None:
+    """Store what they bought, and close their models."""
+    with suppress(Stopped):
+        session.journal.commit()
+    for caller in set(callers.values()):
+        await caller.model.close()
+
+
 def cost_of(reply: Reply, pricing: Pricing, worst: float) -> float:
     """A reply that came without a count of its tokens is charged at its worst case."""
     if reply.usage is None:

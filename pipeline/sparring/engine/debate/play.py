@@ -1,6 +1,7 @@
 """Plays one debate's protocol over the journal, and turns what was said into a transcript."""
 
 import math
+import traceback
 from typing import cast
 
 from sparring.checks import without_command
@@ -8,7 +9,7 @@ from sparring.engine.debate.branch import Branch
 from sparring.engine.debate.seat import LiveSeat
 from sparring.engine.debate.state import Ended, LiveDebate
 from sparring.protocols import MARKER, Seat
-from sparring.records import Act, Outcome, Transcript, Turn
+from sparring.records import Act, Outcome, SparringError, Transcript, Turn
 
 
 async def play(debate: LiveDebate) -> Transcript:
@@ -38,6 +39,14 @@ async def play(debate: LiveDebate) -> Transcript:
         summarised=any(turn.act is Act.SUMMARY for turn in turns),
         turns=turns,
     )
+
+
+def why_broken(error: Exception) -> str:
+    """For a mistake in the prompts, or a bug, perhaps in the user's own protocol. Either stops the run."""
+    if isinstance(error, SparringError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"A debate broke at {place.filename}, line {place.lineno}: {error!r}"
 
 
 async def _marks(debate: LiveDebate, final: Turn, turns: list[Turn]) -> list[Turn]:

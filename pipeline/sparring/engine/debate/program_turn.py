@@ -1,9 +1,11 @@
 """One turn of a seat's DSPy program: its calls, tools and checks, within the turn's limits."""
 
+import asyncio
 import threading
 import traceback
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,7 +14,7 @@ from sparring.engine.bridge import Bridge
 from sparring.engine.debate.state import Ended, LiveDebate
 from sparring.engine.store.journal import CallKey, CallRecord
 from sparring.models.interface import Reply, Request, reply_of
-from sparring.programs.host import Halt, ProgramOutput, TurnInput
+from sparring.programs.host import Halt, ProgramOutput, TurnInput, in_thread
 from sparring.records import Outcome, SparringError, Status, Step, Stop, Usage
 from sparring.records.digest import digest
 from sparring.records.secrets import redacted, redacted_error
@@ -21,6 +23,7 @@ Result = TypeVar("Result")
 GetReply = Callable[[str, Request], Awaitable[CallRecord]]
 
 _FAILURES_THAT_STOP_A_RUN = 10
+_MOST_THREADS = 128
 
 
 class ProgramTurn:
@@ -45,7 +48,7 @@ class ProgramTurn:
 
     async def play(self, turn_input: TurnInput) -> CallRecord:
         """All the turn's calls as one record. A program that fails gives a reply that is not whole."""
-        output, failure = await self._bridge.run(lambda: self._execute(turn_input))
+        output, failure = await self._bridge.serve(self._in_thread(turn_input))
         if self._engine_error:
             raise self._engine_error
         self.tools = output.tools
@@ -95,6 +98,10 @@ class ProgramTurn:
         given, result = msgspec.json.encode(reply).decode(), "passed" if verdict.passed else "failed"
         self.note(Step("check", "checker", given, result, failed=not verdict.passed))
         return verdict.passed
+
+    async def _in_thread(self, turn_input: TurnInput) -> tuple[ProgramOutput, str]:
+        async with _thread_limit(asyncio.get_running_loop()):
+            return await asyncio.wrap_future(in_thread(lambda: self._execute(turn_input)))
 
     def _execute(self, turn_input: TurnInput) -> tuple[ProgramOutput, str]:
         try:
@@ -184,6 +191,11 @@ class ProgramTurn:
         reply = reply_of(text, Stop.END if text or not broken else broken[-1], usage)
         cost, seconds = sum(each.cost_usd for each in records), sum(each.seconds for each in records)
         return CallRecord(reply, self._spec.max_tokens, cost, seconds)
+
+
+@lru_cache(maxsize=8)
+def _thread_limit(loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
+    return asyncio.Semaphore(_MOST_THREADS)
 
 
 def _is_overflow(error: Exception) -> bool:

@@ -85,7 +85,7 @@ class PromptAdapter:
             self._unscored += parts is None
             is_blind = parts is None and self._unscored > max(_UNSCORED_ALLOWED, _UNSCORED_SHARE * self._played)
         if is_blind:
-            raise self.runner.aborted(why_unscored(debate))
+            self.runner.abort(why_unscored(debate))
         return debate, parts, exemplary
 
     def is_one_sided(self, role: str, demos: Sequence[Any]) -> bool:

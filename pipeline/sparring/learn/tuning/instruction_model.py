@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 import dspy
-from dspy.utils.exceptions import AdapterParseError
 
 from sparring.learn.tuning.rollouts import RolloutRunner
 from sparring.models.dspy_lm import dspy_lm
@@ -38,7 +37,7 @@ class InstructionModel(dspy.ChatAdapter):  # type: ignore[misc]
         """Small models ignore the form. What they wrote is still a candidate, and the debates will judge it."""
         try:
             return dict(super().parse(signature, completion))
-        except AdapterParseError:
+        except dspy.AdapterParseError:
             fields = signature.output_fields
             if any(field.annotation is not str for field in fields.values()):
                 raise
@@ -51,10 +50,10 @@ class InstructionModel(dspy.ChatAdapter):  # type: ignore[misc]
         for _ in range(_TRIES):
             try:
                 (completion,) = super().__call__(lm, dict(lm_kwargs), *question, **named)
-            except AdapterParseError:
+            except dspy.AdapterParseError:
                 continue
             return dict(completion)
-        raise self._runner.aborted(
+        self._runner.abort(
             f"writer ({self._spec.settings.id}): {_TRIES} replies in a row were blank, cut off or not in the form "
             f"that the optimiser needs. Give a stronger model as writer=..., or raise "
             f"{self._spec.override('max_tokens')}."
