@@ -1,7 +1,5 @@
 """Tunes a run's prompts, measures them on held-out seeds, and writes them to a file."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +10,7 @@ from msgspec.structs import replace
 from sparring.api.optimize_settings import OptimizeSettings
 from sparring.checks import Grader
 from sparring.engine.process import ProgressReporter, drive
-from sparring.engine.session import Job, SeatConfig, Session
-from sparring.engine.stop import StopSignal
-from sparring.engine.store.journal import Journal, explained
+from sparring.engine.session import Job, SeatConfig
 from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
 from sparring.learn.tuning.comparison import Comparison
 from sparring.learn.tuning.dspy_output import chatter_to
@@ -27,11 +23,11 @@ from sparring.protocols import MARKER, Role
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
-from sparring.records.files import locked, replacing
+from sparring.records.files import replacing
 from sparring.records.wording import usd
 from sparring.runs.finding import as_stored, folder_of, identity_in, same_run
-from sparring.runs.folder import store_settings
-from sparring.runs.log import SessionLog, logging_to
+from sparring.runs.folder import open_session, store_settings
+from sparring.runs.log import SessionLog
 from sparring.runs.rebuying import retuning_notice
 from sparring.runs.setup import completed, job_of, seat_config_of
 
@@ -68,7 +64,13 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
         folder = _folder(settings, job)
         settings, job = as_stored(folder, settings, job, reporter.tell)
         tuning = _tuning(settings, job, seeds, reporter)
-        with _opened(folder, settings, job, grader, reporter) as session:
+        identity = {"command": "optimize", **identity_in(folder, settings, job)}
+        with open_session(folder, identity, job, grader) as session:
+            session.journal.commit()
+            store_settings(folder, settings)
+            if notice := retuning_notice(folder, identity):
+                reporter.tell(notice)
+            session.journal.set_room_aside(job.concurrency)
             _announce(tuning, job, folder, reporter)
             runner = RolloutRunner(session, tuning.writer, tuning.work)
             with chatter_to(folder / "optimizer.log"):
@@ -147,26 +149,6 @@ def _folder(settings: OptimizeSettings, job: Job) -> Path:
         if (stored := same_run(earlier, settings, job)) and stored.trainset == settings.trainset:
             return earlier
     return usual
-
-
-@contextmanager
-def _opened(
-    folder: Path, settings: OptimizeSettings, job: Job, grader: Grader, reporter: ProgressReporter
-) -> Iterator[Session]:
-    stop_signal = StopSignal()
-    with (
-        explained(folder, stop_signal),
-        locked(folder),
-        closing(Journal(folder, stop_signal)) as journal,
-        logging_to(folder),
-    ):
-        journal.claim(identity := {"command": "optimize", **identity_in(folder, settings, job)})
-        journal.commit()
-        store_settings(folder, settings)
-        if notice := retuning_notice(folder, identity):
-            reporter.tell(notice)
-        journal.set_room_aside(job.concurrency)
-        yield Session(job, journal, grader, stop_signal)
 
 
 def _announce(tuning: "Tuning", job: Job, folder: Path, reporter: ProgressReporter) -> None:

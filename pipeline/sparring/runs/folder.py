@@ -1,8 +1,9 @@
 """Opens a run's folder for one session."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -42,26 +43,32 @@ class _Prompts(msgspec.Struct):
 
 
 @contextmanager
+def open_session(folder: Path, identity: dict[str, Any], job: Job, grader: Grader) -> Iterator[Session]:
+    """Lock the folder, and make sure that it holds this run. Every command that buys replies starts here."""
+    stop_signal = StopSignal()
+    with explained(folder, stop_signal), locked(folder), closing(Journal(folder, stop_signal)) as journal:
+        merge_shards(journal)
+        journal.claim(identity)
+        with logging_to(folder):
+            yield Session(job, journal, grader, stop_signal)
+
+
+@contextmanager
 def opened(
     folder: Path, settings: RunSettings, job: Job, command: str, reporter: ProgressReporter
 ) -> Iterator[tuple[Session, WorkQueue]]:
-    """Lock the folder, make sure that it holds this run, and read every seed: all before any call."""
+    """Open a session, and read every seed into its queue: all before any call."""
     overlap = check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
-    identity, stop_signal, task = identity_in(folder, settings, job), StopSignal(), settings.task
-    with explained(folder, stop_signal), ExitStack() as stack:
-        grader = stack.enter_context(Grader(task.checker, task.checker_timeout_s))
-        stack.enter_context(locked(folder))
-        journal = stack.enter_context(closing(Journal(folder, stop_signal)))
-        merge_shards(journal)
-        journal.claim(identity)
-        stack.enter_context(logging_to(folder))
+    identity, task = identity_in(folder, settings, job), settings.task
+    with Grader(task.checker, task.checker_timeout_s) as grader, open_session(folder, identity, job, grader) as session:
+        journal = session.journal
         if task.checker:
             note_named(task.checker)
         seeds = read_seeds(task, settings.seed, grader.validate, reporter.tell)
         if overlap:
             seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), reporter.tell)
-        seeds = _with_remarks(seeds, grader, job, reporter, may_go_unread="context" in getattr(task, "ignore", ()))
+        seeds = _checked_for_job(seeds, grader, job, reporter, may_go_unread="context" in getattr(task, "ignore", ()))
         seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.seats.items()})
         if settings.prompts_file:
             seeds = suited_by(settings.prompts_file, seeds, grader)
@@ -71,7 +78,6 @@ def opened(
         if notice := rebuying_notice(folder, identity, task, queue):
             reporter.tell(notice)
         store_settings(folder, settings, command)
-        session = Session(job, journal, grader, stop_signal)
         if session.proposals:
             session.proposals.require((item.seed_json, item.sample) for item in queue.unfinished())
         yield session, queue
@@ -110,7 +116,7 @@ def journal_of(folder: Path) -> Iterator[Journal]:
         yield journal
 
 
-def _with_remarks(
+def _checked_for_job(
     seeds: Iterator[Seed], grader: Grader, job: Job, reporter: ProgressReporter, may_go_unread: bool
 ) -> Iterator[Seed]:
     total = unchecked = 0
