@@ -7,6 +7,7 @@ import dspy
 import pytest
 
 from sparring.engine import bridge
+from sparring.engine.debate import program_turn
 from sparring.records import SparringError
 from tests.support.program_replies import fields, kinds, submits, uses
 from tests.support.rig import RIGHT, answer
@@ -112,7 +113,7 @@ def test_a_call_that_it_leaves_in_flight_is_stored_and_counted(rig, monkeypatch)
 
 
 def test_more_turns_than_threads_finish_or_stop_within_a_tight_budget(rig, monkeypatch):
-    monkeypatch.setattr(bridge, "_MOST_THREADS", 2)
+    monkeypatch.setattr(program_turn, "_MOST_THREADS", 2)
     rig.seeds(12)
     rig.server.respond = lambda call: fields(reply=answer(RIGHT))
     overrides = (*ALONE, "programs.proposer.module=Predict", "models.claude.max_tokens=100")

@@ -13,7 +13,7 @@ from sparring.engine.process import ProgressReporter, drive
 from sparring.engine.session import Job, SeatConfig
 from sparring.learn.prompts_file import PromptsFile, read_prompts_file, suited_by, write_prompts_file
 from sparring.learn.tuning.comparison import Comparison
-from sparring.learn.tuning.dspy_output import chatter_to
+from sparring.learn.tuning.dspy_output import output_to
 from sparring.learn.tuning.rollouts import WRITER, RolloutRunner
 from sparring.learn.tuning.seeds import Counts, Seeds, seeds_of_task, seeds_of_trainset
 from sparring.learn.tuning.settings import Bootstrap, Mipro
@@ -32,13 +32,15 @@ from sparring.runs.rebuying import retuning_notice
 from sparring.runs.setup import completed, job_of, seat_config_of
 
 if TYPE_CHECKING:
-    from sparring.learn.tuning.optimization import Tuning
+    from sparring.learn.tuning.optimizers import Tuning
 
 _USUAL_COUNTS, _LOCAL_COUNTS = Counts(32, 48), Counts(16, 16)
 
 
 @dataclass(frozen=True)
 class Tuned:
+    """The prompts that a finished search wrote, and how they compare."""
+
     file: Path
     prompts: PromptsFile
     changed: list[str]  # the seats whose prompts differ from what they were
@@ -47,6 +49,8 @@ class Tuned:
 
 @dataclass(frozen=True)
 class OptimizeResult:
+    """How an optimisation ended."""
+
     folder: Path
     tuned: Tuned | None  # None when it stopped short
     stopped: str | None  # why, and what to do about it
@@ -73,7 +77,7 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
             session.journal.set_room_aside(job.concurrency)
             _announce(tuning, job, folder, reporter)
             runner = RolloutRunner(session, tuning.writer, tuning.work)
-            with chatter_to(folder / "optimizer.log"):
+            with output_to(folder / "optimizer.log"):
                 drive(runner.run, session, log := SessionLog(session, reporter))
             log.stopped(stopped := session.stop_signal.reason)
             tuned = None if stopped else _written(tuning, folder, settings)
@@ -118,7 +122,7 @@ def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, reporter: Progre
     roles = [role for role in seats if role in (settings.tune or seats)]
     start = read_prompts_file(settings.prompts_file) if settings.prompts_file else PromptsFile(seats={})
     writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, reporter)
-    from sparring.learn.tuning.optimization import Tuning  # it loads all of DSPy
+    from sparring.learn.tuning.optimizers import Tuning  # it loads all of DSPy
 
     return Tuning(settings.optimizer, roles, seeds, settings.samples, start, writer, reporter.tell)
 

@@ -1,5 +1,3 @@
-"""The settings of `optimize`."""
-
 from typing import Annotated
 
 import msgspec
@@ -9,6 +7,8 @@ from sparring.runs.settings import RunSettings
 
 
 class OptimizeSettings(RunSettings, frozen=True):
+    """The settings of `optimize`, apart from its code so that a mistake in them is answered at once."""
+
     optimizer: Optimizer
     tune: Annotated[list[str], msgspec.Meta(min_length=1)] | None
     writer: str | None

@@ -32,6 +32,8 @@ from sparring.runs.stored import runs_in
 
 @dataclass(frozen=True)
 class Playbook:
+    """The lessons that were written for a seat, and their file."""
+
     path: Path
     seat: str
     lessons: tuple[str, ...]
@@ -56,7 +58,7 @@ def distil(settings: PlaybookSettings, reporter: ProgressReporter) -> Playbook:
         )
     slots = {"seat": settings.seat, "lessons": str(settings.lessons), "mistakes": "\n\n".join(mistakes)}
     out = Path(settings.out).expanduser()
-    answer = _teach(fill(settings.request, slots), out / ".teacher", settings, reporter)
+    answer = _ask_teacher(fill(settings.request, slots), out / ".teacher", settings, reporter)
     lessons = listed_lessons(answer.text, whole=answer.stop is Stop.END)[: settings.lessons]
     if not lessons:
         raise SparringError(f"{answer.model} wrote no list of lessons. Try another `teacher` or `seed`.")
@@ -78,7 +80,7 @@ def _train_split(run: Path) -> Iterator[Transcript]:
             yield transcript
 
 
-def _teach(request: str, runs: Path, settings: PlaybookSettings, reporter: ProgressReporter) -> Turn:
+def _ask_teacher(request: str, runs: Path, settings: PlaybookSettings, reporter: ProgressReporter) -> Turn:
     seed_file = runs / f"request-{digest(request)[:12]}.jsonl"
     with replacing(seed_file) as draft:
         draft.write_bytes(msgspec.json.encode({"prompt": request}))

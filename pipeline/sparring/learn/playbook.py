@@ -26,6 +26,8 @@ class _Budget(Settings, frozen=True):
 
 
 class PlaybookSettings(Settings, frozen=True):
+    """The settings of `playbook`."""
+
     runs: list[str]
     seat: SeatName
     teacher: str

@@ -24,11 +24,15 @@ _HEADING = "# For `sparring run prompts_file=THIS_FILE`. Edit it freely; docs/op
 
 
 class Demonstration(Settings, frozen=True):
+    """A message and a good reply to it, shown before a seat's own history."""
+
     heard: Words
     reply: Words
 
 
 class TunedPrompt(Settings, frozen=True, omit_defaults=True):
+    """What tuning changed for one seat."""
+
     size: Size | None = None  # of the prompts that the seat's model got
     instruction: str | None = None  # in place of the seat's system prompt
     demonstrations: tuple[Demonstration, ...] = ()

@@ -13,7 +13,7 @@ from sparring.records import SparringError
 
 
 class OwnModel(SparringError):
-    pass
+    """A program called a model other than its seat's."""
 
 
 class _Guard(BaseCallback):  # type: ignore[misc]

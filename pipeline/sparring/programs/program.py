@@ -1,5 +1,3 @@
-"""A DSPy module in a seat: a fresh copy of it takes each turn."""
-
 import asyncio
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -33,6 +31,8 @@ class _Built(NamedTuple):
 
 
 class Program:
+    """A DSPy module in a seat: a fresh copy of it takes each turn."""
+
     def __init__(self, settings: ProgramSettings) -> None:
         """Raises SparringError for whatever is wrong with it, before any call."""
         self.settings = settings

@@ -1,10 +1,8 @@
-"""Where model-written code runs: Monty, in a process of its own, with no files, network or environment."""
-
 from datetime import datetime
 from typing import Any
 
 import msgspec
-from dspy.primitives.code_interpreter import CodeExecutionError, FinalOutput
+from dspy import CodeExecutionError, FinalOutput
 from dspy_monty_interpreter import MontyInterpreter
 
 from sparring.programs.scope import current, latest_thought
@@ -21,6 +19,8 @@ _PURPOSE = (
 
 
 class Sandbox(MontyInterpreter):  # type: ignore[misc]
+    """Where model-written code runs: Monty, in a process of its own, with no files, network or environment."""
+
     @staticmethod
     def schema(tools: dict[str, Any]) -> dict[str, Any]:
         """Names whatever the code may call, so that a row teaches no function that its prompt lacks."""

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import dspy
@@ -15,7 +16,6 @@ from dspy.utils.callback import BaseCallback
 from sparring.models.dspy_lm import dspy_lm
 from sparring.models.interface import Reply, Request
 from sparring.models.settings import ModelSpec
-from sparring.programs.adapter import SeatAdapter
 from sparring.programs.host import ProgramHost, TurnInput
 from sparring.records import Stop
 from sparring.records.extras import require
@@ -23,6 +23,8 @@ from sparring.records.extras import require
 
 @dataclass(frozen=True)
 class Scope:
+    """What a program's tools and rewards need to know of the current turn."""
+
     host: ProgramHost
     turn_input: TurnInput
     tool_seconds: float
@@ -41,7 +43,7 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec, callback: BaseCallback) -
     settings = {
         "sparring": scope,
         "lm": dspy_lm(spec, ask),
-        "adapter": SeatAdapter(),
+        "adapter": _SeatAdapter(),
         "callbacks": [callback],
         "interpreter_factory": lambda: sandbox()(),
         "disable_history": True,
@@ -99,6 +101,34 @@ class _IntoThreads(BaseCallback):  # type: ignore[misc]
     def on_module_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
         if entered := self._entered.pop(call_id, None):
             entered.close()
+
+
+class _SeatAdapter(dspy.ChatAdapter):  # type: ignore[misc]
+    """DSPy's default format is XML, in which <answer> and <finding> would be taken for fields."""
+
+    def format_system_message(self, signature: Any) -> str:
+        return _system_message(_SignatureKey(signature))
+
+
+class _SignatureKey:
+    """DSPy derives a new signature for each call, so equal ones are told by their content."""
+
+    def __init__(self, signature: Any) -> None:
+        self.signature = signature
+        fields = signature.fields.items()
+        self._content = signature.instructions, [(name, field.asdict()) for name, field in fields]
+
+    def __hash__(self) -> int:
+        return hash(self._content[0])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SignatureKey) and self._content == other._content
+
+
+# Writing the JSON schemas in it anew is a fifth of a tool user's CPU.
+@lru_cache(maxsize=64)
+def _system_message(key: _SignatureKey) -> str:
+    return str(dspy.ChatAdapter().format_system_message(key.signature))
 
 
 def _is_outside_a_turn(_: object = None) -> bool:

@@ -1,5 +1,3 @@
-"""Sample afresh until an answer passes: the baseline that a debate must beat."""
-
 from sparring.protocols.catalog import Wrappable
 from sparring.protocols.debate import Debate, broken_off
 from sparring.protocols.rules import Role, Rules
@@ -7,6 +5,8 @@ from sparring.records import Count, Outcome, Share, Turn
 
 
 class BestOfN(Rules, frozen=True, tag="best_of_n"):
+    """Sample afresh until an answer passes: the baseline that a debate must beat."""
+
     tries: Count
     threshold: Share
     inner: Wrappable | None = None

@@ -1,11 +1,11 @@
-"""A proposer solves and a critic only criticises, with or without the checker as referee."""
-
 from sparring.protocols.debate import Debate, Seat, broken_off
 from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Act, Command, Count, Grade, Outcome, Share, Turn
 
 
 class CriticPair(Rules, frozen=True, tag="critic_pair"):
+    """A proposer solves and a critic only criticises, with or without the checker as referee."""
+
     revisions: Times | None
     review_passes: Share
     reviews: Count
@@ -36,7 +36,7 @@ async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None
             if isinstance(result, Outcome):
                 return result
             proposal = result
-        if outcome := _dead_end(proposal):
+        if outcome := _final_outcome(proposal):
             return outcome
         if proposal.command is Command.STUCK and proposal.answer is None:
             break
@@ -74,7 +74,7 @@ async def _test_the_pass(
     return Outcome.SOLVED
 
 
-def _dead_end(proposal: Turn) -> Outcome | None:
+def _final_outcome(proposal: Turn) -> Outcome | None:
     if outcome := broken_off(proposal):
         return outcome
     if proposal.passed is None:

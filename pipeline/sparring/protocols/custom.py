@@ -1,5 +1,3 @@
-"""A user's own protocol: an async function of the debate and its options, named in the config."""
-
 import inspect
 from collections.abc import Awaitable, Callable
 from functools import cached_property
@@ -16,6 +14,8 @@ from sparring.records.user_code import load_user_code
 
 
 class Custom(Rules, frozen=True, tag="custom", dict=True):
+    """A user's own protocol: an async function of the debate and its options, named in the config."""
+
     function: str
     seats: Annotated[dict[SeatName, Role], msgspec.Meta(min_length=1)]
     options: dict[str, Any]

@@ -94,6 +94,19 @@ class Debate(Protocol):
         """Play another protocol inside this one, and return its answer."""
 
 
+class Discussion:
+    """The turns of many seats, each of which hears every turn once."""
+
+    def __init__(self) -> None:
+        self.said: list[Turn] = []
+        self._heard: dict[str, int] = {}
+
+    def news_for(self, seat: Seat) -> list[Turn]:
+        """What the others have said since this seat last listened."""
+        start, self._heard[seat.role] = self._heard.get(seat.role, 0), len(self.said)
+        return [turn for turn in self.said[start:] if turn.role != seat.role]
+
+
 def broken_off(turn: Turn) -> Outcome | None:
     """The outcome of a debate that ends because this reply is not whole."""
     return None if turn.stop is Stop.END else Outcome(turn.stop.value)

@@ -1,5 +1,3 @@
-"""An orchestrator hands sub-tasks to agents, which may do the same, and combines what comes back."""
-
 from graphlib import CycleError, TopologicalSorter
 
 from sparring.protocols.debate import Debate, Seat
@@ -12,12 +10,16 @@ _TURNS_TO_DELEGATE = 4  # the plan, a repair of the plan, one agent's reply, and
 
 
 class Agent(Settings, frozen=True):
+    """A seat that sub-tasks may be handed to."""
+
     skills: str  # advertised to whoever may delegate to it
     team: tuple[str, ...] = ()
     plays: Fallback = "proposer"
 
 
 class Delegate(Rules, frozen=True, tag="delegate"):
+    """An orchestrator hands sub-tasks to agents, which may do the same, and combines what comes back."""
+
     direct: Times
     total: Times
     team: list[str]

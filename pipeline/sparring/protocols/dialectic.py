@@ -1,5 +1,3 @@
-"""Thesis, antithesis, synthesis; and again, with a critic's critique, while the synthesis scores too low."""
-
 from typing import ClassVar
 
 from sparring.protocols.debate import Debate
@@ -9,6 +7,8 @@ from sparring.records import Outcome, Turn
 
 
 class Dialectic(Scored, frozen=True, tag="dialectic"):
+    """Thesis, antithesis, synthesis; and again, with a critic's critique, while the synthesis scores too low."""
+
     marks: ClassVar = ("quality", "resolution")
 
     def fewest_turns(self) -> int:

@@ -1,5 +1,3 @@
-"""One opinion a domain, then a synthesis; the experts revise while the synthesis scores too low."""
-
 from typing import Annotated, ClassVar
 
 import msgspec
@@ -11,6 +9,8 @@ from sparring.records import Outcome, Turn
 
 
 class Experts(Scored, frozen=True, tag="experts"):
+    """One opinion a domain, then a synthesis; the experts revise while the synthesis scores too low."""
+
     domains: Annotated[list[SeatName], msgspec.Meta(min_length=1)]
 
     marks: ClassVar = ("quality", "diversity")

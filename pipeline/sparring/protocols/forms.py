@@ -37,6 +37,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Number:
+    """A field that holds a rating."""
+
     name: str
     top: int  # it runs from 0 to this
     may_not_apply: bool = False
@@ -66,6 +68,8 @@ class Number:
 
 @dataclass(frozen=True)
 class Choice:
+    """A field that holds one of a few words."""
+
     name: str
     options: tuple[str, ...]
 

@@ -1,13 +1,10 @@
-"""A protocol written in YAML alone: seats are nodes, and edges say who may speak next."""
-
 from collections import Counter
 from typing import Any
 
 from sparring.protocols import conditions
-from sparring.protocols.debate import Debate, Seat
+from sparring.protocols.debate import Debate, Discussion, Seat
 from sparring.protocols.forms import Choice, Number, Text
 from sparring.protocols.rules import Fallback, Role, Rules, SeatName, require_distinct
-from sparring.protocols.table import Table
 from sparring.records import Count, Outcome, Settings
 
 END, MANAGER = "end", "manager"
@@ -15,11 +12,15 @@ _TOP_RATING = 10
 
 
 class Edge(Settings, frozen=True):
+    """Who may speak next, and on what condition."""
+
     to: str
     when: str | None = None
 
 
 class Node(Settings, frozen=True):
+    """One seat of a graph."""
+
     description: str  # what the manager is told
     instruction: str  # what the seat is told
     plays: Fallback = "proposer"
@@ -30,6 +31,8 @@ class Node(Settings, frozen=True):
 
 
 class Graph(Rules, frozen=True, tag="graph"):
+    """A protocol written in YAML alone: seats are nodes, and edges say who may speak next."""
+
     start: str
     max_visits: Count
     thresholds: dict[str, float]
@@ -58,7 +61,7 @@ class Graph(Rules, frozen=True, tag="graph"):
         return {**seats, MANAGER: Role("manager", "judge", temperature=0)}
 
     async def play(self, debate: Debate) -> Outcome:
-        seats, table = {role: debate.seat(role) for role in self.roles()}, Table()
+        seats, discussion = {role: debate.seat(role) for role in self.roles()}, Discussion()
         visits: Counter[str] = Counter()
         ratings: dict[str, Any] = {}
         name: str | Outcome = self.start
@@ -67,17 +70,17 @@ class Graph(Rules, frozen=True, tag="graph"):
             visits[name] += 1
             if node.ratings:
                 form = tuple(Number(rating, _TOP_RATING, may_not_apply=True) for rating in node.ratings)
-                turn, rated = await seat.decide("turn", form, hearing=table.news_for(seat))
+                turn, rated = await seat.decide("turn", form, hearing=discussion.news_for(seat))
                 ratings |= rated or dict.fromkeys(node.ratings)
             else:
-                turn = await (seat.propose if node.answers else seat.remark)("turn", hearing=table.news_for(seat))
-            table.said.append(turn)
+                turn = await (seat.propose if node.answers else seat.remark)("turn", hearing=discussion.news_for(seat))
+            discussion.said.append(turn)
             outcome = debate.settle(turn) if node.answers else None
-            name = outcome or await self._next(node, ratings, visits, seats[MANAGER], table)
+            name = outcome or await self._next(node, ratings, visits, seats[MANAGER], discussion)
         return name
 
     async def _next(
-        self, node: Node, ratings: dict[str, Any], visits: Counter[str], manager: Seat, table: Table
+        self, node: Node, ratings: dict[str, Any], visits: Counter[str], manager: Seat, discussion: Discussion
     ) -> str | Outcome:
         """The first condition that holds decides. Failing that, the plain edges are open, or if none, all of them."""
         values = dict.fromkeys(self._ratings()) | ratings | self.thresholds
@@ -93,7 +96,7 @@ class Graph(Rules, frozen=True, tag="graph"):
         if len(allowed) > 1:
             menu = "\n".join(f"{to}: {self.nodes[to].description}" if to != END else END for to in allowed)
             form = (Text("reason"), Choice("next", tuple(allowed)))
-            _, picked = await manager.decide("pick", form, hearing=table.news_for(manager), seats=menu)
+            _, picked = await manager.decide("pick", form, hearing=discussion.news_for(manager), seats=menu)
             if picked is None:
                 return Outcome.UNREADABLE
             choice = picked["next"]

@@ -1,11 +1,11 @@
-"""No critic model: the proposer hears only that it is not there yet, or what the checker found."""
-
 from sparring.protocols.debate import Debate
 from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Outcome
 
 
 class Nudge(Rules, frozen=True, tag="nudge"):
+    """No critic model: the proposer hears only that it is not there yet, or what the checker found."""
+
     revisions: Times
     show_findings: bool
 

@@ -1,5 +1,3 @@
-"""A thesis meets an objection and is rebuilt, round after round, and then the whole exchange is weighed."""
-
 from typing import ClassVar
 
 from sparring.protocols.debate import Debate
@@ -10,6 +8,8 @@ _TURNS_A_ROUND = 4  # con, score, a repair of the score, rebuttal
 
 
 class ProCon(Rules, frozen=True, tag="pro_con"):
+    """A thesis meets an objection and is rebuilt, round after round, and then the whole exchange is weighed."""
+
     rounds: Count
     threshold: Share
 

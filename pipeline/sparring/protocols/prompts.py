@@ -13,6 +13,8 @@ _SLOT = re.compile(r"\{([a-z_]+)\}")
 
 
 class Prompt(Settings, frozen=True):
+    """A seat's system prompt, and the templates of the messages that it is sent."""
+
     system: str = ""
     cues: dict[str, str] = msgspec.field(default_factory=dict)
     system_for_whole_replies: str = ""  # for tasks that check the whole reply, and so leave no room to work
@@ -22,6 +24,8 @@ class Prompt(Settings, frozen=True):
 
 
 class SeatPrompts(Settings, frozen=True):
+    """A seat's prompt in its two sizes."""
+
     long: Prompt
     short: Prompt = Prompt()  # what differs for small models
 

@@ -1,5 +1,3 @@
-"""The loop that `dialectic` and `experts` share: draft, have it scored, and draft again."""
-
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
@@ -13,6 +11,8 @@ Redraft = Callable[[Turn, Turn], Awaitable[Turn]]  # from a synthesis and its cr
 
 
 class Scored(Rules, frozen=True):
+    """The loop that `dialectic` and `experts` share: draft, have it scored, and draft again."""
+
     criteria: Annotated[list[str], msgspec.Meta(min_length=1)]
     threshold: Share
     revisions: Times

@@ -1,11 +1,11 @@
-"""One model criticises and revises its own answer."""
-
 from sparring.protocols.debate import Debate, broken_off
 from sparring.protocols.rules import Role, Rules, Times
 from sparring.records import Outcome
 
 
 class SelfRefine(Rules, frozen=True, tag="self_refine"):
+    """One model criticises and revises its own answer."""
+
     revisions: Times
 
     def roles(self) -> dict[str, Role]:

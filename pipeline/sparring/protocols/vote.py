@@ -1,5 +1,3 @@
-"""Several models answer alone, may revise after reading each other, and the commonest answer wins."""
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +13,8 @@ from sparring.records import Outcome, Turn
 
 
 class Vote(Rules, frozen=True, tag="vote"):
+    """Several models answer alone, may revise after reading each other, and the commonest answer wins."""
+
     voters: Annotated[int, msgspec.Meta(ge=2, le=100)]
     rounds: Times
 
@@ -57,14 +57,14 @@ def _leaders(debate: Debate, ballots: Sequence[Turn]) -> list[Turn]:
     groups: dict[object, list[Turn]] = defaultdict(list)
     for ballot in ballots:
         if ballot.answer is not None:
-            groups[_essence(ballot.answer, "number" in kinds_of(debate.seed))].append(ballot)
+            groups[_normalised(ballot.answer, "number" in kinds_of(debate.seed))].append(ballot)
     leaders: list[Turn] = max(groups.values(), key=len, default=[])
     if leaders:
         debate.settle(leaders[0])
     return leaders
 
 
-def _essence(answer: str, numeric: bool) -> object:
+def _normalised(answer: str, numeric: bool) -> object:
     """Words around a number are dropped only where the task asks for a number: 5 May is not 5 June."""
     if (number := stated_number(answer) if numeric else plain_number(answer.strip("$ ."))) is not None:
         return number

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sparring.learn.tuning.leaks import Leaks
+from sparring.learn.tuning.adapter import Leaks
 from sparring.records import Seed
 from tests.support.tuning import HINT, is_writer, task_of, tune
 

@@ -1,15 +1,17 @@
 """Between an optimiser and the engine: turns predictors into prompts, and lets through only sound demonstrations."""
 
+import re
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Self
 
 import dspy
 
 from sparring.checks import answer_form, false_claims, working
+from sparring.checks.gold import final_answer
 from sparring.engine.debate.cues import render
 from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, size_of
-from sparring.learn.tuning.leaks import Leaks
 from sparring.learn.tuning.rollouts import RolloutRunner
 from sparring.learn.tuning.scoring import Parts, is_exemplary, parts_of, why_unscored
 from sparring.learn.tuning.seeds import Seeds
@@ -17,6 +19,8 @@ from sparring.protocols.prompts import seed_slots, system_text, template_of
 from sparring.records import Act, Seed, Transcript, Turn
 
 _UNSCORED_ALLOWED, _UNSCORED_SHARE = 3, 0.1
+_SENTENCE = re.compile(r".+?(?:[.!?](?:[ \t]+|$)|\n|$)", re.DOTALL)
+_SHORTEST_GIVEAWAY = 3  # characters; an instruction has other reasons to hold "B" or "10"
 
 
 class PromptAdapter:
@@ -65,7 +69,7 @@ class PromptAdapter:
         for role, predictor in predictors.items():
             before, original = seats.get(role, TunedPrompt()), self.instruction(role)
             instruction = self._leaks.removed_from(predictor.signature.instructions, original)
-            is_new = _essence(instruction) != _essence(original)
+            is_new = _words(instruction) != _words(original)
             shown = tuple(dict.fromkeys(filter(None, (self._demonstration(role, demo) for demo in predictor.demos))))
             if is_new or shown:
                 kept = instruction if is_new else before.instruction
@@ -83,9 +87,9 @@ class PromptAdapter:
                 self._exemplary[turn.role, Demonstration(turn.heard, turn.text)] = side
             self._played += 1
             self._unscored += parts is None
-            is_blind = parts is None and self._unscored > max(_UNSCORED_ALLOWED, _UNSCORED_SHARE * self._played)
-        if is_blind:
-            self.runner.abort(why_unscored(debate))
+            gives_up = parts is None and self._unscored > max(_UNSCORED_ALLOWED, _UNSCORED_SHARE * self._played)
+        if gives_up:
+            raise self.runner.aborted(why_unscored(debate))
         return debate, parts, exemplary
 
     def is_one_sided(self, role: str, demos: Sequence[Any]) -> bool:
@@ -123,6 +127,32 @@ class PromptAdapter:
         return Demonstration(heard, reply) if is_sound and seed.prompt in heard else None
 
 
-def _essence(instruction: str) -> list[str]:
+def _words(instruction: str) -> list[str]:
     """Optimisers trim an instruction's quotes and indentation, even when they keep it."""
     return instruction.strip().strip('"').split()
+
+
+class Leaks:
+    """Finds a seed's task or answer that the writer copied into an instruction, where that seed would see it."""
+
+    def __init__(self, seeds: Sequence[Seed]) -> None:
+        golds = Counter(final_answer(seed.answer).casefold() for seed in seeds if seed.answer)
+        prompts = Counter(seed.prompt.strip().casefold() for seed in seeds)
+        # What several seeds share is a label, such as "positive", which an instruction may well name.
+        self._giveaways = [
+            text for text, count in (golds + prompts).items() if count == 1 and len(text) >= _SHORTEST_GIVEAWAY
+        ]
+
+    def removed_from(self, instruction: str, original: str) -> str:
+        """Without the sentences that newly quote one seed's task or its gold answer."""
+        for giveaway in self._giveaways:
+            if giveaway in instruction.casefold() and giveaway not in original.casefold():
+                quotes = [
+                    found.span() for found in re.finditer(rf"(?<!\w){re.escape(giveaway)}(?!\w)", instruction, re.I)
+                ]
+                instruction = "".join(
+                    sentence[0]
+                    for sentence in _SENTENCE.finditer(instruction)
+                    if not any(start < sentence.end() and sentence.start() < end for start, end in quotes)
+                )
+        return instruction.strip() or original

@@ -17,6 +17,8 @@ _LEAST_SHARE_SCORED = 0.75
 
 
 class Change(msgspec.Struct, frozen=True):
+    """One figure, before and after tuning."""
+
     before: float
     after: float
     low: float  # the 95% interval of the difference
@@ -24,6 +26,8 @@ class Change(msgspec.Struct, frozen=True):
 
 
 class Comparison(msgspec.Struct, frozen=True):
+    """What tuning changed on the held-out seeds."""
+
     seeds: int
     unscored: int  # debates left out on both sides, because the checker or the judge failed on one
     changes: dict[str, Change]  # the score, then its parts

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 
 @contextmanager
-def chatter_to(path: Path) -> Iterator[None]:
+def output_to(path: Path) -> Iterator[None]:
     """Threads that are already running, the engine's among them, keep the terminal."""
     with (
         path.open("a", encoding="utf-8", errors="replace", buffering=1) as log,

@@ -53,7 +53,7 @@ class InstructionModel(dspy.ChatAdapter):  # type: ignore[misc]
             except dspy.AdapterParseError:
                 continue
             return dict(completion)
-        self._runner.abort(
+        raise self._runner.aborted(
             f"writer ({self._spec.settings.id}): {_TRIES} replies in a row were blank, cut off or not in the form "
             f"that the optimiser needs. Give a stronger model as writer=..., or raise "
             f"{self._spec.override('max_tokens')}."

@@ -1,24 +1,52 @@
 """DSPy's five optimisers, each given what it expects. All their draws are seeded, so a search can be run again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import dspy
 from dspy.teleprompt.gepa.instruction_proposal import InstructionProposer
 
+from sparring.engine.session import SeatConfig
 from sparring.learn.prompts_file import PromptsFile
 from sparring.learn.tuning.adapter import PromptAdapter
+from sparring.learn.tuning.comparison import Comparison, compare
 from sparring.learn.tuning.instruction_model import InstructionModel
 from sparring.learn.tuning.program import DebateProgram, score, score_with_feedback
+from sparring.learn.tuning.rollouts import RolloutRunner
+from sparring.learn.tuning.seeds import Seeds
 from sparring.learn.tuning.settings import Bootstrap, Copro, Gepa, Mipro, Optimizer, Simba
 
-_GEPA_BRIEF = (
+_GEPA_INSTRUCTIONS = (
     "The instruction is a system prompt, used for many different tasks. Keep every rule that it gives about the form "
     "of a reply, such as tags and closing words, because a program reads them. Quote no task and no answer."
 )
 
 
-def search(adapter: PromptAdapter, optimizer: Optimizer, writer: InstructionModel | None) -> PromptsFile:
+@dataclass
+class Tuning:
+    """One optimisation from end to end: the search, and then the held-out debates."""
+
+    optimizer: Optimizer
+    roles: Sequence[str]
+    seeds: Seeds
+    samples: int  # debates a held-out seed
+    start: PromptsFile
+    writer: SeatConfig | None
+    tell: Callable[[str], None]
+    outcome: tuple[PromptsFile, Comparison] | None = None
+
+    def work(self, runner: RolloutRunner) -> None:
+        adapter = PromptAdapter(runner, replace(self.seeds, held_out=[]), self.roles, self.start)
+        tuned = _search(adapter, self.optimizer, InstructionModel(runner, self.writer.spec) if self.writer else None)
+        debates = [(seed, sample) for seed in self.seeds.held_out for sample in range(self.samples)]
+        news = f"The search is over. Debating the {len(self.seeds.held_out):,} held-out seeds, before and after."
+        runner.on_engine_thread(lambda: self.tell(news))
+        before, after = (runner.play(prompts, debates) for prompts in (self.start, tuned))
+        self.outcome = tuned, compare(before, after, self.roles)
+
+
+def _search(adapter: PromptAdapter, optimizer: Optimizer, writer: InstructionModel | None) -> PromptsFile:
     threads = adapter.runner.session.job.concurrency
     # Left to itself DSPy keeps every call and step in memory, and scores the first ten errors as zeros.
     lm = writer.lm if writer else None
@@ -99,7 +127,7 @@ def _gepa(program: DebateProgram, settings: Gepa, writer: InstructionModel) -> A
         max_metric_calls=settings.debates,
         reflection_minibatch_size=min(settings.batch, len(learning)),
         reflection_lm=writer.lm,
-        instruction_proposer=InstructionProposer(additional_instructions=_GEPA_BRIEF, adapter=writer),
+        instruction_proposer=InstructionProposer(additional_instructions=_GEPA_INSTRUCTIONS, adapter=writer),
         use_merge=False,  # merging walks a set of names, in an order that differs from one process to the next
         seed=program.adapter.runner.session.job.seed,
     )

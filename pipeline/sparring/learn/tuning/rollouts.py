@@ -12,7 +12,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NoReturn, TypeVar, cast
+from typing import TypeVar, cast
 
 import msgspec
 
@@ -71,17 +71,18 @@ class RolloutRunner:
 
         self._awaited(lambda: [acting()])
 
-    def abort(self, reason: str) -> NoReturn:
-        """Stop the session, and unwind the optimiser."""
+    def aborted(self, reason: str) -> Halt:
+        """Stop the session, and give what to raise."""
         self.on_engine_thread(lambda: self.session.stop_signal.stop(reason))
-        raise Halt
+        return Halt()
 
     @contextmanager
     def any_error_aborts(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            self.abort(str(error) if isinstance(error, SparringError) else f"The optimiser broke: {error!r}")
+            reason = str(error) if isinstance(error, SparringError) else f"The optimiser broke: {error!r}"
+            raise self.aborted(reason) from error
 
     def _work_until_aborted(self) -> None:
         with suppress(Halt), self.any_error_aborts():

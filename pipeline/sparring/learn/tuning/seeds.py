@@ -1,5 +1,3 @@
-"""The seeds to tune on, and those held out to measure the result."""
-
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -29,12 +27,16 @@ _DRAWS_A_SEED = 20
 
 
 class Counts(NamedTuple):
+    """How many seeds each side wants."""
+
     tuning: int
     held_out: int
 
 
 @dataclass(frozen=True)
 class Seeds:
+    """The seeds to tune on, and those held out to measure the result."""
+
     tuning: list[Seed]
     held_out: list[Seed]
     answers: tuple[Answers, ...]  # the forms that the tuning seeds take, the commonest first
