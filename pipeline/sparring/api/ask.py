@@ -22,6 +22,7 @@ from sparring.records import SparringError, Transcript, Turn
 from sparring.records.digest import digest
 from sparring.records.parquet import read_transcripts
 from sparring.records.stored_config import CONFIG_FILE, read_config
+from sparring.runs.choices import Tree
 from sparring.runs.finding import folder_of
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed, job_of
@@ -48,15 +49,6 @@ def task_for(query: str, answer: str | None = None, checks: Checks = ()) -> list
     return ["task=file", f"task.path={seed_file}"]
 
 
-class _Task(msgspec.Struct):
-    count: int | None = None
-
-
-class _Size(msgspec.Struct):
-    samples: int
-    task: _Task
-
-
 def in_own_folder(settings: RunSettings) -> RunSettings:
     """A folder under `out`. In that of a larger run, the question would cut the run down to its one debate."""
     whole = completed(settings)
@@ -69,8 +61,8 @@ def _holds_only(samples: int, run: Path) -> bool:
     """Whether a run has already paid for this question, and for nothing more."""
     if not (run / CONFIG_FILE).is_file():
         return False
-    stored = read_config(run, _Size)
-    return stored.samples == samples and stored.task.count in (None, 1)
+    stored = read_config(run, Tree)
+    return stored.get("samples") == samples and stored.get("task", {}).get("count") in (None, 1)
 
 
 @dataclass(eq=False)

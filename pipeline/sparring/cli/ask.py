@@ -6,9 +6,8 @@ from contextlib import suppress
 from itertools import zip_longest
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
-from sparring.api.config import protocols, typed
+from sparring.api.config import protocols
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
 from sparring.runs.settings import AskSettings
@@ -18,8 +17,8 @@ Asked = tuple[str, str]  # a question, and a protocol's name or nothing
 _LEAVE = ("exit", "quit")
 
 
-def main(config: DictConfig, questions: Sequence[str]) -> int:
-    settings, overrides = typed(config, AskSettings), _overrides()
+def main(settings: AskSettings, questions: Sequence[str]) -> int:
+    overrides = _overrides()
     if len(questions) > 1:
         raise SparringError(
             f"{questions[0]!r} and {questions[1]!r} both read as the question. Put the question in quotes, "

@@ -1,13 +1,9 @@
-from omegaconf import DictConfig
-
 from sparring.api.check import CheckSettings, check, preview
-from sparring.api.config import typed
 from sparring.cli.terminal import say, warn
 from sparring.records.wording import counted
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, CheckSettings)
+def main(settings: CheckSettings) -> int:
     if settings.task.columns.response == "":
         say(f"Read {counted(preview(settings, say), 'seed')}, and graded nothing.")
         return 0

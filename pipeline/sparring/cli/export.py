@@ -4,9 +4,7 @@ from pathlib import Path
 
 import msgspec
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
-from sparring.api.config import typed
 from sparring.api.export import ExportSettings, export
 from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.terminal import brief, say, warn
@@ -16,8 +14,7 @@ from sparring.curate.summary import FLIPS_FILE
 FLIPS_SHOWN = 10
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, ExportSettings)
+def main(settings: ExportSettings) -> int:
     exported = export(settings, _command_of(settings), warn)
     summary = exported.summary
     say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")

@@ -1,9 +1,6 @@
 import shlex
 from typing import TYPE_CHECKING
 
-from omegaconf import DictConfig
-
-from sparring.api.config import typed
 from sparring.cli.terminal import brief, say, warn
 from sparring.learn.student.settings import FinetuneSettings
 
@@ -15,8 +12,7 @@ _SAMPLES_SHOWN = 3
 _FEW_SEEDS = 100
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, FinetuneSettings)
+def main(settings: FinetuneSettings) -> int:
     from sparring.api.finetune import finetune
 
     result = finetune(settings, lambda news: warn(news, style=""))

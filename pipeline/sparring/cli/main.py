@@ -11,7 +11,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from sparring.api.config import CONFIG_MODULE, for_hydra, require_launcher
+from sparring.api.config import CONFIG_MODULE, for_hydra, require_launcher, typed
 from sparring.cli.question import split_questions
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
@@ -73,8 +73,8 @@ def _for_hydra(arguments: list[str]) -> list[str]:
 
 
 def _perform(command: str, given: dict[str, list[str]], config: DictConfig) -> int:
-    status: int = importlib.import_module(f"sparring.cli.{command}").main(config, **given)
-    return status
+    perform: Callable[..., int] = importlib.import_module(f"sparring.cli.{command}").main
+    return perform(typed(config, perform.__annotations__["settings"]), **given)
 
 
 def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:

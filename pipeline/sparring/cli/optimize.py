@@ -3,9 +3,6 @@
 import shlex
 from typing import TYPE_CHECKING
 
-from omegaconf import DictConfig
-
-from sparring.api.config import typed
 from sparring.api.optimize_settings import OptimizeSettings
 from sparring.cli.display import Display, exit_status, tally
 from sparring.cli.terminal import say, warn
@@ -13,7 +10,7 @@ from sparring.engine.progress import Progress
 from sparring.records.wording import usd
 
 if TYPE_CHECKING:
-    from sparring.api.optimize import OptimizeResult, Tuned
+    from sparring.api.optimize import Tuned
     from sparring.learn.tuning.comparison import Comparison
 
 _FINDINGS = {
@@ -25,13 +22,6 @@ _FINDINGS = {
 }
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, OptimizeSettings)
-    from sparring.api.optimize import optimize
-
-    return show_optimization(optimize(settings, _SearchDisplay(live=False)))
-
-
 class _SearchDisplay(Display):
     """An optimiser does not say how much it has left to do, so there is no bar."""
 
@@ -41,8 +31,10 @@ class _SearchDisplay(Display):
         return [f"{progress.finished:,} debates, {progress.calls:,} new calls", *spent, *errors]
 
 
-def show_optimization(result: "OptimizeResult") -> int:
-    """Returns the exit status."""
+def main(settings: OptimizeSettings) -> int:
+    from sparring.api.optimize import optimize
+
+    result = optimize(settings, _SearchDisplay(live=False))
     if result.tuned is None:
         warn(f"\n{result.stopped}", style="red")
         warn("No prompt file was written. The same command goes on from here, with the stored replies.")

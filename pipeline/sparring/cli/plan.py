@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
-from sparring.api.config import typed
 from sparring.cli.display import Display, duration, tally
 from sparring.cli.run import row, show_statistics
 from sparring.cli.terminal import brief, say, warn
@@ -19,8 +17,7 @@ if TYPE_CHECKING:
 _DEBATES_SHOWN = 3
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, RunSettings)
+def main(settings: RunSettings) -> int:
     from sparring.api.plan import plan
     from sparring.api.run import public_command
 

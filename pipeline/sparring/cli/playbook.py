@@ -1,15 +1,11 @@
 import shlex
 
-from omegaconf import DictConfig
-
-from sparring.api.config import typed
 from sparring.cli.terminal import say
 from sparring.learn.playbook import PlaybookSettings
 from sparring.records.wording import usd
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, PlaybookSettings)
+def main(settings: PlaybookSettings) -> int:
     from sparring.api.playbook import distil
     from sparring.cli.display import Display
 

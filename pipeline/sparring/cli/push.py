@@ -1,15 +1,11 @@
 import os
 import sys
 
-from omegaconf import DictConfig
-
-from sparring.api.config import typed
 from sparring.api.push import PushSettings, push
 from sparring.cli.terminal import say, warn
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, PushSettings)
+def main(settings: PushSettings) -> int:
     if not sys.stderr.isatty():  # the client would fill a log with its bars' cursor codes
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     pushed = push(settings)

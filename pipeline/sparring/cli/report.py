@@ -1,8 +1,5 @@
 from typing import TYPE_CHECKING
 
-from omegaconf import DictConfig
-
-from sparring.api.config import typed
 from sparring.api.report import Report, ReportSettings, report
 from sparring.cli.terminal import plain, say, stdout, warn
 
@@ -13,8 +10,8 @@ _TONES = {"wins": "bold green", "loses": "bold red"}
 _NAME_WIDTH, _CELL_WIDTH = 20, 19
 
 
-def main(config: DictConfig) -> int:
-    show_report(report(typed(config, ReportSettings), warn), everything=True)
+def main(settings: ReportSettings) -> int:
+    show_report(report(settings, warn), everything=True)
     return 0
 
 

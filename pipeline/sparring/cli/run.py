@@ -1,11 +1,7 @@
 """`sparring run`, and the statistics that other commands also print."""
 
-from typing import TYPE_CHECKING
-
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
-from sparring.api.config import typed
 from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.display import Display, exit_status, tally
 from sparring.cli.terminal import say, warn
@@ -16,21 +12,12 @@ from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 from sparring.runs.settings import RunSettings
 
-if TYPE_CHECKING:
-    from sparring.api.run import RunResult
 
-
-def main(config: DictConfig) -> int:
-    settings = typed(config, RunSettings)
+def main(settings: RunSettings) -> int:
     from sparring.api.run import public_command, run
 
     with Display() as display:
         result = run(settings, display, public_command(HydraConfig.get().overrides.task))
-    return show_run(result)
-
-
-def show_run(result: "RunResult") -> int:
-    """Returns the exit status."""
     progress = result.progress
     if result.dataset is not None:
         say()
@@ -44,12 +31,20 @@ def show_run(result: "RunResult") -> int:
         show_dataset(result.dataset, result.folder / "dataset")
         say(f"\nReport: {result.folder / PAGE_FILE}", style="bold")
     show_skipped(progress)
-    if result.stopped is None:
-        _show_next_steps(result)
-        return 0
-    warn(f"\n{result.stopped}", style="red")
-    warn(f"{progress.finished:,} debates are finished. The same command goes on from here, with the stored replies.")
-    return exit_status(result.stopped)
+    if result.stopped is not None:
+        warn(f"\n{result.stopped}", style="red")
+        again = "The same command goes on from here, with the stored replies."
+        warn(f"{progress.finished:,} debates are finished. {again}")
+        return exit_status(result.stopped)
+    say("\nNext", style="bold")
+    if result.dataset is not None and result.dataset.rows:
+        view = "sft" if "sft" in result.dataset.rows else next(iter(result.dataset.rows))
+        row("  Load", f"datasets.load_dataset({str(result.folder / 'dataset')!r}, {view!r})")
+    row("  Grow", "add a larger task.count to this command: only the new debates are run")
+    if all(seat_config.spec.is_local for seat_config in result.job.seats.values()):
+        row("  Hosted", 'make plan ARGS="proposer=claude critic=gpt task.count=5000"')
+        row("  Yours", 'make run ARGS="task=file task.path=seeds.csv"')
+    return 0
 
 
 def show_statistics(statistics: Statistics) -> None:
@@ -82,14 +77,3 @@ def row(label: str, text: str) -> None:
 
 def share(part: int, whole: int) -> str:
     return f"{part:,} of {whole:,} ({part / max(1, whole):.0%})"
-
-
-def _show_next_steps(result: "RunResult") -> None:
-    say("\nNext", style="bold")
-    if result.dataset is not None and result.dataset.rows:
-        view = "sft" if "sft" in result.dataset.rows else next(iter(result.dataset.rows))
-        row("  Load", f"datasets.load_dataset({str(result.folder / 'dataset')!r}, {view!r})")
-    row("  Grow", "add a larger task.count to this command: only the new debates are run")
-    if all(seat_config.spec.is_local for seat_config in result.job.seats.values()):
-        row("  Hosted", 'make plan ARGS="proposer=claude critic=gpt task.count=5000"')
-        row("  Yours", 'make run ARGS="task=file task.path=seeds.csv"')

@@ -1,16 +1,13 @@
 from pathlib import Path
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
-from sparring.api.config import typed
 from sparring.cli.terminal import say, warn
 from sparring.records.extras import require
 from sparring.ui.backend.settings import ViewSettings
 
 
-def main(config: DictConfig) -> int:
-    settings = typed(config, ViewSettings)
+def main(settings: ViewSettings) -> int:
     require("streamlit", "ui")
     from sparring.ui.backend.viewer import Viewer
     from sparring.ui.server import serve

@@ -5,7 +5,6 @@ import shutil
 
 import msgspec
 import pytest
-from omegaconf import OmegaConf
 
 from sparring.cli import finetune as command
 from sparring.models.settings import resolve
@@ -29,7 +28,7 @@ def first(pupil, data, tmp_path_factory):
 
 
 def shown(capsys, *overrides):
-    assert command.main(OmegaConf.create(msgspec.to_builtins(settings_of(*overrides)))) == 0
+    assert command.main(settings_of(*overrides)) == 0
     return capsys.readouterr().out
 
 

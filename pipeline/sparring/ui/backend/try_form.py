@@ -3,7 +3,8 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -116,7 +117,8 @@ class TryForm(msgspec.Struct):
             yield f"{key}={alias}"
 
 
-def drawn_question(task: Sequence[str]) -> str:
+@lru_cache(32)
+def drawn_question(*task: str) -> str:
     settings = compose("run", [*task, "task.count=1"], RunSettings)
     return next(read_seeds(settings.task, settings.seed)).prompt
 

@@ -68,12 +68,7 @@ class Viewer:
 
 
 def question_of(form: TryForm) -> str:
-    return form.question.strip() if form.source == "typed" else _drawn(*form.task())
-
-
-@lru_cache(32)
-def _drawn(*task: str) -> str:
-    return drawn_question(task)
+    return form.question.strip() if form.source == "typed" else drawn_question(*form.task())
 
 
 @lru_cache(32)
