@@ -11,8 +11,8 @@ import msgspec
 
 from sparring.checks import kinds_of
 from sparring.models.settings import ModelSettings, Usd
+from sparring.protocols.debate import SeatName
 from sparring.protocols.prompts import findings_of
-from sparring.protocols.rules import SeatName
 from sparring.records import Act, Grade, RandomSeed, Settings, SparringError, Stop, Transcript
 
 MOST_LESSONS, LONGEST_LESSON = 20, 300

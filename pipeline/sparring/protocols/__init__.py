@@ -2,9 +2,8 @@
 
 from sparring.protocols.best_of_n import BestOfN
 from sparring.protocols.catalog import Wrappable
-from sparring.protocols.debate import Debate, Seat
+from sparring.protocols.debate import MARKER, Criterion, Debate, Role, Rules, Seat
 from sparring.protocols.prompts import Prompt, SeatPrompts
-from sparring.protocols.rules import MARKER, Criterion, Role, Rules
 
 AnyProtocol = BestOfN | Wrappable
 

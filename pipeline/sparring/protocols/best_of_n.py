@@ -1,6 +1,5 @@
 from sparring.protocols.catalog import Wrappable
-from sparring.protocols.debate import Debate, broken_off
-from sparring.protocols.rules import Role, Rules
+from sparring.protocols.debate import Debate, Role, Rules, broken_off
 from sparring.records import Count, Outcome, Share, Turn
 
 

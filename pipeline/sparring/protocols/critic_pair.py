@@ -1,5 +1,4 @@
-from sparring.protocols.debate import Debate, Seat, broken_off
-from sparring.protocols.rules import Role, Rules, Times
+from sparring.protocols.debate import Debate, Role, Rules, Seat, Times, broken_off
 from sparring.records import Act, Command, Count, Grade, Outcome, Share, Turn
 
 

@@ -6,8 +6,7 @@ from typing import Annotated, Any, cast
 
 import msgspec
 
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Role, Rules, SeatName, require_distinct
+from sparring.protocols.debate import Debate, Role, Rules, SeatName, require_distinct
 from sparring.records import Outcome, SparringError
 from sparring.records.digest import digest
 from sparring.records.user_code import load_user_code

@@ -1,8 +1,7 @@
 from graphlib import CycleError, TopologicalSorter
 
-from sparring.protocols.debate import Debate, Seat
+from sparring.protocols.debate import Debate, Fallback, Role, Rules, Seat, SeatName, Times, require_distinct
 from sparring.protocols.forms import Choice, Items, Text
-from sparring.protocols.rules import Fallback, Role, Rules, SeatName, Times, require_distinct
 from sparring.records import Outcome, Settings, Turn
 
 ORCHESTRATOR = "orchestrator"

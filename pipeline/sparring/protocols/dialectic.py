@@ -1,7 +1,6 @@
 from typing import ClassVar
 
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Role
+from sparring.protocols.debate import Debate, Role
 from sparring.protocols.scored import Scored
 from sparring.records import Outcome, Turn
 

@@ -2,8 +2,7 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Role, SeatName, require_distinct
+from sparring.protocols.debate import Debate, Role, SeatName, require_distinct
 from sparring.protocols.scored import Scored
 from sparring.records import Outcome, Turn
 

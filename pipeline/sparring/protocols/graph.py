@@ -2,9 +2,8 @@ from collections import Counter
 from typing import Any
 
 from sparring.protocols import conditions
-from sparring.protocols.debate import Debate, Discussion, Seat
+from sparring.protocols.debate import Debate, Discussion, Fallback, Role, Rules, Seat, SeatName, require_distinct
 from sparring.protocols.forms import Choice, Number, Text
-from sparring.protocols.rules import Fallback, Role, Rules, SeatName, require_distinct
 from sparring.records import Count, Outcome, Settings
 
 END, MANAGER = "end", "manager"

@@ -1,5 +1,4 @@
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Role, Rules, Times
+from sparring.protocols.debate import Debate, Role, Rules, Times
 from sparring.records import Outcome
 
 

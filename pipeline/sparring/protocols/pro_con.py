@@ -1,7 +1,6 @@
 from typing import ClassVar
 
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Role, Rules
+from sparring.protocols.debate import Debate, Role, Rules
 from sparring.records import Count, Outcome, Share, Turn
 
 _TURNS_A_ROUND = 4  # con, score, a repair of the score, rebuttal

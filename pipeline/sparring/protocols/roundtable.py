@@ -3,9 +3,8 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
-from sparring.protocols.debate import Debate, Discussion, Seat
+from sparring.protocols.debate import Debate, Discussion, Role, Rules, Seat, SeatName, require_distinct
 from sparring.protocols.forms import Choice, Form, Text
-from sparring.protocols.rules import Role, Rules, SeatName, require_distinct
 from sparring.records import Count, Outcome
 
 _CONSENSUS: Form = (Text("reason"), Choice("consensus", ("yes", "no")))

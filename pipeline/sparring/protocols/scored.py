@@ -3,8 +3,7 @@ from typing import Annotated
 
 import msgspec
 
-from sparring.protocols.debate import Debate
-from sparring.protocols.rules import Rules, Times
+from sparring.protocols.debate import Debate, Rules, Times
 from sparring.records import Outcome, Share, Turn
 
 Redraft = Callable[[Turn, Turn], Awaitable[Turn]]  # from a synthesis and its critique to the next synthesis

@@ -7,8 +7,7 @@ import msgspec
 
 from sparring.checks import kinds_of
 from sparring.checks.numbers import plain_number, stated_number
-from sparring.protocols.debate import Debate, Seat, broken_off
-from sparring.protocols.rules import Role, Rules, Times
+from sparring.protocols.debate import Debate, Role, Rules, Seat, Times, broken_off
 from sparring.records import Outcome, Turn
 
 

@@ -214,7 +214,7 @@ class LiveSeat:
     async def _take_turn(self, act: Act, cue: Cue, about: Turn | None, request: Request) -> Turn:
         branch = self.debate
         call = branch.take_call()
-        borrowed = self._state.borrowed_turn(call, act, cue.text)
+        borrowed = self._state.borrowed_turn(call, act, cue.text) if self._session.proposals else None
         program_turn = None
         if borrowed:
             reply = Reply(borrowed.text, borrowed.thinking, borrowed.stop, borrowed.usage)
