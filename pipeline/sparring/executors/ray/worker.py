@@ -70,6 +70,7 @@ class Worker:
         engine_log = logging.getLogger("sparring.engine")
         engine_log.setLevel(logging.INFO)
         engine_log.addHandler(QueueHandler(self._logged))
+        self._last_row = 0
 
     def take_environment(self, variables: dict[str, str | None]) -> None:
         """The coordinator's keys and addresses replace the node's own, so that no key goes to another address."""
