@@ -15,7 +15,7 @@ _RUN_IN_PYTHON = "import sys, sparring; assert not sparring.run(*sys.argv[1:]).s
 _ASK_IN_PYTHON = "import sys, sparring; [sparring.ask(f'Is {n} big?', *sys.argv[2:]) for n in range(int(sys.argv[1]))]"
 
 
-class SeedGroup(NamedTuple):
+class Case(NamedTuple):
     name: str
     unit: str
     small: int  # it is also run at ten times this; 0 where it has no size
@@ -25,29 +25,27 @@ class SeedGroup(NamedTuple):
 
 
 def _run(name, small, settings):
-    return SeedGroup(name, "debates", small, f"run {settings} out=out")
+    return Case(name, "debates", small, f"run {settings} out=out")
 
 
 def _from_stored(name, arguments):
-    return SeedGroup(name, "debates", STORED_DEBATES, arguments)
+    return Case(name, "debates", STORED_DEBATES, arguments)
 
 
 CASES = (
-    SeedGroup("--help", "", 0, "--help"),
-    *(SeedGroup(f"{command} --help", "", 0, f"{command} --help") for command in COMMANDS),
-    *(SeedGroup(f"{command}, config error", "", 0, f"{command} +mistyped=1", exit_status=1) for command in COMMANDS),
+    Case("--help", "", 0, "--help"),
+    *(Case(f"{command} --help", "", 0, f"{command} --help") for command in COMMANDS),
+    *(Case(f"{command}, config error", "", 0, f"{command} +mistyped=1", exit_status=1) for command in COMMANDS),
     _run("run, generated seeds", 500, f"{HOSTED} task.count={{n}}"),
     _from_stored("run, already finished", f"run {_FROM_FILE} out=stored"),
     _from_stored("plan", f"plan {_FROM_FILE} out=out"),
-    SeedGroup(
-        "sweep of 4 jobs", "debates a job", 100, f"run -m {_FROM_FILE} seed=0,1,2,3 budget.sweep_usd=null out=out"
-    ),
+    Case("sweep of 4 jobs", "debates a job", 100, f"run -m {_FROM_FILE} seed=0,1,2,3 budget.sweep_usd=null out=out"),
     *(_run(f"protocol={name}", 50, f"{_FROM_FILE} protocol={name}") for name in protocols() if name != "custom"),
     _run("ChainOfThought proposer", 50, f"{_FROM_FILE} programs.proposer.module=ChainOfThought"),
     _run("tool_critic", 50, f"{_FROM_FILE} experiment=tool_critic"),
     _run("long_context", 10, "experiment=long_context budget.usd=null task.count={n}"),
     *(
-        SeedGroup(f"check, .{kind}", "rows", 2000, f"check task.path=seeds.{kind} task.count={{n}} out=out.jsonl")
+        Case(f"check, .{kind}", "rows", 2000, f"check task.path=seeds.{kind} task.count={{n}} out=out.jsonl")
         for kind in SEED_FORMATS
     ),
     _from_stored("export", "export runs=[stored] out=out"),
@@ -61,10 +59,8 @@ CASES = (
     _from_stored("report", "report runs=[stored] out=out"),
     _from_stored("push", "push runs=[stored] hub.repo=bench/size-{n}"),
     _from_stored("playbook", "playbook runs=[stored] teacher=claude out=out"),
-    SeedGroup(
-        "optimize", "seeds", 20, f"optimize {HOSTED} task.count=1000 seeds.tuning={{n}} seeds.held_out={{n}} out=out"
-    ),
-    SeedGroup("ask", "", 0, f"ask Why? {HOSTED} out=out"),
-    SeedGroup("sparring.run", "debates", 500, f"{_FROM_FILE} out=out", (sys.executable, "-c", _RUN_IN_PYTHON)),
-    SeedGroup("sparring.ask", "queries", 2, f"{{n}} {HOSTED}", (sys.executable, "-c", _ASK_IN_PYTHON)),
+    Case("optimize", "seeds", 20, f"optimize {HOSTED} task.count=1000 seeds.tuning={{n}} seeds.held_out={{n}} out=out"),
+    Case("ask", "", 0, f"ask Why? {HOSTED} out=out"),
+    Case("sparring.run", "debates", 500, f"{_FROM_FILE} out=out", (sys.executable, "-c", _RUN_IN_PYTHON)),
+    Case("sparring.ask", "queries", 2, f"{{n}} {HOSTED}", (sys.executable, "-c", _ASK_IN_PYTHON)),
 )

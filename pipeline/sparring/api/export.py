@@ -17,7 +17,7 @@ from sparring.curate.summary import SUMMARY_FILE
 from sparring.engine.store.files import has_transcripts
 from sparring.records import Settings, SparringError
 from sparring.records.digest import digest
-from sparring.records.files import locked
+from sparring.records.files import COMMAND_FILE, DATASET_FOLDER, TRANSCRIPTS_FOLDER, locked
 from sparring.records.stored_config import read_config
 from sparring.runs.choices import Tree, chosen, chosen_in, is_among, leaves, put
 from sparring.runs.named_checkers import note_named, was_named
@@ -92,7 +92,7 @@ def export(settings: ExportSettings, command: str, tell: Callable[[str], None] =
                 raise SparringError(f"{news} These debates must be graded again. Read it, then give checker={checker}.")
             tell(f"{news} It is not run, and labels come from the stored verdicts. To use it, give checker={checker}.")
         held.enter_context(locked(out))
-        dataset = out / "dataset"
+        dataset = out / DATASET_FOLDER
         exclusions = Exclusions(dataset)
         sources = [
             (exclusions.reading(run, read_transcripts(run)), graders[how.checker])
@@ -142,13 +142,13 @@ def _require_safe(out: Path, runs: list[Path]) -> None:
     place = out.resolve()
     if out.is_file():
         raise SparringError(f"{out} is a file. Give a folder as out=.")
-    if (has_transcripts(out) or (out / "command.txt").exists()) and [run.resolve() for run in runs] != [place]:
+    if (has_transcripts(out) or (out / COMMAND_FILE).exists()) and [run.resolve() for run in runs] != [place]:
         raise SparringError(f"{out} is a run, and its dataset must hold its own debates only. Give another out=.")
     for folder in (place, *place.parents):
-        of_a_run = folder.name in ("transcripts", "dataset") and has_transcripts(folder.parent)
-        if of_a_run or (folder.name == "dataset" and (folder / SUMMARY_FILE).is_file()):
+        of_a_run = folder.name in (TRANSCRIPTS_FOLDER, DATASET_FOLDER) and has_transcripts(folder.parent)
+        if of_a_run or (folder.name == DATASET_FOLDER and (folder / SUMMARY_FILE).is_file()):
             raise SparringError(f"{out} is inside {folder}, which sparring replaces whole. Give another out=.")
-    dataset = out / "dataset"
+    dataset = out / DATASET_FOLDER
     if not (dataset / SUMMARY_FILE).is_file() and not has_transcripts(out):
         for foreign in [dataset] if dataset.is_file() else dataset.glob("[!.]*"):
             raise SparringError(f"sparring did not write {foreign}, and a dataset would go there. Give another out=.")

@@ -14,9 +14,9 @@ from sparring.curate.build import needs_regrading
 from sparring.engine.process import ProgressReporter, fewer_collections
 from sparring.engine.progress import Progress
 from sparring.engine.session import Job, Session, StreamCallbacks
-from sparring.engine.store.files import DATASET_FOLDER
 from sparring.engine.store.queue import PendingResults, WorkQueue
 from sparring.executors import executor_of
+from sparring.records.files import DATASET_FOLDER
 from sparring.records.parquet import checker_versions
 from sparring.records.wording import usd
 from sparring.report.statistics import Statistics

@@ -7,6 +7,7 @@ from sparring.cli.display import Display, exit_status, tally
 from sparring.cli.terminal import say, warn
 from sparring.engine.progress import SKIPS_NAMED, Progress
 from sparring.records import Stop
+from sparring.records.files import DATASET_FOLDER
 from sparring.records.wording import counted, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
@@ -28,7 +29,7 @@ def main(settings: RunSettings) -> int:
             unanswered = f", of which {usd(result.unanswered_usd)} is the worst case of calls never answered"
             row("Spent", usd(progress.spent_usd) + (unanswered if result.unanswered_usd else ""))
         say(f"\nTranscripts: {result.folder / 'transcripts'}", style="bold")
-        show_dataset(result.dataset, result.folder / "dataset")
+        show_dataset(result.dataset, result.folder / DATASET_FOLDER)
         say(f"\nReport: {result.folder / PAGE_FILE}", style="bold")
     show_skipped(progress)
     if result.stopped is not None:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from sparring.records import SparringError
+from sparring.records.files import DATASET_FOLDER
 
 SUMMARY_FILE = "summary.json"
 CARD_FILE = "README.md"
@@ -62,7 +63,11 @@ def read_summary(dataset: Path) -> DatasetSummary:
 def dataset_in(folder: Path) -> Path:
     """The dataset of a run or an export, given either that folder or the dataset's own."""
     folder = folder.expanduser()
-    return folder if (folder / SUMMARY_FILE).is_file() and not (folder / "dataset").is_dir() else folder / "dataset"
+    return (
+        folder
+        if (folder / SUMMARY_FILE).is_file() and not (folder / DATASET_FOLDER).is_dir()
+        else folder / DATASET_FOLDER
+    )
 
 
 def listed_files(dataset: Path) -> list[Path]:

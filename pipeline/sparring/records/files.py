@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from sparring.records.errors import SparringError
 
-TRANSCRIPTS_FOLDER, LOCK_FILE = "transcripts", ".lock"
+TRANSCRIPTS_FOLDER, DATASET_FOLDER, COMMAND_FILE, LOCK_FILE = "transcripts", "dataset", "command.txt", ".lock"
 
 
 class Locked(SparringError):

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sparring.curate.summary import DatasetSummary, read_summary
 from sparring.records import Outcome, SparringError, Transcript
+from sparring.records.files import DATASET_FOLDER, TRANSCRIPTS_FOLDER
 from sparring.records.parquet import opened_shard, parts_in, require_known_format
 from sparring.records.stored_config import read_config
 from sparring.report.counts import UNITS, Counts, Unit
@@ -67,10 +68,10 @@ class Run:
 def read_run(folder: Path, *, examples: int, to_compare: bool) -> Run:
     config = read_config(folder, dict[str, Any])
     counts, ledgers = Counts(_manners_in(config)), []
-    shards = parts_in(folder / "transcripts")
+    shards = parts_in(folder / TRANSCRIPTS_FOLDER)
     # The checker never picks a vote's answer, so a right ballot ends nothing.
     can_stop = _at(config, "protocol", "referee") is not False and _at(config, "protocol", "name") != "vote"
-    with _whole(folder / "transcripts"):
+    with _whole(folder / TRANSCRIPTS_FOLDER):
         for batch in batches(_row_groups(shards), str(_at(config, "task", "checker") or "")):
             counts.add(batch)
             if to_compare:
@@ -125,7 +126,7 @@ def _manners_in(config: dict[str, Any]) -> dict[str, str]:
 
 def _dataset_of(folder: Path, counts: Counts) -> DatasetSummary | None:
     try:
-        summary = read_summary(folder / "dataset")
+        summary = read_summary(folder / DATASET_FOLDER)
     except SparringError:
         return None
     return summary if summary.debates + summary.excluded == counts.statistics.debates else None

@@ -13,6 +13,7 @@ import msgspec
 
 from sparring.records import SparringError
 from sparring.records.digest import digest
+from sparring.records.files import COMMAND_FILE
 from sparring.records.stored_config import read_config
 
 CHOICES_FILE = ".chosen.json"
@@ -38,7 +39,7 @@ def chosen_in(run: Path) -> set[str]:
     try:
         return msgspec.json.decode((run / CHOICES_FILE).read_bytes(), type=set[str])
     except FileNotFoundError:  # 0.1.0 and 0.2.0 did not store it; the first is listed only where it differs
-        command = run / "command.txt"
+        command = run / COMMAND_FILE
         typed = command.read_text(encoding="utf-8", errors="replace") if command.is_file() else ""
         config, later = read_config(run, Tree), _shipped()["0.2.0"]
         return chosen(config, typed, later) & chosen(config, typed, later | _shipped()["0.1.0"])

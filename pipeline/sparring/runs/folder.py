@@ -23,7 +23,7 @@ from sparring.protocols import SeatPrompts
 from sparring.protocols.custom import Custom
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
-from sparring.records.files import locked, replacing
+from sparring.records.files import COMMAND_FILE, DATASET_FOLDER, TRANSCRIPTS_FOLDER, locked, replacing
 from sparring.records.stored_config import CONFIG_FILE, read_config
 from sparring.records.wording import counted
 from sparring.report.files import require_room
@@ -35,7 +35,7 @@ from sparring.runs.rebuying import rebuying_notice
 from sparring.runs.settings import RunSettings
 from sparring.tasks import read_seeds
 
-_WRITTEN_BY_A_RUN = (CONFIG_FILE, "command.txt", "transcripts", "dataset")
+_WRITTEN_BY_A_RUN = (CONFIG_FILE, COMMAND_FILE, TRANSCRIPTS_FOLDER, DATASET_FOLDER)
 
 
 class _Prompts(msgspec.Struct):
@@ -91,7 +91,7 @@ def store_settings(folder: Path, settings: RunSettings, command: str | None = No
             kept = {key for key in chosen_in(folder) if key.startswith("prompts.")}
             choices = kept | {key for key in choices if not key.startswith("prompts.")}
     files = {CHOICES_FILE: msgspec.json.encode(sorted(choices)), CONFIG_FILE: msgspec.yaml.encode(config)}
-    for name, content in (files | ({} if command is None else {"command.txt": command.encode()})).items():
+    for name, content in (files | ({} if command is None else {COMMAND_FILE: command.encode()})).items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
 

@@ -11,7 +11,7 @@ from omegaconf import DictConfig
 from sparring.api.config import compose_sweep
 from sparring.api.report import Report, write_report
 from sparring.records import SparringError
-from sparring.records.files import locked
+from sparring.records.files import TRANSCRIPTS_FOLDER, locked
 from sparring.report.files import require_room
 from sparring.sweep.budget import SharedBudget
 from sparring.sweep.grid import Cell, Grid
@@ -61,7 +61,7 @@ def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult
 
         budget.spend(run_jobs, lambda: launcher.control.is_open)
         result = SweepResult(plan, list(launcher.results.values()), not launcher.control.is_open, budget.spent_usd())
-    if command == "run" and (runs := [job.folder for job in plan.jobs if (job.folder / "transcripts").is_dir()]):
+    if command == "run" and (runs := [job.folder for job in plan.jobs if (job.folder / TRANSCRIPTS_FOLDER).is_dir()]):
         try:
             with locked(plan.report_folder):
                 result.report = write_report(runs, plan.report_folder)

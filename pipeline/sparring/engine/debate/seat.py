@@ -188,7 +188,8 @@ class LiveSeat:
         if asking and state.has_reply(branch.next_call, self.role, self._plain_request(asking)):
             return True
         config = self._config
-        context = config.spec.settings.context or state.callers[self.role].model.context or config.pricing.context
+        caller = state.callers.get(self.role)  # a dry run has none
+        context = config.spec.settings.context or (caller and caller.model.context) or config.pricing.context
         if not context:
             return False
         so_far = last.usage.input_tokens + last.usage.output_tokens - last.usage.reasoning_tokens

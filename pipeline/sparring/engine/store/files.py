@@ -12,7 +12,6 @@ SPARE_FILE = ".spare"
 COUNT_FILE = ".replies"
 BESIDE_A_JOURNAL = (SPARE_FILE, COUNT_FILE, WAL_FILE, f"{JOURNAL_FILE}-shm")
 SHARDS_FOLDER = "shards"
-DATASET_FOLDER = "dataset"
 LOG_FILE = "run.log"
 
 
