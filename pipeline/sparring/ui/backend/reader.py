@@ -19,9 +19,9 @@ from sparring.curate.exclusions import excluded_in
 from sparring.curate.splits import constraint_kinds
 from sparring.curate.summary import SUMMARY_FILE
 from sparring.curate.trace import Trace
-from sparring.engine.store.files import DATASET_FOLDER
 from sparring.engine.store.sources import Stored, source_of
 from sparring.records import SparringError, Transcript
+from sparring.records.files import DATASET_FOLDER
 from sparring.report.notes import has_false_approval, verdict_on
 
 # Drop reasons besides the names of the dataset's filters.
