@@ -88,7 +88,7 @@ def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:
         job()
     except _IsSweep as found:
         from sparring.cli import sweep
-        from sparring.sweep.grid import Grid
+        from sparring.sweeps.grid import Grid
 
         return sweep.main(command, perform, Grid(*found.args))
     return 0

@@ -13,10 +13,10 @@ from sparring.cli.report import show_report
 from sparring.cli.run import show_skipped, show_statistics
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records.wording import usd
-from sparring.sweep.grid import Grid
-from sparring.sweep.jobs import SweepPlan, possible_usd
-from sparring.sweep.run import SweepResult, sweep_command, sweep_runs
-from sparring.sweep.worker import SweepReporter
+from sparring.sweeps.grid import Grid
+from sparring.sweeps.jobs import SweepPlan, possible_usd
+from sparring.sweeps.run import SweepResult, sweep_command, sweep_runs
+from sparring.sweeps.worker import SweepReporter
 
 
 def main(command: str, perform: Callable[[DictConfig], int], grid: Grid) -> int:

@@ -28,7 +28,7 @@ from sparring.records.files import replacing
 from sparring.records.secrets import redacted_error
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed
-from sparring.sweep.jobs import SweepPlan
+from sparring.sweeps.jobs import SweepPlan
 
 _POLL_S = 0.25
 _log = logging.getLogger("sparring")

@@ -17,7 +17,7 @@ from sparring.engine.store.files import journals_under
 from sparring.records.files import locked
 from sparring.runs.folder import committed_usd, settle
 from sparring.runs.sweep_record import SweepRecord, read_record, write_record
-from sparring.sweep.jobs import SweepJob, SweepPlan
+from sparring.sweeps.jobs import SweepJob, SweepPlan
 
 _LOCK = ".sweep"
 

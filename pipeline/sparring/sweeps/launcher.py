@@ -13,8 +13,8 @@ from hydra._internal.callbacks import Callbacks  # a launcher needs one, and Hyd
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 
-from sparring.sweep.grid import Cell, Grid
-from sparring.sweep.worker import ControlFolder, JobResult, SweepReporter, TaskFunction, Work
+from sparring.sweeps.grid import Cell, Grid
+from sparring.sweeps.worker import ControlFolder, JobResult, SweepReporter, TaskFunction, Work
 
 
 class JobLauncher:

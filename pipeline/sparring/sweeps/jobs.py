@@ -23,7 +23,7 @@ from sparring.runs.finding import folder_of
 from sparring.runs.settings import BudgetSettings, RunSettings
 from sparring.runs.setup import completed, job_of
 from sparring.runs.sweep_record import read_record
-from sparring.sweep.grid import Cell
+from sparring.sweeps.grid import Cell
 
 # These reach a run only through its seats.
 _SEAT_KEYS = ("proposer", "critic", "judge", "seats", "models", "prompts", "prompts_file")

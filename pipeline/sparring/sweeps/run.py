@@ -13,11 +13,11 @@ from sparring.api.report import Report, write_report
 from sparring.records import SparringError
 from sparring.records.files import TRANSCRIPTS_FOLDER, locked
 from sparring.report.files import require_room
-from sparring.sweep.budget import SharedBudget
-from sparring.sweep.grid import Cell, Grid
-from sparring.sweep.jobs import SweepJob, SweepPlan, plan_of
-from sparring.sweep.launcher import launching
-from sparring.sweep.worker import JobResult, SweepReporter, any_command, run_or_plan
+from sparring.sweeps.budget import SharedBudget
+from sparring.sweeps.grid import Cell, Grid
+from sparring.sweeps.jobs import SweepJob, SweepPlan, plan_of
+from sparring.sweeps.launcher import launching
+from sparring.sweeps.worker import JobResult, SweepReporter, any_command, run_or_plan
 
 
 @dataclass

@@ -11,9 +11,9 @@ from hydra.experimental.callback import Callback
 from sparring.api.config import compose_sweep
 from sparring.records import SparringError
 from sparring.records.parquet import read_transcripts
-from sparring.sweep.grid import Grid
-from sparring.sweep.run import sweep, sweep_command
-from sparring.sweep.worker import SweepReporter
+from sparring.sweeps.grid import Grid
+from sparring.sweeps.run import sweep, sweep_command
+from sparring.sweeps.worker import SweepReporter
 from tests.support.rig import right_at_once
 
 
