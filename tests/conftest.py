@@ -1,4 +1,5 @@
 import os
+import threading
 
 import pytest
 
@@ -29,3 +30,10 @@ def rig(no_real_providers, tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.chdir(tmp_path)
         yield Rig(server, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def tiny_generator():
+    from sparring.models.generation import Generator
+
+    return Generator("HuggingFaceTB/SmolLM2-135M-Instruct", 0, threading.Event())

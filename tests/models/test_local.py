@@ -19,16 +19,18 @@ def ask(text, max_tokens=12, **more):
     return Request("Answer briefly.", (Message("user", text),), max_tokens, temperature=0, **more)
 
 
-@pytest.fixture(scope="module")
-def generator():
-    from sparring.models.generation import Generator
-
-    return Generator(SPEC.name, 0, threading.Event())
+@pytest.fixture
+def generator(tiny_generator):
+    return tiny_generator
 
 
-def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(generator):
+def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(monkeypatch):
     import torch
 
+    from sparring.models import generation
+
+    monkeypatch.setattr(generation, "has_bfloat16", lambda: False)  # whose rounding breaks near ties either way
+    generator = generation.Generator(SPEC.name, 0, threading.Event())
     requests = [ask("What is the capital of France?"), ask("Say hi."), ask("Tell me a long story about a dog.", 5)]
     requests.append(requests[1])
     replies = generator.answer(requests)
@@ -45,6 +47,15 @@ def test_the_model_picks_among_the_choices_that_it_is_given(generator):
     choices = ("It is Paris. FINISHED", "It is Rome. REVISE")
     france, italy = generator.answer([ask(f"Capital of {land}?", choices=choices) for land in ("France", "Italy")])
     assert (france.text, italy.text, france.stop) == (*choices, Stop.END)
+
+
+def test_likelihoods_tell_sentences_from_fragments(generator):
+    whole, fragment = '"The baker opens her shop at dawn!"', "A small shop with warm bread and cakes."
+    answers = [(whole,), (fragment,), (whole, fragment), ("I like tea.", whole), ("word " * 9000,)]
+    *verdicts, too_long = generator.answer([ask("", choices=("yes", "no"), sentences=own) for own in answers])
+    assert [verdict.text for verdict in verdicts] == ["yes", "no", "no", "yes"]
+    assert verdicts[2].usage.input_tokens == verdicts[0].usage.input_tokens + verdicts[1].usage.input_tokens
+    assert too_long.cause is Cause.CONTEXT_OVERFLOW
 
 
 def test_a_prompt_past_the_context_fails_alone(generator):

@@ -15,8 +15,10 @@ import torch
 import transformers
 from huggingface_hub.utils.tqdm import enable_progress_bars
 
+from sparring.models.cpu import has_bfloat16, pack_linear_layers
+from sparring.models.grammar import is_whole, readings_of
 from sparring.models.interface import Cause, Hear, ModelError, Reply, Request, reply_of
-from sparring.models.prefill import Prompt, prefill
+from sparring.models.prefill import Prompt, attends_to_all, prefill
 from sparring.records import SparringError, Stop, Usage
 
 _DEFAULT_TEMPERATURE = 0.7
@@ -33,7 +35,7 @@ class Line:
     hung_up: bool = False  # set by the caller, to stop the reply
 
 
-def load(name: str) -> tuple[Any, Any]:
+def load(name: str, cpu_dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
     """A chat model's tokenizer, and the model on the best device there is."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -42,7 +44,7 @@ def load(name: str) -> tuple[Any, Any]:
     source = Path(name).expanduser() if name.startswith("~/") else name
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-        dtype = torch.float32 if device == "cpu" else "auto"
+        dtype = cpu_dtype if device == "cpu" else "auto"
         model = transformers.AutoModelForCausalLM.from_pretrained(source, dtype=dtype).to(device)
     except (OSError, ValueError) as error:
         raise SparringError(
@@ -59,8 +61,10 @@ class Generator:
 
     def __init__(self, name: str, seed: int, closed: threading.Event) -> None:
         self._closed = closed
-        self._tokenizer, self._model = load(name)
+        self._tokenizer, self._model = load(name, torch.bfloat16 if has_bfloat16() else torch.float32)
         self._device = self._model.device
+        if self._device.type == "cpu" and attends_to_all(self._model):  # recurrent layers read their weights directly
+            pack_linear_layers(self._model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         self.context = getattr(self._model.config, "max_position_embeddings", _TOKENS_PER_BATCH)
@@ -72,6 +76,9 @@ class Generator:
         results: dict[int, Reply | ModelError] = {}
         rows: dict[int, _Row] = {}
         for index, request in enumerate(requests):
+            if request.sentences:
+                results[index] = self._judge(request)
+                continue
             prompt = self._tokens(request)
             if (needed := len(prompt) + request.max_tokens) > self.context:
                 message = f"prompt and max_tokens come to {needed} tokens, and the context holds {self.context}"
@@ -85,6 +92,17 @@ class Generator:
             stop = Stop.END if row.written and row.written[-1] in self._ends else Stop.CUT_OFF
             results[index] = reply_of(self._text(row), stop, Usage(len(row.prompt), len(row.written)))
         return [results[index] for index in range(len(requests))]
+
+    def _judge(self, request: Request) -> Reply | ModelError:
+        sentences = [readings_of(self._tokenizer, sentence) for sentence in request.sentences]
+        lengths = [length for readings in sentences for length in readings.lengths]
+        if max(lengths) > self.context:
+            message = f"a sentence comes to {max(lengths)} tokens, and the context holds {self.context}"
+            return ModelError(Cause.CONTEXT_OVERFLOW, message)
+        approval, objection = request.choices
+        with torch.inference_mode():
+            are_whole = all(is_whole(self._model, readings) for readings in sentences)
+        return reply_of(approval if are_whole else objection, Stop.END, Usage(sum(lengths), 0))
 
     def _tokens(self, request: Request) -> Prompt:
         chat = [{"role": "system", "content": request.system}] if request.system else []

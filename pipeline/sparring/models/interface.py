@@ -33,6 +33,8 @@ class Request(msgspec.Struct, frozen=True):
     choices: tuple[str, ...] = ()  # a model in this process picks one of these; a server needs the schema
     images: tuple[Image, ...] = ()
     images_at: int = 0  # the message that they belong to
+    # A model in this process reads only these, and gives the first choice if all are whole, or else the second.
+    sentences: tuple[str, ...] = ()
 
     def most_input_tokens(self) -> int:
         if not self.images:

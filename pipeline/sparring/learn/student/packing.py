@@ -9,6 +9,7 @@ from sparring.models.prefill import attends_to_all
 
 _UNLABELLED = -100
 _MOST_TOKENS = 1536  # past this, attention over the one long sequence costs more than packing saves
+_MOST_FOR_EAGER = 640  # in bfloat16 it is faster than the fused kernel, but it keeps every score in memory
 
 
 class _Tree(NamedTuple):
@@ -23,13 +24,15 @@ def pack_batches(model: Any) -> None:
     """Replace the fused forward pass that a TRL trainer has given this model with an equal one that does less."""
     if not (attends_to_all(model) and getattr(model.config, "rope_parameters", None)):
         return
-    padded = model.forward
+    padded, usual_attention = model.forward, model.config._attn_implementation
 
     def forward(**inputs: Any) -> Any:
         if not inputs.get("fused_lm_head") or inputs.get("output_router_logits"):
             return padded(**inputs)
         real = inputs["attention_mask"].bool()
         tree = _tree_of([row[kept].tolist() for row, kept in zip(inputs["input_ids"], real, strict=True)])
+        is_short = len(tree.tokens) <= _MOST_FOR_EAGER and torch.is_autocast_enabled("cpu")
+        model.set_attn_implementation("eager" if is_short else usual_attention)
         if len(tree.tokens) > _MOST_TOKENS:
             return padded(**inputs)
         return _scored(model, tree, real, inputs["labels"])
@@ -59,14 +62,18 @@ def _scored(model: Any, tree: _Tree, real: torch.Tensor, labels: torch.Tensor) -
     places = torch.zeros_like(labels).masked_scatter(real, torch.tensor([at for path in tree.paths for at in path]))
     labelled = labels[:, 1:] != _UNLABELLED
     wanted = labels[:, 1:][labelled]
-    logits = type(model).forward(
-        model,
-        input_ids=torch.tensor([tree.tokens]),
-        position_ids=torch.tensor([tree.depths]),
-        attention_mask=torch.where(sees.tril(), 0.0, torch.finfo(model.dtype).min)[None, None],
-        logits_to_keep=places[:, :-1][labelled],
-        use_cache=False,
-    )["logits"][0]
+    logits = (
+        type(model)
+        .forward(
+            model,
+            input_ids=torch.tensor([tree.tokens]),
+            position_ids=torch.tensor([tree.depths]),
+            attention_mask=torch.where(sees.tril(), 0.0, torch.finfo(model.dtype).min)[None, None],
+            logits_to_keep=places[:, :-1][labelled],
+            use_cache=False,
+        )["logits"][0]
+        .float()
+    )
     all_log_probs = logits.log_softmax(-1)
 
     def in_rows(values: torch.Tensor) -> torch.Tensor:

@@ -17,6 +17,7 @@ from sparring.curate.templates import form_of, keeps
 from sparring.learn.student.packing import pack_batches
 from sparring.learn.student.settings import Training
 from sparring.learn.student.training_data import TrainingData
+from sparring.models.cpu import has_bfloat16
 from sparring.models.generation import load
 from sparring.models.students import TrainingStage
 from sparring.records import SparringError
@@ -38,7 +39,7 @@ def train(
     tokenizer, model = load(settings.student)
     limit = min(settings.max_length, getattr(model.config, "max_position_embeddings", settings.max_length))
     rows = {method: _rows(method, training_data, tokenizer, limit, scratch, tell) for method in settings.stages()}
-    stages = []
+    stages, attention = [], model.config._attn_implementation  # which packing changes
     for method, (fitting, too_long) in rows.items():
         trainer = _trainer(method, settings, model, tokenizer, fitting, scratch / method)
         trainer.remove_callback(transformers.PrinterCallback)
@@ -48,6 +49,7 @@ def train(
         except torch.OutOfMemoryError as error:
             raise SparringError("The GPU ran out of memory. Lower max_length, or take a smaller student.") from error
         model = trainer.model.merge_and_unload()
+        model.set_attn_implementation(attention)
         del model.forward  # the trainer's, which the next one would wrap again
         losses = [entry["loss"] for entry in trainer.state.log_history if "loss" in entry]
         if not all(weights.isfinite().all() for weights in model.parameters()):
@@ -102,7 +104,7 @@ def _trainer(method: str, settings: Training, model: Any, tokenizer: Any, rows: 
         max_length=None,
         pad_to_multiple_of=None,
         use_cpu=on_cpu,
-        bf16=model.dtype == torch.bfloat16,
+        bf16=has_bfloat16() if on_cpu else model.dtype == torch.bfloat16,
         dataloader_pin_memory=not on_cpu,
         report_to="none",
         disable_tqdm=True,
