@@ -2,6 +2,7 @@
 views: [dialogues, sft, reasoning, dpo, kto, critic, prompts, trainset, tools]
 system: none  # a row's system prompt: none, seat (the one its author had), or a text of your own
 target: worked  # worked (the working, then the answer) or answer (the bare answer)
+reject_disputed: false  # let a disputed answer be the rejected side of a dpo pair
 format: null  # also write JSONL: openai, sharegpt, or a list of both
 license: null  # the card's licence, as an id that the Hub lists, such as apache-2.0
 

@@ -166,3 +166,9 @@ critic:
         Answer: {answer}
         A program checked it: {findings}.
         Does the answer do what the task asks? Reply "Yes. FINISHED" or "No. REVISE".
+      # For sentences, a local model's likelihoods choose between the two replies. An empty `grammar` turns that off.
+      grammar: |-
+        Answer: {answer}
+        Is the answer written in whole sentences?
+      grammar_approval: Yes. FINISHED
+      grammar_objection: <finding constraint="grammar">It is not a whole sentence.</finding> REVISE

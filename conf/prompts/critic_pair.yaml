@@ -19,6 +19,7 @@ proposer:
       reply: "{reply}"
       objection: "{reply}"
       defence: "{reply}"  # the same: the proposer must not learn that its answer passes
+      fragment: "{reply}"  # after an objection by a critic that judges only grammar
       findings: |-
         A program checked your answer, and it does not pass: {findings}.
 
@@ -34,4 +35,5 @@ proposer:
       objection: &try_again |-
         That is wrong: {findings}. Start again, in different words. {task}
       findings: *try_again
+      fragment: That is not a whole sentence. Start again, in different words. {task}
       defence: A reader thinks that is wrong. If it is right, give it again. {task}

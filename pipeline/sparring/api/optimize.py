@@ -20,6 +20,7 @@ from sparring.learn.tuning.settings import Bootstrap, Mipro
 from sparring.models.settings import resolve
 from sparring.models.vision import refusing_blind_seats
 from sparring.protocols import MARKER, Role
+from sparring.protocols.critic_pair import CriticPair
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
@@ -119,6 +120,14 @@ def _tuning(settings: OptimizeSettings, job: Job, seeds: Seeds, reporter: Progre
     seats = [role for role in job.seats if role != MARKER]  # a judge tuned on its own marks would learn to flatter
     if unknown := [role for role in settings.tune or () if role not in seats]:
         raise SparringError(f"tune: there is no seat {unknown[0]!r} to tune. There are: {', '.join(seats)}.")
+    takes_grammar_critic = isinstance(job.rules, CriticPair) and job.rules.takes_grammar_critic
+    if takes_grammar_critic and all(map(job.seats["critic"].judges_grammar, seeds.tuning)):
+        if "critic" in (settings.tune or ()):
+            raise SparringError(
+                "tune: this critic judges grammar by its likelihoods, which no prompt changes. "
+                "To tune its written verdicts, add prompts.critic.short.cues.grammar="
+            )
+        seats.remove("critic")
     roles = [role for role in seats if role in (settings.tune or seats)]
     start = read_prompts_file(settings.prompts_file) if settings.prompts_file else PromptsFile(seats={})
     writer = None if isinstance(settings.optimizer, Bootstrap) else _writer(settings, reporter)

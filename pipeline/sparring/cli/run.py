@@ -6,7 +6,7 @@ from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.display import Display, exit_status, tally
 from sparring.cli.terminal import say, warn
 from sparring.engine.progress import SKIPS_NAMED, Progress
-from sparring.records import Stop
+from sparring.records import Grade, Stop
 from sparring.records.files import DATASET_FOLDER
 from sparring.records.wording import counted, usd
 from sparring.report.files import PAGE_FILE
@@ -57,8 +57,12 @@ def show_statistics(statistics: Statistics) -> None:
         row("Unchecked", f"{unchecked:,} with no checker, and so never called verified")
     if statistics.grades:
         right = f"right in {share(statistics.right_verdicts, statistics.decided_verdicts)} of its verdicts"
+        if statistics.grades.keys() <= {Grade.TRUE_APPROVAL, Grade.DISPUTE}:
+            right = "read only answers that passed"
         row("Critic", right if statistics.decided_verdicts else "gave no verdict that could be graded")
         row("", tally({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
+        if disputes := statistics.grades[Grade.DISPUTE]:
+            row("", f"it disputed {counted(disputes, 'answer')} that passed every check, on grounds such as grammar")
     broken = tally({stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END})
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
 

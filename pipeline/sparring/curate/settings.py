@@ -98,6 +98,7 @@ class DatasetSettings(Settings, frozen=True):
     reasoning: ReasoningSettings
     splits: SplitSettings
     filters: FilterSettings
+    reject_disputed: bool = False
 
     @property
     def formats(self) -> set[Format]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from sparring.checks import Grader
+from sparring.checks import Grader, task_type
 from sparring.engine.calls.budget import Budget, Exposure
 from sparring.engine.calls.pacing import Gate
 from sparring.engine.progress import Progress
@@ -37,6 +37,12 @@ class SeatConfig:
     demonstrations: tuple[Message, ...] = ()  # exchanges that go before every history
     lessons: tuple[str, ...] = ()
     program: "Program | None" = None  # takes the seat's turns, and calls its model
+
+    def judges_grammar(self, seed: Seed) -> bool:
+        """Whether its likelihoods may stand in for a review. They know English, and ignore whatever it was taught."""
+        is_taught = self.program or self.lessons or self.demonstrations
+        is_able = self.spec.is_local and bool(self.prompt.cues.get("grammar")) and not is_taught
+        return is_able and seed.sense and task_type(seed) == "prose"
 
     def demonstrations_for(self, seed: Seed) -> tuple[Message, ...]:
         """All but those made from this very seed, which would give its answer away."""

@@ -118,7 +118,8 @@ def _unsuited(name: str, difference: str, key: str) -> SparringError:
 def _tuned(seat_config: SeatConfig, tuned: TunedPrompt) -> SeatConfig:
     prompt = seat_config.prompt
     if tuned.instruction is not None:
-        prompt = msgspec.structs.replace(prompt, system=tuned.instruction, system_for_whole_replies="")
+        cues = {name: cue for name, cue in prompt.cues.items() if name != "grammar"}  # likelihoods obey no instruction
+        prompt = msgspec.structs.replace(prompt, system=tuned.instruction, system_for_whole_replies="", cues=cues)
     exchanges = ((Message("user", shown.heard), Message("assistant", shown.reply)) for shown in tuned.demonstrations)
     return dataclasses.replace(seat_config, prompt=prompt, demonstrations=sum(exchanges, ()))
 

@@ -14,9 +14,15 @@ class CriticPair(Rules, frozen=True, tag="critic_pair"):
     def roles(self) -> dict[str, Role]:
         return {"proposer": Role("proposer", "proposer"), "critic": Role("critic", "critic")}
 
+    @property
+    def takes_grammar_critic(self) -> bool:
+        return self.referee and self.reviews == 1 and not self.show_findings
+
     async def play(self, debate: Debate) -> Outcome:
         if not debate.is_refereed:
             return await _conversation(debate, self)
+        if self.takes_grammar_critic and debate.seat("critic").judges_grammar:
+            return await _with_grammar_critic(debate, self)
         outcome = None
         while outcome is None:
             outcome = await _refereed_attempt(debate, self)
@@ -27,8 +33,7 @@ async def _refereed_attempt(debate: Debate, rules: CriticPair) -> Outcome | None
     """One try and its revisions. None means start afresh: a model that keeps failing tends to repeat itself."""
     proposer, critic = debate.seat("proposer"), debate.seat("critic")
     proposal = await proposer.propose("task")
-    usual = 1 if proposer.is_small else 2  # a small model mends far less often than it passes afresh
-    revisions = usual if rules.revisions is None else rules.revisions
+    revisions = _revisions(rules, proposer)
     for revisions_left in range(revisions, -1, -1):
         if proposal.passed:
             result = await _test_the_pass(debate, rules, proposer, critic, proposal, rounds=max(1, revisions))
@@ -71,6 +76,31 @@ async def _test_the_pass(
     if rules.defend and not debate.limit_before(1) and review.grade is Grade.FALSE_OBJECTION:
         await proposer.respond("defence", about=proposal, hearing=review)
     return Outcome.SOLVED
+
+
+async def _with_grammar_critic(debate: Debate, rules: CriticPair) -> Outcome:
+    """The critic reads only what passes, and no defence can move it, so a dispute leads to another try."""
+    disputes: dict[str | None, Turn] = {}  # by answer
+    while True:
+        proposer, proposal, dispute = debate.seat("proposer"), None, None
+        for _ in range(_revisions(rules, proposer) + 1):
+            cue = "task" if proposal is None else "fragment" if dispute else "findings"
+            proposal = await proposer.propose(cue, about=proposal, hearing=dispute)
+            if proposal.passed and proposal.answer not in disputes:
+                if debate.limit_before(1) or not debate.chance(rules.review_passes):
+                    return Outcome.SOLVED
+                review = await debate.seat("critic").review_grammar(proposal)
+                if review.grade is not Grade.DISPUTE:
+                    return Outcome.SOLVED
+                disputes[proposal.answer] = review
+            dispute = disputes.get(proposal.answer)
+            if outcome := _final_outcome(proposal) or debate.limit_before(2):  # a try needs a turn for its review
+                return Outcome.DISPUTED if disputes else outcome
+
+
+def _revisions(rules: CriticPair, proposer: Seat) -> int:
+    usual = 1 if proposer.is_small else 2  # a small model mends far less often than it passes afresh
+    return usual if rules.revisions is None else rules.revisions
 
 
 def _final_outcome(proposal: Turn) -> Outcome | None:

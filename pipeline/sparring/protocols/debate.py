@@ -35,6 +35,10 @@ class Seat(Protocol):
     def is_small(self) -> bool:
         """Whether its model gets the short prompts."""
 
+    @property
+    def judges_grammar(self) -> bool:
+        """Whether it is a small local model that can `review_grammar` for this seed."""
+
     async def propose(self, cue: str, *, about: Turn | None = None, hearing: Heard = None, **slots: str) -> Turn:
         """Ask for an answer, and check it."""
 
@@ -46,6 +50,9 @@ class Seat(Protocol):
 
     async def review(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
         """Ask for a verdict on a proposal, and grade it."""
+
+    async def review_grammar(self, about: Turn) -> Turn:
+        """As `review`, but the model's likelihoods decide, and only whether the answer's sentences are whole."""
 
     async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
         """Ask for a critique and a mark. The turn's `score` is None if it stays unreadable after one repair."""

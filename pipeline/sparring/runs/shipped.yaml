@@ -216,6 +216,9 @@ today:
   prompts.critic.short.system: 4db86b53
   prompts.critic.short.cues.proposal: 4b032893
   prompts.critic.short.cues.checked_proposal: ffd9ac57
+  prompts.critic.short.cues.grammar: 7b6323e2
+  prompts.critic.short.cues.grammar_approval: ea15eb4d
+  prompts.critic.short.cues.grammar_objection: 63eae853
   prompts.critic.short.opening: 27ad2027
   prompts.critic.short.choices: f1e7539a
   prompts.proposer.long.system: addafbb0
@@ -223,12 +226,14 @@ today:
   prompts.proposer.long.cues.reply: 73fde8b9
   prompts.proposer.long.cues.objection: 73fde8b9
   prompts.proposer.long.cues.defence: 73fde8b9
+  prompts.proposer.long.cues.fragment: 73fde8b9
   prompts.proposer.long.cues.findings: 969c10ae
   prompts.proposer.long.system_for_whole_replies: 4e95d76c
   prompts.proposer.short.system: 3bd509fc
   prompts.proposer.short.cues.reply: cbde5c01
   prompts.proposer.short.cues.objection: cf95d1f0
   prompts.proposer.short.cues.findings: cf95d1f0
+  prompts.proposer.short.cues.fragment: fb11422c
   prompts.proposer.short.cues.defence: a1d9d818
   prompts.proposer.short.system_for_whole_replies: e04627ae
   prompts.orchestrator.long.system: 5195045d

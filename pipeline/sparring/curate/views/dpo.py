@@ -60,10 +60,9 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> DpoRow:
 def _answer_pairs(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
     """Pairs that share no reply with each other, the most alike first. One that cannot be worded uses up neither."""
     passing = [reply for reply in group.proposals if reply.turn.passed and not reply.disputed][:MOST_CANDIDATES]
-    failing = (
-        [reply for reply in group.proposals if reply.wrong or reply.gives_way][:MOST_CANDIDATES] if passing else []
-    )
-    if not failing:
+    wrong = {reply for reply in group.proposals if reply.wrong or (reply.disputed and settings.reject_disputed)}
+    failing = [reply for reply in group.proposals if reply in wrong or reply.gives_way][:MOST_CANDIDATES]
+    if not (passing and failing):
         return
     contexts = {reply: _context(reply) for reply in passing + failing}
     worked = settings.target == "worked"
@@ -79,7 +78,7 @@ def _answer_pairs(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candi
     for chosen, rejected in sorted(product(passing, failing), key=unlikeness):
         is_same = contexts[chosen] == contexts[rejected]
         in_context = is_same and not chosen.fresh
-        if texts[chosen] in used or texts[rejected] in used or not (rejected.wrong or in_context):
+        if texts[chosen] in used or texts[rejected] in used or not (rejected in wrong or in_context):
             continue
         if in_context and chosen.gives_way:
             continue

@@ -7,6 +7,7 @@ import msgspec
 
 from sparring.checks import closing_command, marked_answer
 from sparring.checks.follow_ups import is_remark, offered, restates, split_solution
+from sparring.checks.segmentation import split_sentences
 from sparring.engine.calls.batching import Parked
 from sparring.engine.debate.branch import Branch
 from sparring.engine.debate.cues import Cue, render
@@ -47,6 +48,10 @@ class LiveSeat:
     def is_small(self) -> bool:
         return self._config.spec.short_prompts
 
+    @property
+    def judges_grammar(self) -> bool:
+        return self._config.judges_grammar(self._seed)
+
     def copy(self) -> "LiveSeat":
         return copy.copy(self)
 
@@ -71,7 +76,18 @@ class LiveSeat:
         return turn
 
     async def review(self, cue: str, *, about: Turn, hearing: Heard = None) -> Turn:
-        turn = await self._speak(Act.REVIEW, self._cue(cue, about, hearing, {}), about)
+        return self._graded(await self._speak(Act.REVIEW, self._cue(cue, about, hearing, {}), about), about)
+
+    async def review_grammar(self, about: Turn) -> Turn:
+        cue, cues = self._cue("grammar", about, about, {}), self._config.prompt.cues
+        request = msgspec.structs.replace(
+            self._plain_request(cue),
+            choices=(cues["grammar_approval"], cues["grammar_objection"]),
+            sentences=tuple(split_sentences(about.answer or "")),
+        )
+        return self._graded(await self._take_turn(Act.REVIEW, cue, about, request), about)
+
+    def _graded(self, turn: Turn, about: Turn) -> Turn:
         if turn.stop is Stop.END:
             turn.review = self._session.grader.review(self._seed, about, turn.text)
         else:
