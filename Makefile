@@ -43,8 +43,13 @@ lint: $(DEV_INSTALLED)
 bench: $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.bench $(ARGS)
 
-bench-lift: $(DEV_INSTALLED)
-	$(BIN)/python -m scripts.lift $(ARGS)
+# spaCy's English model is on conda-forge and not on PyPI. PARSER may be any Python that has it.
+PARSER ?= $(VENV)/parser/bin/python
+bench-lift: $(DEV_INSTALLED) | $(PARSER)
+	$(BIN)/python -m scripts.lift --parser $(PARSER) $(ARGS)
+
+$(VENV)/parser/bin/python:
+	micromamba create --yes --quiet --prefix $(abspath $(VENV))/parser --channel conda-forge python=3.11 spacy spacy-model-en_core_web_sm click
 
 $(BENCHMARKS): $(DEV_INSTALLED)
 	$(BIN)/python -m scripts.$(subst -,.,$@) $(ARGS)

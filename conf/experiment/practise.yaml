@@ -6,7 +6,7 @@ defaults:
 proposer: student
 
 protocol:
-  tries: 3
+  max_turns: 4  # up to three tries
 
 models:
   student:

@@ -1,12 +1,11 @@
 # @package _global_
-# A first round for a small student: one try a seed, under the prompt that passed most often. See docs/lift.md.
-defaults:
-  - override /protocol: best_of_n
-
+# A first round for a small student: one try a seed, and a critic that disputes fragments. See docs/lift.md.
+critic: tiny
 concurrency: 128
 
 protocol:
-  tries: 1
+  max_turns: 2  # a try and its review
+  revisions: 0
 
 models:
   small:
@@ -14,9 +13,10 @@ models:
     max_tokens: 32
 
 prompts:
-  solver:
+  proposer:
     short:
       system: Answer in under ten words.
 
 dataset:
   system: seat
+  reject_disputed: true

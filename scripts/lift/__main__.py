@@ -1,16 +1,17 @@
-"""Train every arm with three seeds, score each on the test prompts, and write outputs/bench/lift.json."""
+"""Train every arm with several seeds, score each on the test prompts, and write outputs/bench/lift.json."""
 
 import argparse
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
+from itertools import compress
 
 from scripts.lift.prompts import WORK, task_of
 from scripts.lift.recipes import RECIPES, evaluate
+from scripts.lift.steps import are_whole
 from scripts.lift.summary import report
 
-_SEEDS = (0, 1, 2)
-_WORKERS = 2  # of one thread each: threads that share their cores with other work mostly wait for each other
+# Threads that share their cores with other work mostly wait for each other, so each worker has one.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 # Or glibc hands each large tensor back to the system, and faults it in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(1 << 30), "MALLOC_TRIM_THRESHOLD_": str(1 << 32)}
@@ -19,13 +20,20 @@ _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(1 << 30), "MALLOC_TRIM_THRESHOLD_"
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench-lift", description=__doc__)
     parser.add_argument("--validation", action="store_true", help="score on the validation prompts, to try a recipe")
-    part = "validation" if parser.parse_args().validation else "test"
+    parser.add_argument("--parser", required=True, help="a Python that has spaCy and en_core_web_sm")
+    parser.add_argument("--seeds", type=int, default=3, help="training seeds for each arm")
+    parser.add_argument("--workers", type=int, default=2, help="processes")
+    given = parser.parse_args()
+    part = "validation" if given.validation else "test"
+    are_whole([], given.parser)  # fails now, and not after the training
     task_of(part)  # writes the prompts before the workers look for them
     os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
-    jobs = [*((arm, seed, part) for seed in _SEEDS for arm in RECIPES), ("base", 0, part)]
-    with ProcessPoolExecutor(_WORKERS, multiprocessing.get_context("spawn")) as pool:
+    jobs = [*((arm, seed, part) for seed in range(given.seeds) for arm in RECIPES), ("base", 0, part)]
+    with ProcessPoolExecutor(given.workers, multiprocessing.get_context("spawn")) as pool:
         results = list(pool.map(evaluate, *zip(*jobs, strict=True)))
-    print(report(results, WORK.with_name("lift.json" if part == "test" else "lift-validation.json")))
+    replies = list({answer.reply for result in results for answer in result.answers})
+    whole = set(compress(replies, are_whole(replies, given.parser)))
+    print(report(results, whole, WORK.with_name("lift.json" if part == "test" else "lift-validation.json")))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""The arms. Their settings were chosen on the validation prompts."""
+"""The arms. docs/lift.md says how their settings were chosen."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,50 +12,71 @@ from sparring.runs.settings import RunSettings
 
 # In tokens. A run stops up to 500 short, so best_of_n is given that much more, and never spends less than we do.
 _FIRST_ROUND = 20_000
-_REST_OF_BEST_OF_N = 37_500
+_REST_OF_BEST_OF_N = 38_000
 _PRACTICE = (
-    ("train-2", 16_300, ["experiment=practise"]),
-    ("train-3", 20_400, ["experiment=practise", "task.checker=sparring.learn.student.plain:check"]),
+    ("train-2", 17_000, ["experiment=practise"]),
+    ("train-3", 20_000, ["experiment=practise", "task.checker=sparring.learn.student.plain:check"]),
 )
+_SYSTEM = "Answer in under ten words."
+_SAMPLING = (
+    "protocol=best_of_n",
+    "protocol.tries=1",
+    "concurrency=128",
+    "+models.small.temperature=0.3",
+    "models.small.max_tokens=32",
+    f"prompts.solver.short.system='{_SYSTEM}'",
+)
+_ON_ANSWERS = ("sft.learning_rate=1e-3",)
 _ON_PAIRS = ("sft.epochs=0", "preference.method=dpo", "preference.learning_rate=1e-3")
 
 
 class Trained(NamedTuple):
+    """A student, and all the runs that were made for it."""
+
     student: Path
-    runs: list[Path]  # all that were made for it
+    runs: list[Path]
 
 
 def best_of_n(seed: int) -> Trained:
-    runs = [_teach("train-0", _FIRST_ROUND), _teach("train-1", _REST_OF_BEST_OF_N)]
-    return Trained(steps.train(runs, [f"seed={seed}", "sft.learning_rate=1e-3"]), runs)
+    runs = [_sample("train-0", _FIRST_ROUND), _sample("train-1", _REST_OF_BEST_OF_N)]
+    return Trained(steps.train(runs, [f"seed={seed}", *_ON_ANSWERS]), runs)
 
 
 def sparring(seed: int) -> Trained:
-    """The data is made once, with the students of seed 0 as proposers. Every seed trains on it, round by round."""
-    runs = [_teach("train-0", _FIRST_ROUND)]
-    for part, tokens, overrides in _PRACTICE:
-        runs.append(steps.debate(part, tokens, overrides, _student(runs, 0)))
-    return Trained(_student(runs, seed), runs)
+    return _practised(steps.debate("train-0", _FIRST_ROUND, ["experiment=teach"], None), [], seed)
 
 
-RECIPES = {"best_of_n": best_of_n, "sparring": sparring}
+def no_critic(seed: int) -> Trained:
+    """With no review, the first round is plain sampling, so it shares best_of_n's."""
+    return _practised(_sample("train-0", _FIRST_ROUND), ["protocol.review_passes=0"], seed)
+
+
+RECIPES = {"best_of_n": best_of_n, "sparring": sparring, "no_critic": no_critic}
 
 
 def evaluate(arm: str, seed: int, part: str) -> Result:
     """Every arm, the untrained one too, is asked under the system prompt of the training rows."""
-    system = compose("run", ["experiment=teach"], RunSettings).prompts["solver"].for_size(small=True).system
+    assert compose("run", ["experiment=teach"], RunSettings).prompts["proposer"].short.system == _SYSTEM
     if arm == "base":
-        return Result(arm, 0, steps.score(compose("finetune", [], FinetuneSettings).student, part, system))
+        return Result(arm, 0, steps.score(compose("finetune", [], FinetuneSettings).student, part, _SYSTEM))
     student, runs = RECIPES[arm](seed)
-    return Result(arm, sum(steps.spending(run)[1] for run in runs), steps.score(str(student), part, system))
+    return Result(arm, sum(steps.spending(run)[1] for run in runs), steps.score(str(student), part, _SYSTEM))
 
 
-def _teach(part: str, tokens: int) -> Path:
-    return steps.debate(part, tokens, ["experiment=teach"], None)
+def _sample(part: str, tokens: int) -> Path:
+    return steps.debate(part, tokens, _SAMPLING, None)
+
+
+def _practised(first: Path, changes: Sequence[str], seed: int) -> Trained:
+    """The data is made once, with the students of seed 0 as proposers. Every seed trains on it, round by round."""
+    runs = [first]
+    for part, tokens, overrides in _PRACTICE:
+        runs.append(steps.debate(part, tokens, [*overrides, *changes], _student(runs, 0)))
+    return Trained(_student(runs, seed), runs)
 
 
 def _student(runs: list[Path], seed: int) -> Path:
-    student = steps.train(runs[:1], [f"seed={seed}"])
+    student = steps.train(runs[:1], [f"seed={seed}", *_ON_ANSWERS])
     for run in runs[1:]:
         student = steps.train([run], [f"seed={seed}", f"student={student}", *_ON_PAIRS])
     return student

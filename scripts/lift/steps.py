@@ -1,9 +1,11 @@
 """The product's own commands as steps. Each has a folder named by what goes into it, and is done only once."""
 
+import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 import sparring
@@ -46,9 +48,10 @@ def debate(part: str, tokens: int, overrides: Sequence[str], student: Path | Non
 
 def _run_folder(part: str, tokens: int, given: Sequence[str], student: Path | None) -> Path:
     settings = compose("run", given, RunSettings)
-    model, system = settings.models[settings.proposer], settings.prompts["solver"].for_size(small=True).system
+    model = settings.models[settings.proposer]
+    prompts = [settings.prompts[role.prompt].short for role in settings.protocol.roles().values()]
     author = fingerprint(student) if student else model.id
-    made_by = [author, model.temperature, model.max_tokens, system, settings.protocol, settings.task.checker]
+    made_by = [author, model.temperature, model.max_tokens, prompts, settings.protocol, settings.task.checker]
     return WORK / f"run-{digest([task_of(part), tokens, made_by])[:12]}"
 
 
@@ -84,6 +87,13 @@ def score(model: str, part: str, system: str) -> list[Answered]:
     seeds = read_seeds(compose("run", task_of(part), RunSettings).task, 0)
     with Grader() as grader:
         return evaluate(model, [Question(seed, system) for seed in seeds], _LONGEST_REPLY, grader, WORK / "replies")
+
+
+def are_whole(replies: Sequence[str], python: str) -> list[bool]:
+    """Whether the parser finds a main clause in every sentence of each reply. `python` is one that has the parser."""
+    command = [python, str(Path(__file__).with_name("clauses.py"))]
+    parsed = subprocess.run(command, input=msgspec.json.encode(replies), stdout=subprocess.PIPE, check=True)
+    return msgspec.json.decode(parsed.stdout, type=list[bool])
 
 
 @contextmanager
