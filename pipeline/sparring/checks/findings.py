@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+HIDDEN_TEST = ", which is hidden"  # follows the number of a test that the prompt does not show
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _LONGEST_QUOTE = 60
 

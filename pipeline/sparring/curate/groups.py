@@ -8,8 +8,9 @@ from operator import attrgetter
 import msgspec
 import xxhash
 
-from sparring.checks import Grader, task_type
+from sparring.checks import Grader, kinds_of, task_type
 from sparring.checks.follow_ups import is_an_edit, split_solution
+from sparring.curate.markup import BOX, box, code_block, with_answer_in
 from sparring.curate.settings import Kind
 from sparring.curate.shingles import Shingles, words_of
 from sparring.records import Act, Grade, Seed, Status, Transcript, Turn
@@ -66,6 +67,8 @@ class SeedGroup:
         self.debates = debates
         self.grader = grader
         self.task_type = task_type(self.seed)
+        self.is_code = self.task_type == "other" and "python_tests" in kinds_of(self.seed)
+        self.asks_for_box = self.task_type == "result" and BOX in self.seed.prompt + (self.seed.system or "")
         self.replies = [[DebateTurn(debate, turn, self._is_fresh(turn)) for turn in debate.turns] for debate in debates]
         self.proposals = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.PROPOSAL]
         self.reviews = [reply for replies in self.replies for reply in replies if reply.turn.act is Act.REVIEW]
@@ -96,11 +99,20 @@ class SeedGroup:
     def standalone(self, reply: DebateTurn) -> str | None:
         """What its author wrote for a reader who has seen only the task."""
         if parts := split_solution(reply.turn.text, self.seed):
-            return parts[1]
+            return self.as_asked(parts[1])
         text, earlier = reply.turn.text, reply.earlier
         if reply.fresh or reply.turn.heard.endswith(self.seed.prompt.strip()):  # the task is put to it anew
-            return text
+            return self.as_asked(text)
         return text if self.task_type == "whole" and earlier and is_an_edit(text, earlier.answer or "") else None
+
+    def as_asked(self, proposal: str) -> str:
+        """With its tagged answer in the task's own form, which has to mark it once the tags are gone."""
+        if self.is_code or (self.asks_for_box and BOX not in proposal):
+            return with_answer_in(self.in_form, proposal)
+        return proposal
+
+    def in_form(self, answer: str) -> str:
+        return code_block(answer) if self.is_code else box(answer) if self.asks_for_box else answer
 
     def keeps_answer(self, reply: DebateTurn) -> bool:
         """Whether a passing reply gives the answer that it follows up. Two right results are one, however written."""

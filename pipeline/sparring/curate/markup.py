@@ -1,18 +1,21 @@
 """The tags, command words and names that belong to a debate. A row holds none that its own prompt does not explain."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from sparring.checks import without_command, working
+from sparring.checks import marked_answer, without_command, working
+from sparring.checks.answers import boxed
 from sparring.records import Turn
 
 FINAL_ANSWER = "Final answer: "
+BOX = "\\boxed"
 _MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding", "<solution")
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
 _ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
 _SOLUTION_TAG = re.compile(r"\s*</?solution>[ \t]*(?:\r?\n)*", re.IGNORECASE)
 _DANGLING = re.compile(r"(?:\A|\n)[#*_ ]*answer[*_: ]*\Z", re.IGNORECASE)  # the label of an answer that is gone
 _LEAD_IN = re.compile(r"(?::|answer)[*_]*\Z", re.IGNORECASE)
+_TYPESETTING = re.compile(r"\\(?:boxed|text|left|right)\b|[\s${}*]|\.\s*\Z")
 
 
 def stray_mark(text: str, instructions: str) -> str | None:
@@ -35,17 +38,44 @@ def without_marks(text: str, instructions: str = "", *, label: str = FINAL_ANSWE
         text = _SOLUTION_TAG.sub("\n\n", text)
     if "<answer" not in instructions:
         last = text.lower().rfind("<answer>")  # any before it are drafts
-        text = _ANSWER.sub(lambda tag: _untagged(tag, label if tag.start() == last else ""), text)
+        ends_in_a_box = BOX in instructions or not label
+        text = _ANSWER.sub(lambda tag: _untagged(tag, label if tag.start() == last else "", ends_in_a_box), text)
     return text.strip("\r\n").rstrip()
 
 
-def _untagged(tag: re.Match[str], label: str) -> str:
+def _untagged(tag: re.Match[str], label: str, ends_in_a_box: bool) -> str:
     """A label would be in the way inside a sentence, after a lead-in, before code, and where there is no working."""
     before, inside = tag.string[: tag.start()].rstrip(" \t"), tag[1].strip("\r\n").rstrip()
     if "```" in inside or "\n" in inside:
         return inside if before.endswith("\n") or not before else f"\n\n{inside}"
+    if before.endswith("\n") and _concludes(before, inside, ends_in_a_box):
+        return ""
     stands_apart = before.endswith("\n") and before.strip() and not _LEAD_IN.search(before.rstrip()[-12:])
     return f"{label if stands_apart else ''}{inside.strip()}"
+
+
+def _concludes(steps: str, answer: str, ends_in_a_box: bool) -> bool:
+    """Whether the last paragraph of the working marks this answer already, so that the tags only repeat it."""
+    closing = steps.rstrip().rpartition("\n\n")[2]
+    stated = ("nswer" in closing and marked_answer(closing)) or (ends_in_a_box and boxed(closing))
+    return isinstance(stated, str) and _TYPESETTING.sub("", stated) == _TYPESETTING.sub("", answer)
+
+
+def with_answer_in(form: Callable[[str], str], proposal: str) -> str:
+    return _ANSWER.sub(lambda tag: f"<answer>{form(tag[1])}</answer>", proposal)
+
+
+def code_block(code: str) -> str:
+    """Without its tags, only a fence shows where code begins."""
+    if code.lstrip().startswith("```") or code.rstrip().endswith("```"):
+        return code
+    fence = "````" if "```" in code else "```"
+    return "\n".join([f"{fence}python", code.strip("\r\n").rstrip(), fence])
+
+
+def box(result: str) -> str:
+    inside = result.strip().removeprefix("$").removesuffix("$")
+    return result if BOX in inside or "$" in inside or "\n" in inside else f"${BOX}{{{inside}}}$"
 
 
 def working_in(proposal: str, answer: str) -> str:

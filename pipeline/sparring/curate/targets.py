@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sparring.checks import kinds_of, marked_answer
+from sparring.checks.findings import HIDDEN_TEST
 from sparring.checks.follow_ups import split_solution
 from sparring.checks.reviews import own_false_claims, without_markup
 from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
@@ -145,7 +146,7 @@ def review_request(group: SeedGroup, proposal: str, settings: DatasetSettings) -
 
 def _plain(group: SeedGroup, turn: Turn, instructions: str) -> str:
     if turn.act is not Act.REVIEW:
-        text = without_marks(turn.text, instructions)
+        text = without_marks(group.as_asked(turn.text), instructions)
     else:
         text = without_markup(turn.text) if stray_mark(turn.text, instructions) else turn.text.strip()
     if mark := stray_mark(text, instructions) or _stray_rule(group, text, instructions):
@@ -174,8 +175,9 @@ def with_verdict(prose: str, approves: bool, settings: DatasetSettings) -> str:
 
 
 def findings_in_words(proposal: Turn) -> str:
+    """Those that a reader of the task could have made. Citing a hidden test would teach a model to invent one."""
     findings = proposal.verdict.findings + proposal.verdict.sense_findings if proposal.verdict else ()
-    return " ".join(f"{finding[:1].upper()}{finding[1:].rstrip('.')}." for finding in findings)
+    return " ".join(f"{each[:1].upper()}{each[1:].rstrip('.')}." for each in findings if HIDDEN_TEST not in each)
 
 
 def answer(group: SeedGroup, reply: DebateTurn, instructions: str, *, worked: bool, alone: bool) -> str:
@@ -211,10 +213,11 @@ def require_alone(group: SeedGroup, reply: DebateTurn, text: str) -> None:
 def _wordings(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bool, moved: bool) -> Iterator[str]:
     """Ways to put a proposal, the least edited first. Where no checker reads working, only the answer was judged."""
     bare, steps = reply.turn.answer or "", ""
+    final = group.in_form(bare)
     if reply.unchecked and moved and reply.earlier and not (group.standalone(reply) or marked_answer(reply.turn.text)):
         raise Unfit("it answers another seat, and marks no answer that stands alone")
     if worked and not reply.unchecked:
-        source = group.standalone(reply) if moved else reply.turn.text
+        source = group.standalone(reply) if moved else group.as_asked(reply.turn.text)
         if source is None and group.task_type == "result":
             raise Unfit("its working answers another seat, and it marks no solution that stands alone")
         if source is not None and (steps := working_in(source, bare)):
@@ -223,11 +226,11 @@ def _wordings(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bo
         elif source is not None and "```" in source:
             yield without_marks(source, instructions)
     if "<answer>" in instructions:
-        yield f"{steps}\n\n<answer>{bare}</answer>".lstrip()
+        yield f"{steps}\n\n<answer>{final}</answer>".lstrip()
         return
     if not steps and FINAL_ANSWER.strip() not in instructions:
-        yield bare
-    yield f"{steps}\n\n{FINAL_ANSWER}{bare}".lstrip()
+        yield final
+    yield f"{steps}\n\n{'' if group.is_code else FINAL_ANSWER}{final}".lstrip()
 
 
 def _whole_wordings(group: SeedGroup, reply: DebateTurn, instructions: str, worked: bool, moved: bool) -> Iterator[str]:

@@ -14,6 +14,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from sparring.checks.base import Check, Fault, Filled, Form, kind
+from sparring.checks.findings import HIDDEN_TEST
 from sparring.checks.python import sandbox
 from sparring.checks.text import Text
 from sparring.records import SparringError
@@ -85,7 +86,7 @@ class PythonTests(Check, frozen=True):
     def _title(self, number: int) -> str:
         test = self.tests[number - 1].strip()
         if not self._is_shown(test):
-            return f"test {number} of {len(self.tests)}, which is hidden"
+            return f"test {number} of {len(self.tests)}{HIDDEN_TEST}"
         return f"test {number}, `{test[:_LONGEST_SHOWN]}{'…' * (len(test) > _LONGEST_SHOWN)}`"
 
     def _run(self, answer: str) -> tuple[list[_Report], int]:

@@ -65,7 +65,7 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
     group, proposal = candidate.group, candidate.judged
     assert proposal is not None and candidate.target is not None
     passed = bool(proposal.turn.passed)
-    shown = without_marks(group.standalone(proposal) or proposal.turn.answer or "", group.seed.prompt)
+    shown = without_marks(group.standalone(proposal) or group.in_form(proposal.turn.answer or ""), group.seed.prompt)
     if passed:
         require_true(group, shown)
     if candidate.target is not proposal:

@@ -61,7 +61,11 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CompletionRow | T
     if mark := stray_mark(thinking, ""):
         raise Unfit(f"its thinking holds {mark}")
     if form == "plain":
-        final = f"{FINAL_ANSWER}{final}" if final == target.turn.answer else final
+        final = (
+            f"{FINAL_ANSWER}{final}"
+            if final == group.in_form(target.turn.answer or "") and not group.is_code
+            else final
+        )
         if not group.keeps_label(target, thought(form, thinking, final).content):
             raise Unfit("after its thinking, its answer no longer gets the same label")
     prompt, reply = with_system(system, bare_task(group)), thought(form, thinking, final)
@@ -112,7 +116,7 @@ def _shown(group: SeedGroup, attempt: DebateTurn) -> str:
     source = group.standalone(attempt)
     if source is None and group.task_type in ("result", "whole"):
         return ""
-    text = without_marks(source or attempt.turn.answer or "", label="")
+    text = without_marks(source or group.in_form(attempt.turn.answer or ""), label="")
     others = [] if attempt.fresh else names_of(attempt.debate.turns, attempt.turn.role)
     return "" if stray_name(text, group.seed.prompt, others) else text
 
