@@ -55,7 +55,8 @@ def test_a_critic_is_not_taught_to_cite_a_hidden_test(tmp_path):
     ],
 )
 def test_a_task_that_asks_for_a_box_gets_its_answer_once(tmp_path, working, target):
-    assert build(tmp_path, [Debate(BOXED).propose(tagged("42", working)).end()]).targets() == [target]
+    built = build(tmp_path, [Debate(BOXED).propose(tagged("42", working)).end()])
+    assert built.targets() == built.targets("reasoning") == [target]
 
 
 def test_a_final_answer_line_is_not_doubled(tmp_path):

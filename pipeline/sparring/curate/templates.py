@@ -25,7 +25,7 @@ def thought(form: ThinkingForm, thinking: str, answer: str) -> Message | Thinkin
     if form == "fields":
         return ThinkingMessage("assistant", answer, thinking, thinking)
     joined = f"<think>\n{thinking}\n</think>\n\n{answer}" if form == "tags" else f"{thinking}\n\n{answer}"
-    return Message("assistant", joined)
+    return Message("assistant", joined.lstrip("\n"))
 
 
 def form_of(message: dict[str, str]) -> ThinkingForm:

@@ -61,11 +61,11 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CompletionRow | T
     if mark := stray_mark(thinking, ""):
         raise Unfit(f"its thinking holds {mark}")
     if form == "plain":
-        final = (
-            f"{FINAL_ANSWER}{final}"
-            if final == group.in_form(target.turn.answer or "") and not group.is_code
-            else final
-        )
+        if group.is_code or group.asks_for_box:  # the solution marks its own answer, which is not to stand twice
+            thinking = "\n\n".join(filter(None, _thoughts(candidate)))
+            final = answer(group, target, instructions, worked=True, alone=True)
+        elif final == target.turn.answer:
+            final = f"{FINAL_ANSWER}{final}"
         if not group.keeps_label(target, thought(form, thinking, final).content):
             raise Unfit("after its thinking, its answer no longer gets the same label")
     prompt, reply = with_system(system, bare_task(group)), thought(form, thinking, final)
