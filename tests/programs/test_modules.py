@@ -251,3 +251,37 @@ def test_a_program_that_cannot_work_is_refused_before_any_call(rig, own, setting
     with pytest.raises(SparringError, match=message):
         rig.run(*(f"programs.proposer.{setting}" for setting in settings))
     assert not rig.calls
+
+
+def tuned(module, signature, **demo):
+    program = module(signature)
+    program.predictors()[0].demos = [dspy.Example(demo)]
+    program.save("tuned.json")
+    return "programs.proposer.state=tuned.json"
+
+
+@pytest.mark.parametrize("module", ["Predict", "ChainOfThought"])
+def test_a_state_brings_its_own_fields_and_demonstrations(rig, module):
+    state = tuned(getattr(dspy, module), "question -> answer", question="Shown task", answer="Shown answer")
+    rig.script(fields(plan="So.", answer=RIGHT))
+    assert rig.debate(*ALONE, f"programs.proposer.module={module}", state).verified
+    sent = rig.calls[0].system + str(rig.calls[0].messages)
+    assert "Shown task" in sent and "Shown answer" in sent and "${" not in sent
+
+
+@pytest.mark.parametrize(
+    ("signature", "module", "message"),
+    [
+        ("question -> answer", "ChainOfThought", "another kind of module"),
+        ("question, hint -> answer", "Predict", "which of question, hint, answer are inputs"),
+        (
+            "question -> answer",
+            "other.py:program",
+            "with the fields question, answer, and this module has task, answer",
+        ),
+    ],
+)
+def test_a_state_that_does_not_fit_its_module_is_refused(rig, signature, module, message):
+    Path("other.py").write_text('import dspy\nprogram = dspy.Predict("task -> answer")')
+    with pytest.raises(SparringError, match=message):
+        rig.run(*ALONE, f"programs.proposer.module={module}", tuned(dspy.Predict, signature, question="a", answer="b"))

@@ -1,7 +1,6 @@
 """From a seat's settings to a DSPy module."""
 
 import inspect
-import json
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import dspy
 from sparring.programs.fields import reply_of
 from sparring.programs.scope import current, default_model_kept, sandbox
 from sparring.programs.settings import ProgramSettings
+from sparring.programs.state import SavedState
 from sparring.programs.toolbox import TOOLS
 from sparring.programs.tools import seated
 from sparring.records import SparringError
@@ -44,7 +44,8 @@ class Builder:
         self._require_sense()
         self._tools = [self._tool(tool) for tool in settings.tools]
         self._own = None if self._name in _USUAL_OPTIONS else self._users_program()
-        self._state = self._read_state(Path(settings.state).expanduser()) if settings.state else None
+        self._state = SavedState(Path(settings.state).expanduser()) if settings.state else None
+        self.sources += [self._state.source] if self._state else []
         self._inner = Builder(settings.inner or ProgramSettings()) if self._name in _TRY_AGAIN else None
         self.sources += self._inner.sources if self._inner else []
 
@@ -61,10 +62,12 @@ class Builder:
 
     def build(self, signature: Any) -> Any:
         try:
+            if self._state is not None and self._name in ("Predict", "ChainOfThought"):
+                signature = self._state.signature_for(self._name)
             with default_model_kept():
                 module = self._module(signature)
             if self._state is not None:
-                module.load_state(self._state)
+                self._state.load_into(module)
         except SparringError:
             raise
         except Exception as error:  # the user's constructor, options or state
@@ -131,13 +134,6 @@ class Builder:
             raise SparringError(f"{name} is not there, or cannot be called.")
         self.sources.append(code.source)
         return code.found
-
-    def _read_state(self, path: Path) -> Any:
-        self.sources.append(saved := path.read_bytes())
-        try:
-            return json.loads(saved, object_hook=lambda part: part | {"lm": None} if "signature" in part else part)
-        except ValueError as error:
-            raise SparringError(f"{path} is not a .json file from `program.save` ({error}).") from error
 
 
 def take_over(part: Any) -> None:

@@ -9,7 +9,7 @@ from sparring.checks import marked_answer
 from sparring.programs.host import TurnInput
 from sparring.records import SparringError
 
-_OFFERED = ("message", "prompt", "proposal", "context")
+OFFERED = ("message", "prompt", "proposal", "context")
 _ADDED_BY_DSPY = ("history", "trajectory", "final_reasoning", "termination_reason", "reasoning")
 
 
@@ -34,13 +34,13 @@ def input_names(module: Any) -> list[str]:
         parameter.name
         for parameter in inspect.signature(forward).parameters.values()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-        and (parameter.default is parameter.empty or parameter.name in _OFFERED)
+        and (parameter.default is parameter.empty or parameter.name in OFFERED)
     ][1:]
     signatures = (part.signature for _, part in module.named_sub_modules() if hasattr(part, "signature"))
     names = named or list(getattr(next(signatures, None), "input_fields", ()))
-    if not names or sum(name not in _OFFERED for name in names) > 1:
+    if not names or sum(name not in OFFERED for name in names) > 1:
         raise SparringError(
-            f"the program's inputs are {', '.join(names) or 'unknown'}. A seat fills {', '.join(_OFFERED)}, and gives "
+            f"the program's inputs are {', '.join(names) or 'unknown'}. A seat fills {', '.join(OFFERED)}, and gives "
             "the message to one input of any other name."
         )
     return names
