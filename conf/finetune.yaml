@@ -30,3 +30,4 @@ score:
   seed: 1000  # for a generated task
   max_tokens: 256  # of a reply; one that is cut off fails
   checker: null  # your own checker, if the run had one
+  check_kinds: []  # your own kinds of check, if the run had any

@@ -1,5 +1,5 @@
 # How transcripts become a dataset. No setting here costs a model call or changes a run's identity.
-views: [dialogues, sft, reasoning, dpo, kto, critic, prompts, trainset, tools]
+views: [all]  # the configs to build: all, some built-in ones, as [sft,dpo], and any FILE.py:FUNCTION of your own
 system: none  # a row's system prompt: none, seat (the one its author had), or a text of your own
 target: worked  # worked (the working, then the answer) or answer (the bare answer)
 reject_disputed: false  # let a disputed answer be the rejected side of a dpo pair
@@ -47,3 +47,4 @@ filters:  # null turns a filter off
   balance: false  # in critic and trainset, keep as many approvals as objections
   kind_quota: {}  # most rows of a kind in each view, as in +dataset.filters.kind_quota.critique=500
   constraint_quota: {}  # most rows of a constraint kind in each view
+  custom: []  # your own filters, each FILE.py:FUNCTION. See docs/python.md

@@ -26,4 +26,5 @@ files_in: null  # the folder inside which rows may name images and context files
 count: null  # how many rows, from the top; null is all
 sense: false  # whether an answer must also pass the sense gate
 checker: null  # your own checker, as FILE.py:FUNCTION or MODULE:FUNCTION
+check_kinds: []  # your own kinds of check, each FILE.py:FUNCTION, which a seed names by FUNCTION alone
 checker_timeout_s: 10  # how long it may take over one answer

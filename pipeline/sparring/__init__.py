@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sparring.api.library import ask, ask_async, run, run_async
     from sparring.curate.examples import load_trainset, metric
     from sparring.curate.rewards import reward
+    from sparring.library import ask, ask_async, check, export, plan, push, run, run_async, sweep
     from sparring.protocols import Debate
     from sparring.records import Outcome, SparringError, Transcript
 
@@ -17,15 +17,20 @@ __all__ = [
     "Transcript",
     "ask",
     "ask_async",
+    "check",
+    "export",
     "load_trainset",
     "metric",
+    "plan",
+    "push",
     "reward",
     "run",
     "run_async",
+    "sweep",
 ]
 
 _HOMES = {
-    "api.library": ("ask", "ask_async", "run", "run_async"),
+    "library": ("ask", "ask_async", "check", "export", "plan", "push", "run", "run_async", "sweep"),
     "curate.examples": ("load_trainset", "metric"),
     "curate.rewards": ("reward",),
     "protocols": ("Debate",),
@@ -39,3 +44,7 @@ def __getattr__(name: str) -> object:
         if name in names:
             return getattr(import_module(f"sparring.{home}"), name)
     raise AttributeError(f"module 'sparring' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -5,7 +5,8 @@ from typing import NamedTuple, get_args
 
 from sparring.api.config import protocols
 from sparring.cli.main import COMMANDS
-from sparring.curate.settings import Format, ViewName
+from sparring.curate.settings import Format
+from sparring.curate.views import VIEWS
 
 SEED_FORMATS = ("jsonl", "json", "csv", "parquet", "xlsx")
 HOSTED = "proposer=claude critic=gpt budget.usd=null"
@@ -51,7 +52,7 @@ CASES = (
     _from_stored("export", "export runs=[stored] out=out"),
     *(
         _from_stored(f"export, {view} alone", f"export runs=[stored] out=out dataset.views=[{view}]")
-        for view in get_args(ViewName)
+        for view in VIEWS
         if view != "tools"
     ),
     *(_from_stored(f"export, {name}", f"export runs=[stored] out=out format={name}") for name in get_args(Format)),

@@ -37,7 +37,7 @@ def judge(answer, row):
         hoard = [b"x" * 2**26 for _ in range(32)]
         time.sleep(1)
         return bool(hoard)
-    odd = {"none": None, "score": 1.0, "text": "False", "pair": (1, "x")}
+    odd = {"none": None, "score": 1.5, "text": "False", "pair": (1, 2)}
     if answer in odd:
         return odd[answer]
     return answer == row["colour"], [f"{row['id']} is not {answer}", f"it should be {row['answer']}"]
@@ -128,7 +128,7 @@ def test_the_version_follows_the_checker_s_source(checker, task, tmp_path, monke
         ("", "absent.py:judge", "cannot be loaded: FileNotFoundError"),
         ("def judge(:", "mine.py:judge", "cannot be loaded: SyntaxError"),
         ("", "mine.py:judge", "no plain function judge"),
-        ("def judge(answer): ...", "mine.py:judge", "two arguments"),
+        ("def judge(answer): ...", "mine.py:judge", r"as judge\(answer, row\)"),
     ],
 )
 def test_a_checker_that_cannot_be_used_is_refused_at_once(tmp_path, monkeypatch, source, name, message):

@@ -202,7 +202,7 @@ def test_quotas_cap_row_kinds_and_constraint_kinds(tmp_path):
 )
 def test_a_bad_setting_is_named(override, named):
     with pytest.raises(SparringError, match=named):
-        settings(override)
+        check_settings(settings(override))
 
 
 def test_a_name_that_matches_nothing_is_warned_of(tmp_path):

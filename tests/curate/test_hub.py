@@ -125,3 +125,22 @@ def test_an_empty_or_damaged_dataset_never_reaches_the_hub(hub, push, large, tmp
     assert "is missing" in push()[1]
     build(tmp_path / "run", [])
     assert "no rows" in push()[1] and hub.repos == {}
+
+
+@pytest.mark.slow
+def test_a_branch_leaves_main_alone_and_a_tag_never_moves(hub, push, tmp_path):
+    build(tmp_path / "run", [mended()], "dataset.views=[sparring.rl.verl:verl]")
+    script = f"""import sparring
+pushed = [sparring.push("run", "hub.repo={REPO}", {{"hub": {{"branch": "try/one", "tag": "1.10"}}}}) for _ in range(2)]
+assert [each.changed for each in pushed] == [True, False]"""
+    env = os.environ | hub.env | {"HF_HOME": str(tmp_path / "home")}
+    subprocess.run([sys.executable, "-c", script], env=env, cwd=tmp_path, check=True)
+    repo = hub.repos[REPO]
+    assert "verl/train-00000.parquet" in repo.refs["1.10"].files and repo.commits == 0
+
+    build(tmp_path / "run", [mended()], "dataset.views=[sft]")
+    status, output = push("hub.branch=try/one", "hub.tag=1.10")
+    assert status == 1 and "already names other data" in output
+    assert repo.refs["try/one"].files == repo.refs["1.10"].files
+    assert "removed 1 stale" in push("hub.branch=try/one", "hub.tag=v2")[1]
+    assert_card_and_shards_agree(repo.refs["v2"])

@@ -5,9 +5,9 @@ import hashlib
 import json
 import re
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import yaml
 
@@ -20,6 +20,7 @@ class Repo:
     private: bool
     files: dict[str, bytes] = field(default_factory=lambda: {".gitattributes": b"*.parquet filter=lfs\n"})
     commits: int = 0
+    refs: dict[str, "Repo"] = field(default_factory=dict)  # its other branches, and its tags
 
     @property
     def sha(self):
@@ -27,8 +28,8 @@ class Repo:
 
 
 class Refusal(Exception):
-    def __init__(self, status, message, **body):
-        self.status, self.body = status, {"error": message, **body}
+    def __init__(self, status, message, code=None, **body):
+        self.status, self.code, self.body = status, code, {"error": message, **body}
 
 
 class HubStandIn:
@@ -58,12 +59,14 @@ class HubStandIn:
         routes = {
             "POST /api/repos/create": self._create,
             "POST /api/validate-yaml": self._validate,
-            f"GET /api/datasets/{name}(?:/revision/main)?": self._info,
-            f"GET /api/datasets/{name}/tree/main": self._tree,
-            f"POST /api/datasets/{name}/preupload/main": self._preupload,
+            f"GET /api/datasets/{name}(?:/revision/([^/]+))?": self._info,
+            f"GET /api/datasets/{name}/tree/([^/]+)": self._tree,
+            f"POST /api/datasets/{name}/preupload/([^/]+)": self._preupload,
             f"POST /datasets/{name}.git/info/lfs/objects/batch": self._batch,
-            f"POST /api/datasets/{name}/commit/main": self._commit,
-            f"(?:GET|HEAD) /datasets/{name}/resolve/[^/]+/(.+)": self._download,
+            f"POST /api/datasets/{name}/commit/([^/]+)": self._commit,
+            f"(?:GET|HEAD) /datasets/{name}/resolve/([^/]+)/(.+)": self._download,
+            f"POST /api/datasets/{name}/branch/([^/]+)": self._branch,
+            f"POST /api/datasets/{name}/tag/([^/]+)": self._tag,
             "PUT /blobs/(.+)": self._put,
         }
         for pattern, route in routes.items():
@@ -74,10 +77,23 @@ class HubStandIn:
                     return route(body, *found.groups())
         raise Refusal(404, "Not found")
 
-    def _repo(self, name):
+    def _repo(self, name, revision=None):
         if name not in self.repos:
             raise Refusal(404, "Repository not found")
-        return self.repos[name]
+        main = self.repos[name]
+        known = {ref.sha: ref for ref in (*main.refs.values(), main)} | main.refs | {"main": main}
+        if (revision := unquote(revision or "main")) not in known:
+            raise Refusal(404, "Revision not found", code="RevisionNotFound")
+        return known[revision]
+
+    def _branch(self, body, name, branch, start="main"):
+        if (branch := unquote(branch)) in (*self._repo(name).refs, "main"):
+            raise Refusal(409, "Reference already exists")
+        self._repo(name).refs[branch] = replace(self._repo(name, start), refs={})
+        return {}
+
+    def _tag(self, body, name, revision):
+        return self._branch(body, name, json.loads(body)["tag"], revision)
 
     def _create(self, body):
         asked = json.loads(body)
@@ -96,19 +112,21 @@ class HubStandIn:
             raise Refusal(400, "Invalid metadata", errors=[{"message": '"license" must be one of the listed ids'}])
         return {}
 
-    def _info(self, body, name):
-        return {"id": name, "sha": self._repo(name).sha, "private": self._repo(name).private}
+    def _info(self, body, name, revision):
+        return {"id": name, "sha": self._repo(name, revision).sha, "private": self._repo(name).private}
 
-    def _tree(self, body, name):
-        files = self._repo(name).files.items()
+    def _tree(self, body, name, revision):
+        files = self._repo(name, revision).files.items()
         return [_listed(path, data) for path, data in files]
 
-    def _download(self, body, name, path):
-        repo = self._repo(name)
+    def _download(self, body, name, revision, path):
+        repo = self._repo(name, revision)
+        if path not in repo.files:
+            raise Refusal(404, "Entry not found", code="EntryNotFound")
         return repo.files[path], {"X-Repo-Commit": repo.sha, "ETag": _oid(path, repo.files[path])}
 
-    def _preupload(self, body, name):
-        held = self._repo(name).files
+    def _preupload(self, body, name, revision):
+        held = self._repo(name, revision).files
         paths = [file["path"] for file in json.loads(body)["files"]]
         return {
             "files": [
@@ -133,8 +151,8 @@ class HubStandIn:
         self.blobs[oid] = body
         return {}
 
-    def _commit(self, body, name):
-        repo = self._repo(name)
+    def _commit(self, body, name, revision):
+        repo = self._repo(name, revision)
         if self.refuse_commits:
             raise Refusal(500, "Internal error")
         files = dict(repo.files)
@@ -178,6 +196,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 200, self.server.hub.answer(*asked)
         except Refusal as refusal:
             status, reply = refusal.status, refusal.body
+            if refusal.code:
+                reply = json.dumps(reply).encode(), {"X-Error-Code": refusal.code}
         is_file = isinstance(reply, tuple)
         data, headers = reply if is_file else (json.dumps(reply).encode(), {"Content-Type": "application/json"})
         self.send_response(status)

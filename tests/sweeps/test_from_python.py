@@ -8,11 +8,12 @@ import pytest
 from hydra.core.global_hydra import GlobalHydra
 from hydra.experimental.callback import Callback
 
+from sparring import sweep
 from sparring.api.config import compose_sweep
 from sparring.records import SparringError
 from sparring.records.parquet import read_transcripts
 from sparring.sweeps.grid import Grid
-from sparring.sweeps.run import sweep, sweep_command
+from sparring.sweeps.run import sweep_command
 from sparring.sweeps.worker import SweepReporter
 from tests.support.rig import right_at_once
 
@@ -24,7 +25,7 @@ class JobCounter(Callback):
 
 def test_a_list_of_overrides_gives_a_typed_result_and_prints_nothing(rig, capfd):
     rig.server.respond = right_at_once
-    result = sweep(rig.overrides("critic=gpt,luna,nonesuch"))
+    result = sweep(*rig.overrides("critic=gpt,luna,nonesuch"))
     assert capfd.readouterr() == ("", "")
     assert [job.cell.swept for job in result.plan.jobs] == [{"critic": "gpt"}, {"critic": "luna"}]
     assert all(next(read_transcripts(job.folder)).verified for job in result.plan.jobs)
@@ -36,13 +37,13 @@ def test_a_list_of_overrides_gives_a_typed_result_and_prints_nothing(rig, capfd)
 
 def test_a_plan_gives_each_jobs_projection(rig):
     rig.server.respond = right_at_once
-    result = sweep(rig.overrides("seed=0,1"), "plan")
+    result = sweep(*rig.overrides("seed=0,1"), command="plan")
     assert sum(job.projected_usd for _, job in result.results) == pytest.approx(rig.server.billed_usd)
 
 
 def test_a_key_that_does_not_exist_is_refused(rig):
     with pytest.raises(SparringError, match="nonesuch"):
-        sweep(["seed=0,1", "nonesuch=1"])
+        sweep("seed=0,1", "nonesuch=1")
 
 
 def test_hydras_callbacks_hear_of_each_job_and_the_callers_own_hydra_is_kept(rig):

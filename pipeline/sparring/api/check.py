@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from sparring.api.results import Facts, Shown
 from sparring.checks import Grader
 from sparring.records import Message, Seed, Settings, SparringError, Status, Verdict
 from sparring.records.files import replacing
-from sparring.records.wording import counted
-from sparring.tasks import File, Hub, files_of, read_seeds
+from sparring.records.wording import counted, tally
+from sparring.tasks import Custom, File, Hub, files_of, read_seeds
 
 _ROWS_AT_ONCE = 64
 _LONGEST_SHOWN = 20_000  # characters of one message
@@ -21,7 +23,7 @@ _LONGEST_SHOWN = 20_000  # characters of one message
 class CheckSettings(Settings, frozen=True):
     """The settings of `check`."""
 
-    task: File | Hub
+    task: File | Hub | Custom
     out: str | None
 
 
@@ -37,34 +39,47 @@ class Line(msgspec.Struct):
     version: str | None = None
 
 
-class Checked(msgspec.Struct):
+@dataclass(repr=False)
+class Checked(Shown):
     """Where the verdicts are, and how many there are of each kind."""
 
     out: Path
     counts: Counter[str]  # of rows that "passed", "failed", were "unread", met an "error" or went "unchecked"
     first_error: str | None
 
+    def load(self) -> Any:
+        """The verdicts as a DataFrame, in the order in which the seeds were read."""
+        import pandas as pd
+
+        return pd.DataFrame(msgspec.json.Decoder().decode_lines(self.out.read_bytes()))
+
+    def facts(self) -> Facts:
+        return [("Rows", tally(self.counts)), ("First error", self.first_error), ("Verdicts", self.out)]
+
 
 def preview(settings: CheckSettings, tell: Callable[[str], None]) -> int:
     """Read every row as a run would and grade nothing. Returns how many seeds there are."""
     task = settings.task
-    with Grader(task.checker, task.checker_timeout_s) as grader:
+    with Grader.for_task(task) as grader:
         return sum(1 for _ in _showing_first(read_seeds(task, 0, grader.validate, tell), tell))
 
 
 def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: None) -> Checked:
     task = settings.task
     out = _destination(settings)
-    checked = Checked(out, Counter(), None)
-    with Grader(task.checker, task.checker_timeout_s) as grader, replacing(out) as draft, draft.open("wb") as file:
+    checked, only_read = Checked(out, Counter(), None), task.columns.response == ""
+    with Grader.for_task(task) as grader, replacing(out) as draft, draft.open("wb") as file:
 
         def validate(seed: Seed) -> None:
             grader.validate(seed)
+            if only_read:
+                return
             if "response" not in seed.columns and not checked.counts:
                 tell(first_task(seed))  # whoever checks a file with no responses wants to see how it is read
             _response(seed)
 
-        for line in _graded(grader, _showing_first(read_seeds(task, 0, validate, tell), tell)):
+        seeds = _showing_first(read_seeds(task, 0, validate, tell), tell)
+        for line in (Line(seed.id, None) for seed in seeds) if only_read else _graded(grader, seeds):
             file.write(msgspec.json.encode(line) + b"\n")
             checked.counts[_heading(line)] += 1
             if line.status is Status.ERROR and checked.first_error is None:

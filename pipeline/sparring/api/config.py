@@ -24,9 +24,16 @@ from sparring.records.extras import require
 CONFIG_MODULE = "sparring.conf"
 _ONE_AT_A_TIME = threading.Lock()  # Hydra keeps its state in a global
 _PATH = re.compile(
-    r"out|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state|files_in)"
+    r"out|hub\.(branch|tag)|prompts_file|trainset|proposals|playbooks\..+|.+\.(path|base_url|checker|function|state|files_in)"
 )
-_LISTS_OF_PATHS = ("task.path", "dataset.filters.evaluation_sets")
+_LISTS_OF_PATHS = (
+    *("task.path", "task.check_kinds", "score.check_kinds", "check_kinds"),
+    *("dataset.filters.evaluation_sets", "dataset.filters.custom"),
+)
+_OPEN_MAPPINGS = (
+    *("models.", "seats.", "programs.", "playbooks.", "task.options.", "protocol.options."),
+    *("dataset.filters.kind_quota.", "dataset.filters.constraint_quota."),
+)
 _UNQUOTED_LIST = re.compile(r"\[[^'\"\]]*\]")
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -93,7 +100,7 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
         return override.lstrip("+")
     if not equals:
         return override
-    if name.startswith(("models.", "seats.", "programs.", "playbooks.")):
+    if name.startswith(_OPEN_MAPPINGS):
         key = f"++{name}"
     if re.fullmatch(r"programs\.[^.]+", name) and not value.startswith("{"):
         key += ".module"
@@ -103,7 +110,7 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
         return f"+protocol@protocol.inner={value}"
     is_list = name in _LISTS_OF_PATHS and _UNQUOTED_LIST.fullmatch(value) and not os.path.lexists(value)
     if name == "task.template":
-        value = _quoted(re.sub(r"(\\*)\$\{", r"\1\1\\${", value))  # "${{ price }}" is no interpolation
+        value = _quoted(_uninterpolated(value))  # "${{ price }}" is no interpolation
     elif name == "runs" or is_list:
         paths = value.removeprefix("[").removesuffix("]") if value.startswith("[") else value
         value = f"[{','.join(_quoted(path.strip()) for path in paths.split(',') if path.strip())}]"
@@ -118,7 +125,17 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
 def _quoted(path: str) -> str:
     if len(path) > 1 and path[0] in "'\"" and path[-1] == path[0]:
         return path
-    return "'" + re.sub(r"(\\*)('|\Z)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), path) + "'"
+    return quoted_text(path, escaped=False)
+
+
+def quoted_text(text: str, *, escaped: bool) -> str:
+    """As one value of an override. If it is `escaped`, nothing in it is an interpolation."""
+    text = _uninterpolated(text) if escaped else text
+    return "'" + re.sub(r"(\\*)('|\Z)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), text) + "'"
+
+
+def _uninterpolated(text: str) -> str:
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
 
 def protocols() -> dict[str, str]:

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from sparring.api.results import Facts, WithDataset, dataset_facts
 from sparring.checks import Grader
 from sparring.curate import DatasetSettings, DatasetSummary
 from sparring.curate.build import build_from_groups, check_settings, needs_regrading
@@ -20,12 +22,11 @@ from sparring.records.digest import digest
 from sparring.records.files import COMMAND_FILE, DATASET_FOLDER, TRANSCRIPTS_FOLDER, locked
 from sparring.records.stored_config import read_config
 from sparring.runs.choices import Tree, chosen, chosen_in, is_among, leaves, put
-from sparring.runs.named_checkers import note_named, was_named
-from sparring.runs.stored import runs_in
+from sparring.runs.named_code import note_named, was_named
 
 _log = logging.getLogger(__name__)
 # Merged runs keep out all that any of them kept out.
-_ADDED_UP = ("dataset.filters.evaluation_sets", "dataset.splits.hold_out")
+_ADDED_UP = ("dataset.filters.evaluation_sets", "dataset.filters.custom", "dataset.splits.hold_out")
 
 
 class ExportSettings(Settings, frozen=True):
@@ -35,21 +36,32 @@ class ExportSettings(Settings, frozen=True):
     out: str | None
     recheck: bool
     checker: str | None
+    check_kinds: tuple[str, ...]
     format: object  # reaches the dataset as `dataset.format`, which is where it is checked
     dataset: DatasetSettings
 
 
-class Exported(msgspec.Struct, frozen=True):
+@dataclass(frozen=True, repr=False)
+class Exported(WithDataset):
     """The dataset that an export built."""
 
     folder: Path
     summary: DatasetSummary
     inherited: dict[str, Any]  # the settings that came from the runs, by dotted key
 
+    def facts(self) -> Facts:
+        debates = f"{self.summary.debates:,}, of which {self.summary.verified:,} are verified"
+        return [("Debates", debates), *dataset_facts(self.summary), ("Folder", self.folder)]
+
 
 class _Checking(msgspec.Struct, frozen=True):
     checker: str | None
     checker_timeout_s: float
+    check_kinds: tuple[str, ...] = ()
+
+    @property
+    def code(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.checker, *self.check_kinds)))
 
 
 class _StoredConfig(msgspec.Struct):
@@ -58,44 +70,55 @@ class _StoredConfig(msgspec.Struct):
 
 def export(settings: ExportSettings, command: str, tell: Callable[[str], None] = _log.warning) -> Exported:
     """The card gives `command` for making this dataset again. A setting that it names overrides the runs' own."""
+    from sparring.runs.stored import runs_in  # it loads Arrow
+
     runs = runs_in(settings.runs, tell)
     out = Path(settings.out or f"outputs/export-{digest([str(run.resolve()) for run in runs])[:8]}").expanduser()
     _require_safe(out, runs)
     wanted, inherited = _dataset_settings(settings.dataset, command, runs)
+    given = {settings.checker, *settings.check_kinds, *settings.dataset.user_code}
+    for name in wanted.user_code:
+        if name not in given and not was_named(name):
+            key = "dataset.views" if name in wanted.views else "dataset.filters.custom"
+            raise SparringError(
+                f"A run names {name} in {key}, which is code that you have not run from here. "
+                f"Read it, then give {key} for this export, with or without it."
+            )
     check_settings(wanted)
-    checking = [_checking_of(run, settings.checker) for run in runs]
+    checking = [_checking_of(run, settings) for run in runs]
 
     from sparring.curate.merge import merged
     from sparring.records.parquet import checker_versions, read_transcripts
 
-    if settings.checker:
-        note_named(settings.checker)
-    limits = {how.checker: how.checker_timeout_s for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
-    unnamed = [checker for checker in limits if checker and checker != settings.checker and not was_named(checker)]
-    versions: dict[str | None, set[str]] = {checker: set() for checker in limits}
+    note_named(*given)
+    by_code = {how.code: how for how in sorted(checking, key=lambda how: how.checker_timeout_s)}
+    unnamed = [code for code in by_code if not all(name in given or was_named(name) for name in code)]
+    versions: dict[tuple[str, ...], set[str]] = {code: set() for code in by_code}
     for run, how in zip(runs, checking, strict=True):
-        versions[how.checker] |= checker_versions(run)
+        versions[how.code] |= checker_versions(run)
     with ExitStack() as held:
         graders = {
-            checker: StoredVerdicts(checker, limit)
-            if checker and checker in unnamed
-            else held.enter_context(Grader(checker, limit))
-            for checker, limit in limits.items()
+            code: StoredVerdicts(how.checker, how.checker_timeout_s, how.check_kinds)
+            if code in unnamed
+            else held.enter_context(Grader.for_task(how))
+            for code, how in by_code.items()
         }
         regrade = settings.recheck or any(
-            len(versions[checker]) > 1 if checker in unnamed else needs_regrading(versions[checker], grader)
-            for checker, grader in graders.items()
+            len(versions[code]) > 1 if code in unnamed else needs_regrading(versions[code], grader)
+            for code, grader in graders.items()
         )
-        for checker in unnamed:
-            news = f"A run names the checker {checker}, which is code that you have not run from here."
+        for how in (by_code[code] for code in unnamed):
+            news = f"A run names the checker {', '.join(how.code)}, which is code that you have not run from here."
+            naming = [f"checker={how.checker}"] if how.checker else []
+            give = " ".join(naming + [f"check_kinds=[{','.join(how.check_kinds)}]"] * bool(how.check_kinds))
             if regrade:
-                raise SparringError(f"{news} These debates must be graded again. Read it, then give checker={checker}.")
-            tell(f"{news} It is not run, and labels come from the stored verdicts. To use it, give checker={checker}.")
+                raise SparringError(f"{news} These debates must be graded again. Read it, then give {give}.")
+            tell(f"{news} It is not run, and labels come from the stored verdicts. To use it, give {give}.")
         held.enter_context(locked(out))
         dataset = out / DATASET_FOLDER
         exclusions = Exclusions(dataset)
         sources = [
-            (exclusions.reading(run, read_transcripts(run)), graders[how.checker])
+            (exclusions.reading(run, read_transcripts(run)), graders[how.code])
             for run, how in zip(runs, checking, strict=True)
         ]
         groups = held.enter_context(closing(merged(sources, out)))
@@ -154,6 +177,6 @@ def _require_safe(out: Path, runs: list[Path]) -> None:
             raise SparringError(f"sparring did not write {foreign}, and a dataset would go there. Give another out=.")
 
 
-def _checking_of(run: Path, checker: str | None) -> _Checking:
+def _checking_of(run: Path, given: ExportSettings) -> _Checking:
     stored = read_config(run, _StoredConfig).task
-    return _Checking(checker or stored.checker, stored.checker_timeout_s)
+    return _Checking(given.checker or stored.checker, stored.checker_timeout_s, given.check_kinds or stored.check_kinds)

@@ -58,7 +58,8 @@ def finetune(settings: FinetuneSettings, tell: Callable[[str], None]) -> Finetun
     folder = _folder_of(settings, training_data)
     task = settings.task
     checker = settings.score.checker or (task.checker if task else None)
-    with Grader(checker, task.checker_timeout_s) if task else Grader(checker) as grader:
+    kinds = settings.score.check_kinds or (task.check_kinds if task else ())
+    with Grader(checker, task.checker_timeout_s, kinds) if task else Grader(checker, kinds=kinds) as grader:
         eval_set = _eval_set(settings, training_data, grader, tell)
         tell(f"{settings.student} learns from {len(training_data.seeds):,} seeds.\nFolder: {folder}")
         card = trained(folder, settings, training_data, tell)

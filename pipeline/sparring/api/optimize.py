@@ -62,7 +62,7 @@ class OptimizeResult:
 def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> OptimizeResult:
     if isinstance(settings.optimizer, Mipro):
         require("optuna", "mipro")
-    with Grader(settings.task.checker, settings.task.checker_timeout_s) as grader:
+    with Grader.for_task(settings.task) as grader:
         settings, seeds = _with_seeds(settings, grader)
         job = job_of(settings, reporter.tell)
         _refuse_unsuited(settings, job, seeds, grader)

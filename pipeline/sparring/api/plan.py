@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.api.check import first_task, written_out
+from sparring.api.results import Facts, Shown
 from sparring.api.run import batch_rounds
 from sparring.checks import Grader
 from sparring.curate import build_dataset
@@ -24,6 +25,7 @@ from sparring.engine.store.queue import WorkItem, WorkQueue
 from sparring.executors import LocalExecutor
 from sparring.models.interface import Request
 from sparring.records import Seed, SparringError, Status, Stop, Transcript
+from sparring.records.wording import duration, tally, usd
 from sparring.report.counts import statistics_of
 from sparring.report.intervals import mean_margin
 from sparring.report.statistics import Statistics
@@ -37,8 +39,8 @@ _TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
 _SEEDS_TO_PROBE = 3
 
 
-@dataclass(frozen=True)
-class Plan:
+@dataclass(frozen=True, repr=False)
+class Plan(Shown):
     """A pilot's debates, and what they project for the whole run."""
 
     folder: Path
@@ -51,6 +53,16 @@ class Plan:
     rows: dict[str, int]
     thinking_share: float | None  # of the cost; None when the models are free
     advice: list[str]
+
+    def facts(self) -> Facts:
+        return [
+            ("Pilot", f"{len(self.pilot):,} of {self.debates:,} debates, {self.statistics.verified:,} verified"),
+            ("Cost", f"{usd(self.usd)} ± {usd(self.usd_margin)}"),
+            ("Time", self.seconds and duration(self.seconds)),
+            ("Rows", tally(self.rows)),
+            *(("Advice", advice) for advice in self.advice),
+            ("Folder", self.folder),
+        ]
 
 
 def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_sweep: bool = False) -> Plan:

@@ -1,12 +1,16 @@
 """`sparring push`: upload one dataset."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
 
 from sparring.records import Settings, SparringError
 
 if TYPE_CHECKING:
     from sparring.curate.hub import Pushed
+
+Revision = Annotated[str, msgspec.Meta(pattern=r"^\w[\w./-]*$")]
 
 
 class HubSettings(Settings, frozen=True):
@@ -15,6 +19,8 @@ class HubSettings(Settings, frozen=True):
     repo: str | None
     public: bool
     overwrite: bool
+    branch: Revision | None
+    tag: Revision | None
 
 
 class PushSettings(Settings, frozen=True):
@@ -36,6 +42,5 @@ def push(settings: PushSettings) -> "Pushed":
     from sparring.curate.exclusions import current_dataset_in
     from sparring.curate.hub import push_dataset
 
-    return push_dataset(
-        current_dataset_in(Path(settings.runs[0])), repo, public=settings.hub.public, overwrite=settings.hub.overwrite
-    )
+    dataset, hub = current_dataset_in(Path(settings.runs[0])), settings.hub
+    return push_dataset(dataset, repo, public=hub.public, overwrite=hub.overwrite, branch=hub.branch, tag=hub.tag)

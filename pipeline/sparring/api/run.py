@@ -1,5 +1,6 @@
 """A whole run: seeds, debates, transcripts, dataset."""
 
+import logging
 import math
 import re
 import shlex
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sparring.api.report import write_report
+from sparring.api.results import Facts, WithDataset, dataset_facts
 from sparring.curate import DatasetSummary, build_dataset
 from sparring.curate.build import needs_regrading
 from sparring.engine.process import ProgressReporter, fewer_collections
@@ -18,7 +20,8 @@ from sparring.engine.store.queue import PendingResults, WorkQueue
 from sparring.executors import executor_of
 from sparring.records.files import DATASET_FOLDER
 from sparring.records.parquet import checker_versions
-from sparring.records.wording import usd
+from sparring.records.wording import tally, usd
+from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 from sparring.runs.finding import as_stored, folder_of
 from sparring.runs.folder import opened
@@ -30,8 +33,20 @@ from sparring.runs.sweep_record import read_record
 _PRIVATE = re.compile(r"\+?(out|[^=]*\.base_url)=")
 
 
-@dataclass(frozen=True)
-class RunResult:
+class LogReporter:
+    """Sends a job's news to the `sparring` logger."""
+
+    wants_to_stop = False
+
+    def tell(self, news: str) -> None:
+        logging.getLogger("sparring").info("%s", news)
+
+    def watch(self, progress: Progress) -> None:
+        pass
+
+
+@dataclass(frozen=True, repr=False)
+class RunResult(WithDataset):
     """What a run did, and where it wrote it."""
 
     folder: Path
@@ -41,6 +56,19 @@ class RunResult:
     dataset: DatasetSummary | None  # None when no debate is finished
     unanswered_usd: float
     stopped: str | None  # why some of the work is not done, and what to do about it
+
+    def facts(self) -> Facts:
+        counts, progress = self.statistics, self.progress
+        return [
+            ("Stopped", self.stopped),
+            ("Debates", counts.debates and f"{counts.debates:,}: {tally(counts.outcomes)}"),
+            ("Verified", counts.checked and f"{counts.verified:,}, and {counts.passed_at_once:,} at the first try"),
+            ("Skipped", progress.skipped and f"{progress.skipped:,}, which run.log names"),
+            ("Spent", f"{usd(progress.spent_usd)} in all; calls this time: {progress.calls:,}"),
+            *dataset_facts(self.dataset),
+            ("Folder", self.folder),
+            ("Report", self.dataset and self.folder / PAGE_FILE),
+        ]
 
 
 def run(

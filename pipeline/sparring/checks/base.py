@@ -34,6 +34,7 @@ class Fault(NamedTuple):
     finding: str
     words: tuple[int, ...] = ()  # the indexes of the words at fault; none where it is the text as a whole
     unread: bool = False  # the check could not tell what the answer says, so the answer may yet be right
+    credit: float = 0.0  # the share of the check that the answer still earns: its score, or the tests that it passes
 
 
 class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -94,7 +95,8 @@ def kind(check: type[CheckT]) -> type[CheckT]:
 def parse(spec: dict[str, Any]) -> Check:
     name = spec.get("kind")
     if not isinstance(name, str) or name not in KINDS:
-        raise SparringError(f"There is no check kind {name!r}. {suggestion(str(name), list(KINDS))}")
+        own = "If it is your own, name its function in `check_kinds`."
+        raise SparringError(f"There is no check kind {name!r}. {suggestion(str(name), list(KINDS))} {own}")
     return build(KINDS[name], spec | {"kind": None}, f"The {name} check")
 
 

@@ -10,11 +10,11 @@ from functools import cache
 from importlib.metadata import version
 from itertools import starmap
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from sparring.checks.answers import read_answer
 from sparring.checks.base import Check, Fault, Form
-from sparring.checks.custom import REJECTED, UserFunction, fingerprint
+from sparring.checks.custom import REJECTED, UserCheck, UserFunction, UserKind, fingerprint
 from sparring.checks.findings import quoted
 from sparring.checks.gold import final_answer
 from sparring.checks.reviews import read_review
@@ -37,25 +37,42 @@ _UNCLEAR = "it is not clear which words are the answer; put it between <answer> 
 ResultT = TypeVar("ResultT")
 
 
+class Checking(Protocol):
+    """The settings of a task that say how it is graded."""
+
+    @property
+    def checker(self) -> str | None: ...
+
+    @property
+    def checker_timeout_s(self) -> float: ...
+
+    @property
+    def check_kinds(self) -> tuple[str, ...]: ...
+
+
 class Grader:
     """Grades replies against a seed's checks, its gold answer and the user's `checker`.
 
-    `checker` is "FILE.py:FUNCTION" or "MODULE:FUNCTION". It and the other slow checks get `timeout_s` an answer.
+    `checker` and each of `kinds` name a function of the user's. They and other slow checks get `timeout_s` an answer.
     """
 
-    def __init__(self, checker: str | None = None, timeout_s: float = 10.0) -> None:
-        self.checker = checker
+    def __init__(self, checker: str | None = None, timeout_s: float = 10.0, kinds: tuple[str, ...] = ()) -> None:
+        self.checker, self.kinds = checker, kinds
         self.version = _code_version()
         self.timeout_s = timeout_s
         self._loaded: set[str] = set()
         self._workers = Workers()
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "grader")
-        if checker:
+        if checker or kinds:
             try:
-                self.version += "+" + self._load(fingerprint, checker)
+                self.version += "+" + self._load(fingerprint, checker, kinds)
             except SparringError:
                 self.close()
                 raise
+
+    @classmethod
+    def for_task(cls, task: Checking) -> Self:
+        return cls(task.checker, task.checker_timeout_s, task.check_kinds)
 
     def __enter__(self) -> Self:
         return self
@@ -67,43 +84,63 @@ class Grader:
         self._workers.close()
         self._threads.shutdown(cancel_futures=True)
 
+    def rubric(self, seed: Seed) -> Rubric:
+        return rubric_of(seed, self.checker, self.kinds)
+
     def validate(self, seed: Seed) -> None:
         """Raise SparringError if the seed's checks cannot be run."""
-        for check in rubric_of(seed, self.checker).checks:
-            if check.isolated and check.name not in self._loaded:
+        for check in self.rubric(seed).checks:
+            if isinstance(check, UserKind) or (check.isolated and check.name not in self._loaded):
                 self._load(check.warm_up)
                 self._loaded.add(check.name)
 
     def covers(self, seed: Seed) -> bool:
-        return bool(rubric_of(seed, self.checker).checks)
+        return bool(self.rubric(seed).checks)
 
     def grade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
         """The reply's answer, and its verdict unless the seed has no checker."""
-        return self._grade(seed, reply, rubric_of(seed, self.checker))
+        return self._grade(seed, reply, self.rubric(seed))
 
     def grade_all(self, replies: Sequence[tuple[Seed, str]]) -> Iterator[tuple[str | None, Verdict | None]]:
         """As `grade`, in order, on every core where the checks are slow."""
-        if any(rubric_of(seed, self.checker).isolated for seed, _ in replies):
+        if any(self.rubric(seed).isolated for seed, _ in replies):
             return self._threads.map(self.grade, *zip(*replies, strict=True))
         return starmap(self.grade, replies)
 
+    def scores(self, replies: Sequence[tuple[Seed, str]], *, partial_credit: bool) -> list[float | None]:
+        """From 0 to 1, and 1 only for a pass. None where a check broke."""
+
+        def score(seed: Seed, reply: str) -> float | None:
+            rubric, credits = self.rubric(seed), list[float]()
+            verdict = self._verdict(seed, read_answer(reply, rubric.form)[0], rubric, credits)
+            if verdict.status is Status.ERROR:
+                return None
+            if verdict.sense_findings or not credits:
+                return 0.0
+            if partial_credit:
+                return sum(credits) / len(credits)
+            earned = zip(rubric.checks, credits, strict=True)
+            return min(credit if isinstance(check, UserCheck) else float(credit == 1) for check, credit in earned)
+
+        return list(self._threads.map(score, *zip(*replies, strict=True)))
+
     async def agrade(self, seed: Seed, reply: str) -> tuple[str | None, Verdict | None]:
         """As `grade`, without holding up the event loop."""
-        rubric = rubric_of(seed, self.checker)
+        rubric = self.rubric(seed)
         if rubric.isolated or len(reply) > _LONGEST_INLINE:
             return await asyncio.get_running_loop().run_in_executor(self._threads, self._grade, seed, reply, rubric)
         return self._grade(seed, reply, rubric)
 
     def probe(self, seed: Seed, answer: str) -> Verdict:
         """What the user's checker alone makes of exactly this text, even if it is empty."""
-        own = [check for check in rubric_of(seed, self.checker).checks if isinstance(check, UserFunction)]
+        own = [check for check in self.rubric(seed).checks if isinstance(check, UserFunction)]
         if not own:
             raise SparringError("There is no checker of your own to try. Name one with task.checker.")
         return self._verdict(seed, answer, Rubric([*own], Form.WHOLE, isolated=True))
 
     def review(self, seed: Seed, proposal: Turn, reply: str) -> Review:
         """Read a critic's reply to a proposal, and hold it against the proposal's verdict."""
-        return read_review(reply, proposal, seed, rubric_of(seed, self.checker).checks)
+        return read_review(reply, proposal, seed, self.rubric(seed).checks)
 
     def _grade(self, seed: Seed, reply: str, rubric: Rubric) -> tuple[str | None, Verdict | None]:
         answer, sure = read_answer(reply, rubric.form)
@@ -112,7 +149,8 @@ class Grader:
             return answer, Verdict(Status.UNREAD, self.version, (_UNCLEAR,))
         return answer, verdict
 
-    def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric) -> Verdict:
+    def _verdict(self, seed: Seed, answer: str | None, rubric: Rubric, credits: list[float] | None = None) -> Verdict:
+        """What the answer earns of each check is added to `credits`."""
         if answer is None:
             return Verdict(Status.UNREAD, self.version, (_NO_ANSWER if rubric.form is Form.WHOLE else _NO_TAGS,))
         text = Text(answer)
@@ -121,14 +159,18 @@ class Grader:
         faults: list[Fault] = []
         for check in rubric.checks:
             try:
-                faults += self._isolated(check, answer, seed) if check.isolated else _faults(check, text)
+                found = self._isolated(check, answer, seed) if check.isolated else _faults(check, text)
             except Broke as error:
                 cause = _gold_in(seed).sub("…", str(error))[:_LONGEST_CAUSE]
-                return Verdict(Status.ERROR, self.version, (f"the {check.kind} check broke: {cause}",))
+                kind = check.name if isinstance(check, UserKind) else check.kind
+                return Verdict(Status.ERROR, self.version, (f"the {kind} check broke: {cause}",))
+            faults += found
+            if credits is not None:
+                credits.append(found[0].credit if found else 1.0)
         sense = sense_findings(text, seed.prompt, rubric.checks, rubric.form) if seed.sense else ()
         return Verdict(_status(faults), self.version, tuple(fault.finding for fault in faults), sense)
 
-    def _load(self, function: Callable[..., ResultT], *arguments: str) -> ResultT:
+    def _load(self, function: Callable[..., ResultT], *arguments: object) -> ResultT:
         try:
             with self._workers.lend() as worker:
                 return worker.call(_LOADING_LIMIT_S, function, *arguments, loads=True)
@@ -139,9 +181,9 @@ class Grader:
         with self._workers.lend() as worker:
             worker.call(_LOADING_LIMIT_S, check.warm_up, loads=True)
             faults = worker.call(self.timeout_s, _faults, check, Text(answer))
-        if faults and isinstance(check, UserFunction):
+        if faults and isinstance(check, UserCheck):
             gold = _gold_in(seed)
-            return [fault for fault in faults if not gold.search(fault.finding)] or [Fault(REJECTED)]
+            return [each for each in faults if not gold.search(each.finding)] or [faults[0]._replace(finding=REJECTED)]
         return faults
 
 

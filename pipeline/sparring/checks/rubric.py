@@ -23,8 +23,9 @@ from sparring.checks import (  # noqa: F401
     words,
 )
 from sparring.checks.base import KINDS, Check, Form, parse
-from sparring.checks.custom import UserFunction
+from sparring.checks.custom import UserFunction, UserKind
 from sparring.records import Seed
+from sparring.records.user_code import title_of
 
 _GOLD_KINDS = [name for name, check in KINDS.items() if issubclass(check, gold.Gold)]
 
@@ -37,11 +38,11 @@ class Rubric(NamedTuple):
     isolated: bool
 
 
-def rubric_of(seed: Seed, checker: str | None) -> Rubric:
+def rubric_of(seed: Seed, checker: str | None, kinds: tuple[str, ...] = ()) -> Rubric:
     in_context = seed.answer or any(spec.get("kind") == "python_tests" for spec in seed.checks)
     question = seed.prompt if in_context else ""
     specs = [spec for spec in seed.checks if not ifeval.is_lacking(spec)] if checker else seed.checks
-    rubric = _parsed(msgspec.json.encode((specs, seed.answer, question)), implicit_gold=not checker)
+    rubric = _parsed(msgspec.json.encode((specs, seed.answer, question)), kinds, implicit_gold=not checker)
     if checker:
         form = Form.WHOLE if len(specs) < len(seed.checks) else rubric.form
         return Rubric([*rubric.checks, UserFunction(checker, _row(seed))], form, isolated=True)
@@ -49,13 +50,18 @@ def rubric_of(seed: Seed, checker: str | None) -> Rubric:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(encoded: bytes, *, implicit_gold: bool) -> Rubric:
+def _parsed(encoded: bytes, kinds: tuple[str, ...], *, implicit_gold: bool) -> Rubric:
     specs, answer, question = msgspec.json.decode(encoded)
-    checks = [parse(spec) for spec in _with_gold(specs, answer, implicit=implicit_gold)]
+    checks = [_check(spec, kinds) for spec in _with_gold(specs, answer, implicit=implicit_gold)]
     if question:
         checks = [_in_context(check, question) for check in checks]
     form = min((check.form for check in checks), default=Form.FREE)
     return Rubric(checks, form, any(check.isolated for check in checks))
+
+
+def _check(spec: dict[str, Any], kinds: tuple[str, ...]) -> Check:
+    own = next((name for name in kinds if title_of(name) == spec.get("kind")), None)
+    return UserKind(own, spec | {"kind": None}) if own else parse(spec)
 
 
 def _in_context(check: Check, question: str) -> Check:

@@ -9,7 +9,6 @@ from rich.progress_bar import ProgressBar
 
 from sparring.cli.terminal import EXIT_INTERRUPTED, plain, stderr, warn
 from sparring.engine.progress import Progress
-from sparring.records.wording import usd
 
 _LINE_EVERY_S = 10
 
@@ -35,9 +34,7 @@ class Display:
 
     def watch(self, progress: Progress) -> None:
         if self._live is not None:
-            done, goal = (
-                (progress.verified, progress.target) if progress.target else (progress.finished, progress.debates)
-            )
+            done, goal = progress.done_of_goal
             self._live.start()
             self._live.update(
                 Group(ProgressBar(goal, done, width=60), plain(""), *map(plain, self.lines(progress))), refresh=True
@@ -47,30 +44,7 @@ class Display:
             self.tell(" | ".join(self.lines(progress)))
 
     def lines(self, progress: Progress) -> list[str]:
-        work = f"{progress.finished:,}/{progress.debates:,} done, {progress.verified:,} verified"
-        pace = f"{progress.calls:,} calls, {progress.calls / max(progress.seconds, 1e-3):,.1f} a second"
-        if progress.in_batches:
-            pace += f", {progress.in_batches:,} waiting in batches"
-        elif (left := progress.seconds_left) is not None:
-            pace += f", about {duration(left)} left"
-        lines = [work, pace]
-        if progress.spent_usd:
-            projected = progress.projected_usd
-            lines.append(f"{usd(progress.spent_usd)} spent" + (f", {usd(projected)} projected" if projected else ""))
-        lines += [f"waiting for {model}: {cause}" for model, cause in progress.waits.items()]
-        if progress.errors:
-            lines.append(f"errors: {tally(progress.errors)}")
-        return lines
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
-
-
-def tally(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)
+        return progress.lines()
 
 
 def exit_status(stopped: str | None) -> int:

@@ -4,10 +4,10 @@ import shlex
 from typing import TYPE_CHECKING
 
 from sparring.api.optimize_settings import OptimizeSettings
-from sparring.cli.display import Display, exit_status, tally
+from sparring.cli.display import Display, exit_status
 from sparring.cli.terminal import say, warn
 from sparring.engine.progress import Progress
-from sparring.records.wording import usd
+from sparring.records.wording import tally, usd
 
 if TYPE_CHECKING:
     from sparring.api.optimize import Tuned

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from hydra.core.hydra_config import HydraConfig
 
-from sparring.cli.display import Display, duration, tally
+from sparring.cli.display import Display
 from sparring.cli.run import row, show_statistics
 from sparring.cli.terminal import brief, say, warn
 from sparring.records import Transcript, Turn
-from sparring.records.wording import usd
+from sparring.records.wording import duration, tally, usd
 from sparring.runs.settings import RunSettings
 
 if TYPE_CHECKING:

@@ -10,10 +10,13 @@ def main(settings: PushSettings) -> int:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     pushed = push(settings)
     where = f"{pushed.url} ({'private' if pushed.private else 'public'})"
+    where += f", on the branch {settings.hub.branch}" if settings.hub.branch else ""
     if pushed.changed:
         say(f"Uploaded {pushed.files} files to {where}, and removed {pushed.removed} stale ones.")
     else:
         say(f"{where} already holds this dataset.")
+    if settings.hub.tag:
+        say(f"It is tagged {settings.hub.tag}.")
     if pushed.private and settings.hub.public:
         warn("The repository was private already, and stays so. To publish it, change that in its settings on the Hub.")
     return 0

@@ -3,12 +3,12 @@
 from hydra.core.hydra_config import HydraConfig
 
 from sparring.cli.dataset_summary import show_dataset
-from sparring.cli.display import Display, exit_status, tally
+from sparring.cli.display import Display, exit_status
 from sparring.cli.terminal import say, warn
 from sparring.engine.progress import SKIPS_NAMED, Progress
 from sparring.records import Grade, Stop
 from sparring.records.files import DATASET_FOLDER
-from sparring.records.wording import counted, usd
+from sparring.records.wording import counted, tally, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 from sparring.runs.settings import RunSettings

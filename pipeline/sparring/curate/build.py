@@ -84,11 +84,16 @@ def _fingerprint(folder: Path, summary: DatasetSummary) -> str:
 
 
 def check_settings(settings: DatasetSettings) -> "Overlap | None":
-    """Open the tokenizer and evaluation sets that the settings name, so that a typo shows before any paid work."""
+    """Open the code, tokenizer and evaluation sets that are named, so that a typo shows before any paid work."""
+    from sparring.curate.filters.custom import CustomFilter
     from sparring.curate.filters.length import Length
     from sparring.curate.filters.overlap import Overlap
+    from sparring.curate.views import views_of
 
+    views_of(settings)
     filters = settings.filters
+    for name in filters.custom:
+        CustomFilter(name)
     if filters.limits_length:
         Length(filters)
     return Overlap(filters.evaluation_sets, filters.overlap) if filters.evaluation_sets else None

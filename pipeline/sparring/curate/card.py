@@ -10,7 +10,6 @@ from sparring.curate.images import COLUMN
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.splits import SPLITS
 from sparring.curate.summary import DatasetSummary
-from sparring.curate.views import VIEWS
 from sparring.records.wording import usd
 
 LONGEST_LINE = 2000  # of the example
@@ -94,7 +93,7 @@ def _configs(summary: DatasetSummary) -> str:
 def _holds(view: str, summary: DatasetSummary) -> str:
     kinds = summary.kinds[view]
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
-    return f"{VIEWS[view].HOLDS} Rows: {counts}." if len(kinds) > 1 else VIEWS[view].HOLDS
+    return f"{summary.holds[view]} Rows: {counts}." if len(kinds) > 1 else summary.holds[view]
 
 
 def _labels(summary: DatasetSummary, settings: DatasetSettings) -> str:

@@ -1,7 +1,7 @@
 """The `trainset` view as DSPy examples, and the metric that scores a program on them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from sparring.checks import answer_form, marked_answer
 from sparring.curate.exclusions import current_dataset_in
 from sparring.curate.formats import read_rows
 from sparring.curate.images import COLUMN, data_uri, images_of
-from sparring.curate.rewards import SEED_COLUMNS, grade, seed_of
+from sparring.curate.rewards import SEED_COLUMNS, Function, grader_for, names_of, seed_of
 from sparring.curate.rows import MODEL_LABELLED
 from sparring.curate.summary import read_summary
 from sparring.records import SparringError, Status
@@ -35,16 +35,18 @@ def load_trainset(
     *,
     seat: str | None = None,
     fields: Mapping[str, str] | None = None,
-    checker: str | None = None,
+    checker: Function | None = None,
+    check_kinds: Sequence[Function] = (),
     model_labelled: bool = False,
 ) -> list[dspy.Example]:
     """Examples from a run's or an export's dataset, with their inputs marked.
 
     With no `seat`, one a seed: `prompt -> answer`. For a seat that proposes, `prompt -> reply, answer`; for one that
     reviews, `prompt, proposal -> reply, approves`. `fields` renames them, as in `{"prompt": "question"}`.
-    `checker` names your own checker, where the run had one. `model_labelled` adds the answers that only a judge
+    `checker` and `check_kinds` are your own, where the run had any. `model_labelled` adds the answers that only a judge
     vouches for, which need a metric of your own. Where the seeds had images, `images` is one more input.
     """
+    code = dict(zip(("checker", "check_kinds"), names_of(checker, check_kinds), strict=True))
     rows = _rows_of(current_dataset_in(Path(folder)), split)
     rows = [row for row in rows if model_labelled or row.get("label_source") != MODEL_LABELLED]
     if not rows:
@@ -54,10 +56,10 @@ def load_trainset(
         )
     if seat is None:
         answers = {(row["seed_id"], row["prompt"], images_of(row)): row for row in rows if row["proposal"] is None}
-        return [_example(row, ("prompt", "answer"), fields or {}, checker) for row in answers.values()]
+        return [_example(row, ("prompt", "answer"), fields or {}, code) for row in answers.values()]
     if seat not in (seats := sorted({row["seat"] for row in rows})):
         raise SparringError(f"The trainset's {split} split has no seat {seat!r}. It has: {', '.join(seats)}.")
-    return [_example(row, _fields_of(row), fields or {}, checker) for row in rows if row["seat"] == seat]
+    return [_example(row, _fields_of(row), fields or {}, code) for row in rows if row["seat"] == seat]
 
 
 def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None) -> Score:
@@ -74,10 +76,11 @@ def metric(example: Any, prediction: Any, trace: Any = None, pred_name: Any = No
         truth = "passes" if grading["approves"] else "fails"
         return Score(score=0.0, feedback=f"The proposal {truth} its checks, so `{field}` is {grading['approves']}.")
     seed, text = seed_of(grading, grading["prompt"], grading["checker"]), str(given)
-    how = grading["checker"], grading.get("checker_timeout_s")
-    verdict = grade(seed, text, *how)
-    if verdict.unread and answer_form(seed) != "whole" and marked_answer(text) is None:
-        verdict = grade(seed, f"<answer>{text}</answer>", *how)  # the field is the answer, even of several paragraphs
+    grader = grader_for(seed, grading["checker"], grading.get("checker_timeout_s"), (*grading.get("check_kinds", ()),))
+    verdict = grader.grade(seed, text)[1]
+    if verdict and verdict.unread and answer_form(seed) != "whole" and marked_answer(text) is None:
+        verdict = grader.grade(seed, f"<answer>{text}</answer>")[1]  # the field is the answer, even of many paragraphs
+    assert verdict is not None
     if verdict.status is Status.ERROR:
         raise SparringError(f"The checker broke on seed {grading['seed_id']}: {'; '.join(verdict.findings)}")
     feedback = "; ".join(verdict.findings + verdict.sense_findings) or "The answer passes every check."
@@ -96,7 +99,7 @@ def _fields_of(row: dict[str, Any]) -> tuple[str, ...]:
     return ("prompt", "reply", "answer") if row["proposal"] is None else ("prompt", "proposal", "reply", "approves")
 
 
-def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, str], checker: str | None) -> Any:
+def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, str], code: dict[str, Any]) -> Any:
     """The last of the `own` fields is the one that `metric` scores."""
     if COLUMN in row:
         own, row = (COLUMN, *own), row | {COLUMN: tuple(dspy.Image(data_uri(image)) for image in images_of(row))}
@@ -107,6 +110,6 @@ def _example(row: dict[str, Any], own: tuple[str, ...], renames: Mapping[str, st
     # The seed's own system prompt is part of its task.
     values[names["prompt"]] = f"{row['seed_system']}\n\n{row['prompt']}" if row["seed_system"] else row["prompt"]
     grading = {column: row[column] for column in _GRADING_COLUMNS if column in row}
-    grading |= {"output": names[own[-1]], "checker": checker}
+    grading |= {"output": names[own[-1]], **code}
     values[GRADING] = msgspec.json.encode(grading).decode()  # as text, because optimisers hash examples
     return dspy.Example(values).with_inputs(*(names[field] for field in own if field in _INPUTS))

@@ -3,14 +3,15 @@
 import hashlib
 import re
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import httpx2
 import msgspec
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntryNotFoundError
 
-from sparring.curate.summary import CARD_FILE, read_summary
+from sparring.curate.summary import CARD_FILE, OWN_VIEW_NAME, read_summary
 from sparring.curate.views import VIEWS
 from sparring.records import SparringError
 from sparring.records.folders import fingerprint_of, manifest_of
@@ -19,12 +20,6 @@ from sparring.records.parquet import opened_shard
 # In a repository: the files of the last push, each with the ids that the Hub may list for its content.
 RECORD_FILE = ".sparring.json"
 Record = dict[str, list[str]]
-# The names that a dataset of ours can hold. No other file is ever uploaded, or deleted from a repository.
-_OURS = re.compile(
-    rf"{re.escape(CARD_FILE)}|({'|'.join(VIEWS)})/(train|validation|test)-\d+\.parquet"
-    rf"|(openai|sharegpt)/(({'|'.join(VIEWS)})_(train|validation|test)\.jsonl|dataset_info\.json)"
-    r"|sharegpt/image-[0-9a-f]{32}\.(png|jpeg|webp)"
-)
 
 
 class Pushed(msgspec.Struct, frozen=True):
@@ -37,14 +32,16 @@ class Pushed(msgspec.Struct, frozen=True):
     changed: bool
 
 
-def push_dataset(dataset: Path, repo: str, *, public: bool, overwrite: bool) -> Pushed:
+def push_dataset(
+    dataset: Path, repo: str, *, public: bool, overwrite: bool, branch: str | None = None, tag: str | None = None
+) -> Pushed:
     files = _files_of(dataset)
     if get_token() is None:
         raise SparringError(
             "There is no Hugging Face token. Set HF_TOKEN to one that can write, or run `hf auth login`."
         )
     try:
-        return _upload(HfApi(), dataset, files, repo, public=public, overwrite=overwrite)
+        return _upload(HfApi(), dataset, files, repo, branch, tag, public=public, overwrite=overwrite)
     except HFValidationError as error:
         raise SparringError(f"hub.repo: {error}") from error
     except (HfHubHTTPError, httpx2.HTTPError, RuntimeError, ValueError) as error:
@@ -53,13 +50,27 @@ def push_dataset(dataset: Path, repo: str, *, public: bool, overwrite: bool) -> 
         ) from error
 
 
+def _ours(known: Iterable[str]) -> re.Pattern[str]:
+    """The names that a dataset of ours can hold. No other file is ever uploaded, or deleted from a repository.
+
+    The user's own views are those among the `known` files.
+    """
+    own = (found[1] for name in known if (found := re.match(f"({OWN_VIEW_NAME})/", name)))
+    views = "|".join(sorted({*VIEWS, *own}))
+    return re.compile(
+        rf"{re.escape(CARD_FILE)}|({views})/(train|validation|test)-\d+\.parquet"
+        rf"|(openai|sharegpt)/(({views})_(train|validation|test)\.jsonl|dataset_info\.json)"
+        r"|sharegpt/image-[0-9a-f]{32}\.(png|jpeg|webp)"
+    )
+
+
 def _files_of(dataset: Path) -> list[str]:
     summary = read_summary(dataset)
     if not summary.rows:
         raise SparringError(f"{dataset} has no rows, so there is nothing to upload. Its {CARD_FILE} says why.")
-    written = manifest_of(dataset)
+    written, ours = manifest_of(dataset), _ours(summary.files)
     for name in summary.files:
-        found = _OURS.fullmatch(name) and fingerprint_of(dataset / name)
+        found = ours.fullmatch(name) and fingerprint_of(dataset / name)
         if not found or (written is not None and name != CARD_FILE and found != written.get(name)):
             raise SparringError(f"{dataset / name} is missing or not as it was written. Run `sparring export` again.")
         if written is None and name.endswith(".parquet"):  # 0.2.0 kept no fingerprints
@@ -68,7 +79,17 @@ def _files_of(dataset: Path) -> list[str]:
     return summary.files
 
 
-def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: bool, overwrite: bool) -> Pushed:
+def _upload(
+    hub: HfApi,
+    dataset: Path,
+    files: list[str],
+    repo: str,
+    branch: str | None,
+    tag: str | None,
+    *,
+    public: bool,
+    overwrite: bool,
+) -> Pushed:
     url = hub.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
     # `private` has no effect on a repository that exists.
     before = hub.dataset_info(repo)
@@ -76,12 +97,18 @@ def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: b
         raise SparringError(
             f"{repo} is public, so nothing was uploaded. Give hub.public=true to publish there, or another hub.repo."
         )
-    tree = hub.list_repo_tree(repo, recursive=True, repo_type="dataset")
-    held = {file.path: {file.blob_id, file.lfs and file.lfs.sha256} for file in tree if isinstance(file, RepoFile)}
-    earlier = _record_in(hub, repo) if RECORD_FILE in held else {}
     record = {name: _ids_of(dataset / name) for name in files}
+    is_tagged = tag is not None and hub.revision_exists(repo, tag, repo_type="dataset")
+    if is_tagged and _record_in(hub, repo, tag) != record:
+        raise SparringError(f"In {repo}, {tag} already names other data. Nothing was uploaded. Give another hub.tag.")
+    if branch is not None:
+        hub.create_branch(repo, branch=branch, repo_type="dataset", exist_ok=True)
+        before = hub.dataset_info(repo, revision=branch)
+    tree = hub.list_repo_tree(repo, recursive=True, repo_type="dataset", revision=branch)
+    held = {file.path: {file.blob_id, file.lfs and file.lfs.sha256} for file in tree if isinstance(file, RepoFile)}
+    earlier = _record_in(hub, repo, branch) if RECORD_FILE in held else {}
     # Anything with such a name would be replaced, or be read as part of this dataset.
-    touched = [name for name in held if _OURS.fullmatch(name)]
+    touched = list(filter(_ours([*files, *earlier]).fullmatch, held))
     foreign = [name for name in touched if held[name].isdisjoint([*earlier.get(name, ()), *record.get(name, ())])]
     if foreign and not overwrite:
         raise SparringError(
@@ -96,17 +123,20 @@ def _upload(hub: HfApi, dataset: Path, files: list[str], repo: str, *, public: b
         [*uploads, CommitOperationAdd(RECORD_FILE, msgspec.json.encode(record)), *map(CommitOperationDelete, stale)],
         commit_message="Upload a dataset made with sparring",
         repo_type="dataset",
+        revision=branch,
         parent_commit=before.sha,  # or a shard pushed meanwhile would stay behind
     )
+    if tag is not None and not is_tagged:
+        hub.create_tag(repo, tag=tag, revision=commit.oid, repo_type="dataset")
     return Pushed(str(url), bool(before.private), len(files), len(stale), changed=commit.oid != before.sha)
 
 
-def _record_in(hub: HfApi, repo: str) -> Record:
+def _record_in(hub: HfApi, repo: str, revision: str | None) -> Record:
     with tempfile.TemporaryDirectory() as scratch:
-        path = hub.hf_hub_download(repo, RECORD_FILE, repo_type="dataset", cache_dir=scratch)
         try:
+            path = hub.hf_hub_download(repo, RECORD_FILE, repo_type="dataset", revision=revision, cache_dir=scratch)
             return msgspec.json.decode(Path(path).read_bytes(), type=Record)
-        except msgspec.DecodeError:  # so nothing is known to be ours
+        except (RemoteEntryNotFoundError, msgspec.DecodeError):  # so nothing is known to be ours
             return {}
 
 

@@ -19,7 +19,7 @@ from sparring.curate.shingles import Shingles, shingles_of, template_of
 from sparring.curate.splits import SPLITS, Splitter, constraint_kinds
 from sparring.curate.summary import FLIPS_FILE, DatasetSummary, Funnel
 from sparring.curate.targets import FalseWorking, Unfit
-from sparring.curate.views import VIEWS, View
+from sparring.curate.views import views_of
 from sparring.curate.writer import RowWriter
 
 WINDOW_DEBATES, WINDOW_CHARACTERS = 512, 32 << 20  # seeds with images or documents reach the second
@@ -44,7 +44,7 @@ def write_rows(
 class _Pipeline:
     def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
         self._settings, self._writer, self._flips = settings, writer, flips
-        self._views: dict[str, View] = {name: view for name, view in VIEWS.items() if name in settings.views}
+        self._views = views_of(settings)
         self._candidate_filters = [*candidate_filters(settings.filters).items(), ("balance", writer.surplus)]
         self._row_filters = list(row_filters(settings.filters, index).items())
         self._splitter = Splitter(settings.splits)
@@ -163,6 +163,7 @@ class _Pipeline:
             summary.empty.append(view)
             return
         summary.rows[view] = {split: splits[split] for split in SPLITS if split in splits}
+        summary.holds[view] = self._views[view].HOLDS
         summary.kinds[view] = dict(sorted(kinds.items()))
         summary.empty += [f"{view}/{split}" for split in SPLITS if split not in splits]
         summary.examples[view] = msgspec.json.decode(self._writer.first[view])

@@ -8,7 +8,6 @@ import msgspec
 from sparring.protocols import Criterion
 from sparring.records import Count, Outcome, Settings, Share
 
-ViewName = Literal["dialogues", "sft", "reasoning", "dpo", "kto", "critic", "prompts", "trainset", "tools"]
 Kind = Literal["dialogue", "answer", "revision", "critique", "defence", "reasoning", "prompt"]
 Format = Literal["openai", "sharegpt"]
 Quota = Annotated[int, msgspec.Meta(ge=0)]
@@ -70,6 +69,7 @@ class FilterSettings(Settings, frozen=True):
     balance: bool
     kind_quota: dict[Kind, Quota]
     constraint_quota: dict[str, Quota]
+    custom: list[str]
 
     def __post_init__(self) -> None:
         if self.limits_length and self.tokenizer is None:
@@ -88,7 +88,7 @@ class FilterSettings(Settings, frozen=True):
 class DatasetSettings(Settings, frozen=True):
     """`dataset`."""
 
-    views: Annotated[list[ViewName], msgspec.Meta(min_length=1)]
+    views: Annotated[list[str], msgspec.Meta(min_length=1)]
     system: str | None
     target: Literal["answer", "worked"]
     format: Format | list[Format] | None
@@ -99,6 +99,10 @@ class DatasetSettings(Settings, frozen=True):
     splits: SplitSettings
     filters: FilterSettings
     reject_disputed: bool = False
+
+    @property
+    def user_code(self) -> list[str]:
+        return [*(name for name in self.views if ":" in name), *self.filters.custom]
 
     @property
     def formats(self) -> set[Format]:

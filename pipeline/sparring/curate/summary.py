@@ -12,6 +12,7 @@ SUMMARY_FILE = "summary.json"
 CARD_FILE = "README.md"
 DROPPED_FOLDER = "dropped"
 FLIPS_FILE = "flipped.jsonl"
+OWN_VIEW_NAME = rf"(?!(?:{DROPPED_FOLDER}|openai|sharegpt|all|function)\b)[a-z][a-z0-9_]*"  # a lambda is `function`
 
 
 class Funnel(msgspec.Struct):
@@ -37,6 +38,7 @@ class DatasetSummary(msgspec.Struct):
     models: dict[str, list[str]] = {}  # by seat
     checkers: list[str] = []  # their versions
     rows: dict[str, dict[str, int]] = {}  # by view and split; only those with rows
+    holds: dict[str, str] = {}  # what each view is for
     kinds: dict[str, dict[str, int]] = {}  # rows by view and kind
     model_labelled: dict[str, int] = {}  # rows by view; only those with some
     funnel: dict[str, Funnel] = {}  # by view

@@ -2,6 +2,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from sparring.records.wording import duration, tally, usd
+
 SKIPS_NAMED = 10
 
 
@@ -59,3 +61,23 @@ class Progress:
         on_open_debates = max(0.0, self.calls_usd - self.newly_finished_usd)
         to_come = self.debates_left * self.newly_finished_usd / self.newly_finished - on_open_debates
         return self.spent_usd + max(0.0, to_come)
+
+    @property
+    def done_of_goal(self) -> tuple[int, int]:
+        return (self.verified, self.target) if self.target else (self.finished, self.debates)
+
+    def lines(self) -> list[str]:
+        work = f"{self.finished:,}/{self.debates:,} done, {self.verified:,} verified"
+        pace = f"{self.calls:,} calls, {self.calls / max(self.seconds, 1e-3):,.1f} a second"
+        if self.in_batches:
+            pace += f", {self.in_batches:,} waiting in batches"
+        elif (left := self.seconds_left) is not None:
+            pace += f", about {duration(left)} left"
+        lines = [work, pace]
+        if self.spent_usd:
+            projected = self.projected_usd
+            lines.append(f"{usd(self.spent_usd)} spent" + (f", {usd(projected)} projected" if projected else ""))
+        lines += [f"waiting for {model}: {cause}" for model, cause in self.waits.items()]
+        if self.errors:
+            lines.append(f"errors: {tally(self.errors)}")
+        return lines

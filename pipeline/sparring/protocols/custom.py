@@ -9,6 +9,7 @@ import msgspec
 from sparring.protocols.debate import Debate, Role, Rules, SeatName, require_distinct
 from sparring.records import Outcome, SparringError
 from sparring.records.digest import digest
+from sparring.records.from_python import is_pickled
 from sparring.records.user_code import load_user_code
 
 
@@ -22,7 +23,8 @@ class Custom(Rules, frozen=True, tag="custom", dict=True):
 
     def __post_init__(self) -> None:
         require_distinct(list(self.seats))
-        source = Path(self._function.__code__.co_filename).read_bytes()
+        file = Path(self._function.__code__.co_filename)
+        source = load_user_code(self.function).source if is_pickled(self.function) else file.read_bytes()
         msgspec.structs.force_setattr(self, "version", digest(source)[:8])
 
     @cached_property

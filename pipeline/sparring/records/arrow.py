@@ -49,6 +49,6 @@ def _arrow_type(declared: types.Type) -> pa.DataType:
             return _arrow_type(present)
         case types.ListType(item_type=item) | types.VarTupleType(item_type=item):
             return pa.list_(_arrow_type(item))
-        case types.StructType(fields=fields):
+        case types.StructType(fields=fields) | types.TypedDictType(fields=fields) | types.DataclassType(fields=fields):
             return pa.struct([(field.encode_name, _arrow_type(field.type)) for field in fields])
     return _SCALARS[type(declared)]

@@ -32,3 +32,13 @@ def some_of(names: list[str], total: int) -> str:
     """The first few of `total` names."""
     first = names[:MOST_NAMED]
     return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)

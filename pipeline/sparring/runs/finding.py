@@ -20,7 +20,7 @@ from sparring.records.stored_config import read_config
 from sparring.runs.choices import chosen, chosen_in, is_among, leaves, put
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import identity_of, job_of
-from sparring.tasks import File, Task, read_seeds
+from sparring.tasks import Custom, File, Task, read_seeds
 
 SettingsT = TypeVar("SettingsT", bound=RunSettings)
 _MOST_COMPARED = 100_000
@@ -98,20 +98,22 @@ def _slug(*words: str) -> str:
 
 
 def _same_seeds(run: Path, stored: Task, settings: RunSettings) -> bool:
-    """Whether the task's file is the run's own: where it was, under another name, or copied."""
+    """Whether the task's seeds are the run's own: where they were, under another name, copied, or mostly the same."""
     task = settings.task
-    if not isinstance(task, File) or not isinstance(stored, File):
+    if not isinstance(task, File | Custom):
         return True
 
-    def shown(of: File) -> Iterator[str]:
-        return map(shown_by, read_seeds(replace(task, path=of.path, count=None), settings.seed))
+    def shown(of: Task) -> Iterator[str]:
+        whole = replace(task, path=of.path, count=None) if isinstance(of, File) else task  # a function may be endless
+        return map(shown_by, read_seeds(whole, settings.seed))
 
     with suppress(SparringError):  # opening the run says what is wrong with today's file
         sample = sample_of(run)
         if stored.source() == task.source():
             return not sample or not sample.isdisjoint(shown(task))
-        with suppress(SparringError):  # a file that is still there keeps its run, unless this one is its copy
-            return all(was == now for was, now in zip_longest(shown(stored), shown(task)))
+        if isinstance(stored, File) and not stored.is_from_python:
+            with suppress(SparringError):  # a file that is still there keeps its run, unless this one is its copy
+                return all(was == now for was, now in zip_longest(shown(stored), shown(task)))
         found = [each in sample for each in islice(shown(task), _MOST_COMPARED)]
         return bool(sample) and 2 * sum(found) >= min(len(sample), len(found))
     return False

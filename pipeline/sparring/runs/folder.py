@@ -30,7 +30,7 @@ from sparring.report.files import require_room
 from sparring.runs.choices import CHOICES_FILE, chosen, chosen_in
 from sparring.runs.finding import identity_in
 from sparring.runs.log import logging_to
-from sparring.runs.named_checkers import note_named
+from sparring.runs.named_code import note_named
 from sparring.runs.rebuying import rebuying_notice
 from sparring.runs.settings import RunSettings
 from sparring.tasks import read_seeds
@@ -61,10 +61,9 @@ def opened(
     overlap = check_settings(settings.dataset)
     _refuse_to_overwrite(folder)
     identity, task = identity_in(folder, settings, job), settings.task
-    with Grader(task.checker, task.checker_timeout_s) as grader, open_session(folder, identity, job, grader) as session:
+    with Grader.for_task(task) as grader, open_session(folder, identity, job, grader) as session:
         journal = session.journal
-        if task.checker:
-            note_named(task.checker)
+        note_named(task.checker, *task.check_kinds, *settings.dataset.user_code)
         seeds = read_seeds(task, settings.seed, grader.validate, reporter.tell)
         if overlap:
             seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), reporter.tell)

@@ -303,7 +303,7 @@ today:
   prompts.chair.long.opening: c81fac7d
   prompts.chair.short.system: 8c0b5231
   prompts.chair.short.cues.summary: 26e53433
-  dataset.views: 466a5990
+  dataset.views: 18aba3d4
   dataset.system: b2b7ed8b
   dataset.target: a509e620
   dataset.review.request: 5d85e5e8

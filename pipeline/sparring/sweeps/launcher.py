@@ -65,6 +65,7 @@ def launching(grid: Grid, cells: Sequence[Cell], parent: Path, reporter: SweepRe
     with tempfile.TemporaryDirectory(prefix=".control-", dir=parent, ignore_cleanup_errors=True) as folder:
         control = ControlFolder(Path(folder).resolve())
         with control.opened():
+            reporter.launch_begins(control)
             yield JobLauncher(grid, cells, control, reporter)
 
 

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from omegaconf import DictConfig
 
-from sparring.api.config import compose_sweep
 from sparring.api.report import Report, write_report
+from sparring.api.results import Facts, Shown
+from sparring.engine.store.files import has_transcripts
 from sparring.records import SparringError
-from sparring.records.files import TRANSCRIPTS_FOLDER, locked
+from sparring.records.files import locked
+from sparring.records.wording import usd
 from sparring.report.files import require_room
 from sparring.sweeps.budget import SharedBudget
 from sparring.sweeps.grid import Cell, Grid
@@ -20,8 +21,8 @@ from sparring.sweeps.launcher import launching
 from sparring.sweeps.worker import JobResult, SweepReporter, any_command, run_or_plan
 
 
-@dataclass
-class SweepResult:
+@dataclass(repr=False)
+class SweepResult(Shown):
     """What a sweep did. A job that an interrupt kept from starting has no result."""
 
     plan: SweepPlan
@@ -37,10 +38,21 @@ class SweepResult:
         failed = [(cell, result.problem) for cell, result in self.results if result.problem or result.status == 1]
         return [*((cell, cell.problem) for cell in self.plan.refused), *failed]
 
+    @property
+    def folders(self) -> list[Path]:
+        """Of the jobs that have finished any debates."""
+        return [job.folder for job in self.plan.jobs if has_transcripts(job.folder)]
 
-def sweep(overrides: Sequence[str], command: Literal["run", "plan"] = "run") -> SweepResult:
-    """Do what `sparring COMMAND -m OVERRIDES...` does, and print nothing."""
-    return sweep_runs(command, Grid(*compose_sweep(command, overrides)), SweepReporter())
+    def facts(self) -> Facts:
+        projected = [(cell.label, job.projected_usd) for cell, job in self.results if job.projected_usd is not None]
+        return [
+            ("Stopped", self.interrupted and "Interrupted."),
+            *((job.cell.label, job.folder) for job in self.plan.jobs),
+            *((label, f"{usd(amount)} projected") for label, amount in projected),
+            *((cell.label, problem) for cell, problem in self.problems),
+            ("Spent", usd(self.spent_usd)),
+            ("Report", self.report.page if self.report else self.report_problem),
+        ]
 
 
 def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult:
@@ -61,7 +73,7 @@ def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult
 
         budget.spend(run_jobs, lambda: launcher.control.is_open)
         result = SweepResult(plan, list(launcher.results.values()), not launcher.control.is_open, budget.spent_usd())
-    if command == "run" and (runs := [job.folder for job in plan.jobs if (job.folder / TRANSCRIPTS_FOLDER).is_dir()]):
+    if command == "run" and (runs := result.folders):
         try:
             with locked(plan.report_folder):
                 result.report = write_report(runs, plan.report_folder)

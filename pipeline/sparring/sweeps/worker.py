@@ -16,9 +16,8 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from sparring.api.config import typed
-from sparring.api.library import LogReporter
 from sparring.api.plan import Plan, plan
-from sparring.api.run import RunResult, public_command, run
+from sparring.api.run import LogReporter, RunResult, public_command, run
 from sparring.engine.calls.pacing import rates_shared_through
 from sparring.engine.process import INTERRUPTED, ProgressReporter
 from sparring.engine.progress import Progress
@@ -38,6 +37,8 @@ class SweepReporter:
     """Hears how a sweep goes, and only logs it. A launcher may pickle it, and call it in a job's own process."""
 
     def sweep_begins(self, sweep: SweepPlan, possible_usd: float, spent_usd: float) -> None: ...
+
+    def launch_begins(self, control: "ControlFolder") -> None: ...
 
     def job_begins(self, heading: str) -> None:
         _log.info("%s", heading)

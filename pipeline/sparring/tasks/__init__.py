@@ -1,9 +1,10 @@
-"""Where seeds come from: generators, users' files and Hub datasets."""
+"""Where seeds come from: generators, users' files and functions, and Hub datasets."""
 
 from sparring.tasks.files import files_of, is_seed_file
 from sparring.tasks.read import read_seeds, read_wordings
 from sparring.tasks.settings import (
     Columns,
+    Custom,
     Difficulty,
     File,
     Generated,
@@ -17,6 +18,7 @@ from sparring.tasks.settings import (
 
 __all__ = [
     "Columns",
+    "Custom",
     "Difficulty",
     "File",
     "Generated",

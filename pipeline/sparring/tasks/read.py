@@ -21,9 +21,10 @@ from sparring.tasks.files import file_rows, files_of
 from sparring.tasks.gym import gym_seeds
 from sparring.tasks.hub import hub_attachments, hub_rows
 from sparring.tasks.long_context import ledger_seeds
+from sparring.tasks.python_rows import function_rows, stored_rows
 from sparring.tasks.questions import question_seeds
 from sparring.tasks.row_reader import ParsedRow, Row, RowReader
-from sparring.tasks.settings import File, Hub, LongContext, OpenQuestions, ReasoningGym, Sentences, Task
+from sparring.tasks.settings import Custom, File, Hub, LongContext, OpenQuestions, ReasoningGym, Sentences, Task
 from sparring.tasks.values import Unusable, shown
 
 Validate = Callable[[Seed], None]
@@ -52,8 +53,8 @@ def read_seeds(task: Task, seed: int, validate: Validate | None = None, tell: Te
             seeds = ledger_seeds(task.lines, seed)
         case ReasoningGym():
             seeds = gym_seeds(task, seed, validate)
-        case File() | Hub():
-            seeds = _SeedStream(task, validate, tell or (lambda news: None)).seeds()
+        case File() | Hub() | Custom():
+            seeds = _SeedStream(task, seed, validate, tell or (lambda news: None)).seeds()
             if task.shuffle is False:
                 return seeds
             seeds = _shuffled(seeds, seed if task.shuffle is True else task.shuffle)
@@ -73,7 +74,11 @@ def read_wordings(task: File | Hub) -> Iterator[tuple[str, int, list[str], tuple
                 raise SparringError("there are no seeds in it.")
 
 
-def _sources(task: File | Hub) -> list[_Source]:
+def _sources(task: File | Hub | Custom, seed: int = 0) -> list[_Source]:
+    if isinstance(task, Custom):
+        return [_Source(task.label(), partial(function_rows, task, seed), Attachments(None, task.files_in))]
+    if isinstance(task, File) and task.is_from_python:
+        return [_Source(task.label(), partial(stored_rows, Path(task.paths[0])), Attachments(None, task.files_in))]
     if isinstance(task, Hub):
         return [_Source(task.repo, partial(hub_rows, task), hub_attachments(task))]
     paths = {name: Path(name).expanduser() for name in files_of(task)}
@@ -96,14 +101,14 @@ def _naming(place: str) -> Iterator[None]:
 class _SeedStream:
     """The seeds of a user's rows, with an account of those rows that gave none."""
 
-    def __init__(self, task: File | Hub, validate: Validate | None, tell: Tell) -> None:
+    def __init__(self, task: File | Hub | Custom, seed: int, validate: Validate | None, tell: Tell) -> None:
         self._task, self._validate, self._tell = task, validate, tell
         self._said: set[str] = set()
         self._usable = self._unusable = self._left_to_checker = 0
         self._first_unusable = ""
         self._skipped: list[str] = []
         self._lacking: Counter[str] = Counter()
-        self._sources = _sources(task)
+        self._sources = _sources(task, seed)
 
     def seeds(self) -> Iterator[Seed]:
         task = self._task

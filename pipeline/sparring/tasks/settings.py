@@ -7,22 +7,29 @@ from typing import Annotated, Any, ClassVar, Literal
 import msgspec
 
 from sparring.records import Count, RandomSeed, Settings
+from sparring.records.digest import digest
+from sparring.records.from_python import is_pickled
+from sparring.records.user_code import title_of
 
 Difficulty = Literal["easy", "medium", "hard"]
 AnswerAs = Literal["label", "index_from_0", "index_from_1", "text", "aliases"]
+ROWS_SUFFIX = ".rows"  # of the file that holds seeds passed from Python
 
 
-class _Task(Settings, frozen=True, tag_field="name"):
+class _Task(Settings, frozen=True, kw_only=True, tag_field="name"):
     count: Count | None
     sense: bool
     checker: str | None
     checker_timeout_s: Annotated[float, msgspec.Meta(gt=0)]
+    check_kinds: tuple[str, ...] = ()
 
-    _INCIDENTAL: ClassVar[tuple[str, ...]] = ("count", "checker_timeout_s")
+    _INCIDENTAL: ClassVar[tuple[str, ...]] = ("count", "checker_timeout_s", "check_kinds")
 
     def identity(self) -> dict[str, Any]:
         """The settings that define a run. The others may change between one session and the next."""
-        return {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
+        given = {key: value for key, value in msgspec.to_builtins(self).items() if key not in self._INCIDENTAL}
+        # A function from Python is named for its content, and an edit must not make another run.
+        return given | {"checker": "function"} if is_pickled(self.checker or "") else given
 
     def source(self) -> str:
         """What tells the default folders of two runs apart when their identity is the same."""
@@ -87,7 +94,7 @@ class Rows(_Task, frozen=True, kw_only=True):
     # These choose among the seeds, or show in each seed that they change, so a run may go on under others.
     _INCIDENTAL = (
         *_Task._INCIDENTAL,
-        *("path", "encoding", "files_in", "answer_as", "ignore", "skip_unusable", "shuffle"),
+        *("path", "encoding", "files_in", "answer_as", "ignore", "skip_unusable", "shuffle", "function", "options"),
     )
 
     def identity(self) -> dict[str, Any]:
@@ -109,7 +116,13 @@ class File(Rows, frozen=True, tag="file"):
         """Files, folders or globs."""
         return [self.path] if isinstance(self.path, str) else self.path
 
+    @property
+    def is_from_python(self) -> bool:
+        return isinstance(self.path, str) and self.path.endswith(ROWS_SUFFIX)
+
     def label(self) -> str:
+        if self.is_from_python:
+            return "seeds"
         return re.sub(r"[*?]", "", Path(self.paths[0].removesuffix(".gz")).stem) or "seeds"
 
     def source(self) -> str:
@@ -128,6 +141,19 @@ class Hub(Rows, frozen=True, tag="hub"):
         return Path(self.repo).name
 
 
+class Custom(Rows, frozen=True, tag="custom"):
+    """`task=custom`. Its function is loaded only when seeds are read, as a stored run's settings must run no code."""
+
+    function: str
+    options: dict[str, Any]
+
+    def label(self) -> str:
+        return title_of(self.function)
+
+    def source(self) -> str:
+        return digest([self.function, self.options])
+
+
 class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
     """`task=reasoning_gym`."""
 
@@ -138,5 +164,5 @@ class ReasoningGym(_Task, frozen=True, tag="reasoning_gym"):
         return self.dataset
 
 
-Task = Sentences | OpenQuestions | LongContext | File | Hub | ReasoningGym
+Task = Sentences | OpenQuestions | LongContext | File | Hub | Custom | ReasoningGym
 Generated = Sentences | OpenQuestions | ReasoningGym | LongContext  # endless, unless `count` is given

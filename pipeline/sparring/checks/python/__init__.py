@@ -66,6 +66,10 @@ class PythonTests(Check, frozen=True):
         if reports and reports[0].outcome != "ok":
             yield _fault("the code does not load: it", reports[0], quoting=True)
             return
+        credit = sum(report.outcome == "ok" for report in reports[1:]) / len(self.tests)
+        yield from (fault._replace(credit=credit) for fault in self._failed_tests(reports, status))
+
+    def _failed_tests(self, reports: list[_Report], status: int) -> Iterator[Fault]:
         quoting = True  # until a hidden test has run: its data could then be in anything that the answer says
         for number, (test, report) in enumerate(zip(self.tests, reports[1:], strict=False), 1):
             quoting = quoting and self._is_shown(test)

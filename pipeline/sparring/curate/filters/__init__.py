@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sparring.curate.filters import sources, turns
+from sparring.curate.filters.custom import CustomFilter
 from sparring.curate.filters.duplicates import Duplicates
 from sparring.curate.filters.length import Length
 from sparring.curate.filters.near_duplicates import NearDuplicates
@@ -14,6 +15,7 @@ from sparring.curate.filters.repeats import Repeats, opening, whole_answer
 from sparring.curate.groups import Candidate
 from sparring.curate.rows import Row
 from sparring.curate.settings import FilterSettings
+from sparring.records.user_code import title_of
 
 CandidateFilter = Callable[[Candidate], str | None]
 RowFilter = Callable[[Candidate, Row], str | None]
@@ -48,6 +50,9 @@ def row_filters(settings: FilterSettings, index: sqlite3.Connection) -> dict[str
     filters: dict[str, RowFilter] = {"tool_talk": sources.tool_talk}
     if settings.limits_length:
         filters["length"] = Length(settings)
+    for name in settings.custom:  # before those that count, so that a dropped row takes no other's place
+        title = f"custom:{title_of(name)}"
+        filters[f"{title}-{len(filters)}" if title in filters else title] = CustomFilter(name)
     filters["duplicate"] = Duplicates(index)
     if settings.near_duplicate is not None:
         filters["near_duplicate"] = NearDuplicates(index, settings.near_duplicate)

@@ -111,7 +111,7 @@ class Worker:
         job = job_of(msgspec.structs.replace(settings, concurrency=lease.concurrency), self.tell)
         with (
             fewer_collections(),
-            Grader(settings.task.checker, settings.task.checker_timeout_s) as grader,
+            Grader.for_task(settings.task) as grader,
             open_shard(lease.shard, stop_signal) as journal,
         ):
             if fingerprint_of(settings, job, grader) != config.fingerprint:

@@ -53,6 +53,7 @@ class ScoreSettings(Settings, frozen=True):
     seed: RandomSeed
     max_tokens: Count
     checker: str | None
+    check_kinds: tuple[str, ...] = ()
 
 
 class FinetuneSettings(Training, frozen=True):

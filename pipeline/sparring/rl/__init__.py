@@ -1,0 +1,1 @@
+"""Adapters from the `prompts` view and `sparring.reward` to RL frameworks."""
