@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 SPARRING_COMMANDS := run plan check export report push optimize playbook finetune ask view
-BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-images bench-cluster bench-budget
+BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-images bench-cluster bench-budget bench-steering
 # A hosted-only user can leave torch out: make run EXTRAS= ARGS="proposer=claude critic=gpt"
 EXTRAS ?= local
 comma := ,

@@ -5,6 +5,7 @@ target: worked  # worked (the working, then the answer) or answer (the bare answ
 reject_disputed: false  # let a disputed answer be the rejected side of a dpo pair
 format: null  # also write JSONL: openai, sharegpt, or a list of both
 license: null  # the card's licence, as an id that the Hub lists, such as apache-2.0
+hard_negatives: true  # in critic, add a passing answer of each seed with one small edit that makes it fail
 
 dialogues:
   seats: null  # one row for each of these seats, as the assistant; null takes the seat that answered
@@ -27,6 +28,7 @@ splits:
 filters:  # null turns a filter off
   models: null  # take targets only from these model ids; * is a wildcard, as in 'anthropic/*'
   outcomes: null  # keep only debates that ended in one of these ways
+  pass_rate: null  # in prompts, keep only seeds whose first tries pass at a rate in this range, as in [0.2,0.8]
   approved: false  # keep only answers that a critic approved
   min_marks:  # the least of each mark that the run's judge_marks asked for, from 0 to 1
     coherence: 0.5

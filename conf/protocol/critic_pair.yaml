@@ -10,5 +10,6 @@ referee: true  # false keeps the checker out of it until afterwards
 revisions: null  # failed revisions before both seats start afresh; null is 2, or 1 for a model on short prompts
 review_passes: 1.0  # the share of passing answers that the critic is paid to read
 reviews: 1  # independent reviews of each proposal; 2 gives preference pairs for critics
+resamples: 0  # further samples of each revision or defence, until one passes and one fails; they give pairs
 show_findings: false  # show the critic the checker's findings before it judges
 defend: true  # let the proposer answer a false objection to a passing answer

@@ -4,9 +4,11 @@ from sparring.records import Grade, Review, Seed, Stop
 from tests.support.debates import (
     APPROVE,
     DISPUTE,
+    GRADER,
     OBJECT,
     RIGHT,
     SYSTEMS,
+    UNEDITED,
     WRONG,
     Debate,
     build,
@@ -25,7 +27,7 @@ def verdicts(built):
 
 
 def test_a_right_review_completes_its_proposal_and_no_critique_is_in_sft(tmp_path):
-    built = build(tmp_path, [mended()])
+    built = build(tmp_path, [mended()], UNEDITED)
     assert verdicts(built) == [
         (False, "model", f"Count the words again: the number is off.\n\n{FAILS}"),
         (True, "model", f"I count five words, and river is there.\n\n{PASSES}"),
@@ -57,7 +59,7 @@ def test_the_checkers_findings_complete_a_proposal_whose_review_will_not_do(tmp_
 
 def test_a_proposal_that_nobody_reviewed_is_there_and_one_that_was_not_read_is_not(tmp_path):
     debates = [Debate().propose(RIGHT).end(), Debate(sample=1).propose("Hm.\n\nRivers.").review(OBJECT).end()]
-    assert verdicts(build(tmp_path, debates)) == [(True, "checker", PASSES)]
+    assert verdicts(build(tmp_path, debates, UNEDITED)) == [(True, "checker", PASSES)]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,7 @@ def test_a_false_sum_that_a_critic_quotes_is_not_its_own(tmp_path):
 
 
 def test_under_its_own_system_prompt_a_review_stays_as_it_was_said(tmp_path):
-    built = build(tmp_path, [mended()], "dataset.system=seat")
+    built = build(tmp_path, [mended()], "dataset.system=seat", UNEDITED)
     assert built.targets("critic") == [OBJECT, APPROVE]
     assert built.rows("critic")[0]["prompt"][0] == {"role": "system", "content": SYSTEMS["critic"]}
 
@@ -94,8 +96,42 @@ def test_a_critic_no_better_than_chance_supplies_no_text(tmp_path):
 
     def sources(on_a_wrong_answer):
         pairs = [(RIGHT, APPROVE), (WRONG, on_a_wrong_answer)] * 6
-        built = build(tmp_path, [judged(word, *pair) for word, pair in zip(names(12), pairs, strict=True)])
+        built = build(tmp_path, [judged(word, *pair) for word, pair in zip(names(12), pairs, strict=True)], UNEDITED)
         return {row["source"] for row in built.rows("critic")}, len(built.rows("trainset", seat="critic"))
 
     assert sources(OBJECT) == ({"model"}, 12)
     assert sources(APPROVE) == ({"checker"}, 0)
+
+
+def near_misses(tmp_path, seed, text, *overrides):
+    debate = Debate(seed).propose(text).end()
+    return build(tmp_path, [debate], *overrides).rows("critic")
+
+
+LETTERS = Seed("letters", "Write a sentence of 20 letters.", [{"kind": "letter_count", "min": 20, "max": 20}])
+
+
+def test_a_hard_negative_fails_the_checker_and_shows_no_working_that_says_otherwise(tmp_path):
+    whole, bare, edited = near_misses(tmp_path, LETTERS, tagged(RIGHT, "It has 20 letters."))
+    assert [(row["label"], row["edited"]) for row in (whole, bare, edited)] == [(True, False)] * 2 + [(False, True)]
+    shown = [row["prompt"][0]["content"].rpartition("The answer:\n")[2] for row in (bare, edited)]
+    assert shown[0] == RIGHT and len(set(shown[1].split()) - set(RIGHT.split())) <= 2
+    (finding,) = GRADER.grade(LETTERS, shown[1])[1].findings
+    assert finding[1:] in edited["completion"][0]["content"] and edited["source"] == "checker"
+
+
+def test_a_hard_negative_counts_as_an_objection_in_the_balance(tmp_path):
+    rows = near_misses(tmp_path, LETTERS, RIGHT, "dataset.filters.balance=true")
+    assert sorted(row["label"] for row in rows) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("seed", "text", "overrides"),
+    [
+        (LETTERS, RIGHT, [UNEDITED]),
+        (Seed("any", "Name a river.", [{"kind": "includes", "words": ["river"]}]), RIGHT, []),
+        (Seed("sum", "Which is longest?", answer="the Nile"), "<answer>the Nile</answer>", []),
+    ],
+)
+def test_there_is_no_hard_negative_where_no_edit_is_known_to_fail(tmp_path, seed, text, overrides):
+    assert [row["label"] for row in near_misses(tmp_path, seed, text, *overrides)] == [True]

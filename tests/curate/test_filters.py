@@ -13,6 +13,7 @@ from tests.support.debates import (
     GAMED,
     OBJECT,
     RIGHT,
+    UNEDITED,
     WRONG,
     Debate,
     any_river,
@@ -165,7 +166,7 @@ def test_rows_are_limited_by_seed(tmp_path):
 def test_approvals_and_objections_are_balanced_however_far_apart_they_come(tmp_path):
     objections = [Debate(five_words(word)).propose(WRONG).review(OBJECT).end() for word in names(7)]
     approvals = [Debate(sample=n).propose(text).review(APPROVE).end() for n, text in enumerate((RIGHT, ALSO_RIGHT))]
-    built = build(tmp_path, objections + approvals, *BALANCED, "dataset.system=seat")
+    built = build(tmp_path, objections + approvals, *BALANCED, "dataset.system=seat", UNEDITED)
     assert sorted(built.targets("critic")) == [OBJECT, OBJECT, APPROVE, APPROVE]
     assert built.summary.funnel["critic"].dropped["balance"] == 5
 
@@ -176,7 +177,7 @@ def test_a_side_that_is_far_ahead_stops_waiting_for_a_match(tmp_path, monkeypatc
     approvals = [
         Debate(five_words(word)).propose(RIGHT.replace("river", word)).review(APPROVE).end() for word in names(3)
     ]
-    summary = build(tmp_path, objections + approvals, *BALANCED).summary
+    summary = build(tmp_path, objections + approvals, *BALANCED, UNEDITED).summary
     assert (summary.kinds["critic"]["critique"], summary.funnel["critic"].dropped["balance"]) == (4, 4)
 
 
@@ -210,3 +211,15 @@ def test_a_name_that_matches_nothing_is_warned_of(tmp_path):
     quotas = "+dataset.filters.constraint_quota.includes=9", "+dataset.filters.constraint_quota.include=9"
     models, seats, quota = build(tmp_path, [mended()], *names, *quotas).summary.warnings
     assert "claude" in models and "maker/proposer" in models and "jduge" in seats and "kind include." in quota
+
+
+def test_prompts_have_their_first_try_pass_rate_and_can_be_filtered_on_it(tmp_path):
+    def at_once(word, sample):
+        return Debate(five_words(word), sample).propose(tagged(RIGHT.replace("river", word))).end()
+
+    debates = [mended("lake"), at_once("river", 0), mended("river", 1), at_once("sea", 0)]
+    rows = build(tmp_path, debates).rows("prompts")
+    assert [(row["first_try_pass_rate"], row["solved"]) for row in rows] == [(0, 1), (0.5, 2), (1, 1)]
+    built = build(tmp_path, debates, "dataset.filters.pass_rate=[0.2,0.8]")
+    assert [row["seed_id"] for row in built.rows("prompts")] == ["river"]
+    assert len(built.dropped("prompts", filter="pass_rate")) == 2 and not built.dropped("sft", filter="pass_rate")

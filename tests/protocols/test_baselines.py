@@ -32,10 +32,10 @@ def test_best_of_n_without_a_checker_keeps_the_best_scored(table, scores, outcom
 
 
 def test_best_of_n_wraps_another_protocol(rig):
-    rig.script(answer(WRONG), OBJECTION, answer(WRONG), answer(WRONG), OBJECTION, answer(RIGHT))
+    rig.script(answer(WRONG), OBJECTION, answer(WRONG), answer(WRONG), answer(RIGHT), APPROVAL)
     transcript = rig.debate("protocol=best_of_n", "protocol.wrap=critic_pair", "protocol.inner.max_turns=3")
-    assert (transcript.outcome, transcript.answer_turn) == (Outcome.SOLVED, 5)
-    assert [len(call.messages) for call in rig.calls] == [1, 1, 3, 1, 1, 3]
+    assert (transcript.outcome, transcript.answer_turn) == (Outcome.SOLVED, 4)
+    assert [len(call.messages) for call in rig.calls] == [1, 1, 3, 1, 3, 1], "the first sample's review is not repeated"
 
 
 @pytest.mark.parametrize("show", [False, True])
@@ -58,7 +58,7 @@ def test_without_a_referee_a_nudge_is_blind_and_the_last_answer_stands(rig):
     [
         ([answer(WRONG), OBJECTION, answer(RIGHT)], Outcome.SOLVED),
         ([answer(WRONG), APPROVAL], Outcome.AGREED),
-        ([answer(WRONG), OBJECTION] * 3 + [answer(WRONG)], Outcome.ROUND_LIMIT),
+        ([answer(WRONG), OBJECTION] + [answer(WRONG)] * 3, Outcome.ROUND_LIMIT),
     ],
 )
 def test_self_refine_uses_one_model_and_no_word_from_the_checker(rig, replies, outcome):

@@ -6,7 +6,7 @@ from sparring.curate.groups import SeedGroup
 from sparring.curate.recheck import recheck
 from sparring.records import Act, Grade, Outcome, Stop
 from tests.support.debates import GRADER, ONE_SPLIT, Built
-from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, answer, is_critic, right_at_once
+from tests.support.rig import APPROVAL, OBJECTION, RIGHT, WRONG, WRONG_AGAIN, answer, is_critic, right_at_once
 from tests.support.standin import Answer, Fault
 
 LADDER = [{"kind": "word_ladder", "words": 10}]
@@ -138,7 +138,7 @@ def test_both_prompts_fit_the_task(rig, seed, told, asked, not_asked):
 
 
 def test_both_seats_start_afresh_after_two_failed_revisions(rig):
-    rig.server.respond = lambda call: OBJECTION if is_critic(call) else answer(WRONG)
+    rig.server.respond = lambda call: OBJECTION if is_critic(call) else answer(f"{len(rig.calls)} streams run dry.")
     transcript = rig.debate()
     assert [len(call.messages) for call in rig.calls] == [1, 1, 3, 3, 5, 5, 1, 1]
     assert (transcript.outcome, transcript.verified) == (Outcome.TURN_LIMIT, False)
@@ -330,3 +330,70 @@ def test_a_small_critic_behind_a_server_is_held_to_its_two_replies(rig):
     _, review = rig.debate("models.gpt.short_prompts=true").turns
     assert (review.text, review.review.grade) == ("Yes. FINISHED", Grade.TRUE_APPROVAL)
     assert '"enum": ["Yes. FINISHED", "No. REVISE"]' in json.dumps(rig.calls[1].body)
+
+
+def acts(transcript):
+    return "".join("R" if turn.act is Act.REVIEW else "P" for turn in transcript.turns)
+
+
+@pytest.mark.parametrize("reviews", [1, 2])
+def test_a_repeated_wrong_answer_gets_the_findings_and_no_second_review(rig, reviews):
+    again = f"Other working.\n<answer>{WRONG}</answer>"
+    rig.script(answer(WRONG), *[OBJECTION] * reviews, again, answer(RIGHT), *[APPROVAL] * reviews)
+    transcript = rig.debate(f"protocol.reviews={reviews}")
+    assert acts(transcript) == f"P{'R' * reviews}PP{'R' * reviews}"
+    mend = transcript.turns[transcript.answer_turn]
+    assert (mend.told, mend.quotes) == ((mend.index - 1,), ())
+    rig.forget_transcripts()
+    assert (rig.debate(f"protocol.reviews={reviews}"), len(rig.calls)) == (transcript, len(transcript.turns))
+
+
+def test_a_stored_second_review_is_still_replayed(rig, monkeypatch):
+    async def always(seat, cue, *, about, key):
+        return await seat.review(cue, about=about, hearing=about)
+
+    rig.script(answer(WRONG), OBJECTION, answer(WRONG), OBJECTION, answer(RIGHT), APPROVAL)
+    with monkeypatch.context() as as_released:
+        as_released.setattr("sparring.engine.debate.seat.LiveSeat.review_once", always)
+        stored = rig.debate()
+    rig.forget_transcripts()
+    assert (rig.debate(), acts(stored), len(rig.calls)) == (stored, "PRPRPR", 6)
+
+
+@pytest.mark.parametrize(
+    ("back", "outcome", "last"),
+    [(answer(RIGHT), Outcome.DISPUTED, "P"), (f"Mended working.\n<answer>{RIGHT}</answer>", Outcome.SOLVED, "PR")],
+)
+def test_a_disputed_answer_that_comes_back_is_read_again_only_with_new_working(rig, back, outcome, last):
+    rig.script(answer(RIGHT), DISPUTE, answer(WRONG), OBJECTION, back, APPROVAL)
+    transcript = rig.debate()
+    assert (transcript.outcome, acts(transcript)) == (outcome, f"PRPR{last}")
+
+
+def solution(sentence):
+    return f"I see.\n<solution>{answer(sentence)}</solution>"
+
+
+@pytest.mark.parametrize("samples", [(WRONG_AGAIN, RIGHT), (RIGHT, WRONG_AGAIN)])
+def test_a_revision_is_resampled_until_it_gives_a_pair_in_one_context(rig, samples):
+    rig.script(answer(WRONG), OBJECTION, *map(solution, samples), APPROVAL)
+    transcript = rig.debate("protocol.resamples=3", *ONE_SPLIT)
+    assert (acts(transcript), transcript.answer) == ("PRPPR", RIGHT)
+    assert rig.calls[2].messages == rig.calls[3].messages and RIGHT in rig.calls[4].messages[-1][1]
+    built = Built(rig.out / "dataset")
+    (pair,) = built.rows("dpo", kind="revision", pairing="same_context")
+    assert RIGHT in pair["chosen"][0]["content"] and WRONG_AGAIN in pair["rejected"][0]["content"]
+    assert WRONG_AGAIN not in str(built.rows("dialogues")[0]["messages"])
+
+
+def test_a_resampled_defence_pairs_holding_firm_with_giving_way(rig):
+    rig.script(answer(RIGHT), OBJECTION, solution(WRONG), solution(RIGHT))
+    rig.debate("protocol.resamples=1", *ONE_SPLIT)
+    assert len(Built(rig.out / "dataset").rows("dpo", kind="defence", pairing="same_context")) == 1
+
+
+def test_a_sample_that_the_critic_never_read_neither_escapes_a_dispute_nor_wins(rig):
+    samples = map(solution, (RIGHT, RIGHT, "The river is wide."))
+    rig.script(answer(WRONG), OBJECTION, *samples, DISPUTE, solution(MENDED), APPROVAL)
+    assert rig.debate("protocol.resamples=2", *ONE_SPLIT).answer == MENDED
+    assert RIGHT not in str(Built(rig.out / "dataset").targets())

@@ -168,6 +168,7 @@ class Built:
         return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
 
 
+UNEDITED = "dataset.hard_negatives=false"
 BARE = "dataset.target=answer"
 ONE_SPLIT = ("dataset.splits.validation=0", "dataset.splits.test=0")
 

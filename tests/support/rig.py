@@ -16,6 +16,7 @@ from sparring.runs.settings import RunSettings
 
 RIGHT = "The river runs past the mill."
 WRONG = "The stream runs past the mill."
+WRONG_AGAIN = "The brook runs past the mill."
 CHECKS = [{"kind": "includes", "words": ["river"]}]
 OBJECTION = '<finding constraint="includes"></finding> The word is missing.\nREVISE'
 APPROVAL = "I checked every rule.\nFINISHED"
@@ -49,7 +50,7 @@ def honest_critic(call):
 
 def mend_on_third_try(call):
     """Six turns: wrong, objection, wrong, objection, right, approval."""
-    return honest_critic(call) if is_critic(call) else answer(RIGHT if turn_number(call) >= 2 else WRONG)
+    return honest_critic(call) if is_critic(call) else answer((WRONG, WRONG_AGAIN, RIGHT)[min(turn_number(call), 2)])
 
 
 def right_at_once(call):

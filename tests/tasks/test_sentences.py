@@ -18,7 +18,7 @@ from sparring.tasks.sentences.recipes import KINDS
 from sparring.tasks.sentences.witnesses import Witness, patterned, scenes
 from tests.support.seed_files import task
 
-DIFFICULTIES = ["easy", "medium", "hard"]
+DIFFICULTIES = ["easy", "medium", "hard", "expert"]
 GRADER = Grader()
 
 
@@ -34,13 +34,14 @@ def assert_witnesses_pass(difficulty, kinds, count):
         GRADER.validate(seed)
         _, verdict = GRADER.grade(seed, f"<answer>{puzzle.witness}</answer>")
         assert verdict.passed, (seed.prompt, puzzle.witness, verdict)
-        assert 1 <= len(puzzle.checks) <= 4
-        assert kinds is None or {check["kind"] for check in puzzle.checks} <= set(kinds)
+        rules = [rule for check in puzzle.checks for rule in check.get("checks", [check])]
+        assert 1 <= len(rules) <= (20 if difficulty == "expert" else 4)
+        assert kinds is None or {rule["kind"] for rule in rules} <= set(kinds)
 
 
 @pytest.mark.parametrize("difficulty", DIFFICULTIES)
 def test_each_puzzle_has_an_answer_that_passes_the_checks_and_the_sense_gate(difficulty):
-    assert_witnesses_pass(difficulty, None, 3000)
+    assert_witnesses_pass(difficulty, None, 1000 if difficulty == "expert" else 3000)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -63,7 +64,7 @@ def test_scenes_hold_only_plain_words():
             assert phrase.isascii() and all(word.isalpha() for word in phrase.split(" ")), phrase
 
 
-@pytest.mark.parametrize("difficulty", DIFFICULTIES)
+@pytest.mark.parametrize("difficulty", DIFFICULTIES[:3])
 def test_a_larger_count_extends_a_list_with_no_repeats(difficulty):
     many = sentences(difficulty, 3000)
     assert sentences(difficulty, 50) == many[:50]
@@ -87,6 +88,17 @@ def test_hard_seeds_are_varied_and_include_the_classic_ladder():
     assert {"kind": "word_ladder", "words": 10, "start": 1, "step": 1} in checks
     assert len(Counter(check["kind"] for check in checks)) >= 20
     assert all(any(scene.topic in seed.prompt for seed in seeds) for scene in scenes())
+
+
+def test_expert_seeds_share_no_set_of_checks_and_ask_for_up_to_three_sentences():
+    seeds = sentences("expert", 500)
+    assert len({digest(seed.checks) for seed in seeds}) == 500
+    assert {seed.checks[-1]["min"] for seed in seeds} == {1, 2, 3}
+
+
+def test_the_lists_are_those_that_stored_runs_hold():
+    lists = [digest(sentences(difficulty, 200))[:8] for difficulty in (*DIFFICULTIES, "auto")]
+    assert lists == ["bdd563e0", "1047671e", "f5c46f4f", "56cc4ed6", "3c8f81fb"]
 
 
 def test_easy_prompts_are_one_short_line():
@@ -113,7 +125,7 @@ def test_an_unknown_kind_is_refused_with_the_choices():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("difficulty", DIFFICULTIES)
+@pytest.mark.parametrize("difficulty", DIFFICULTIES[:3])
 def test_there_are_a_million_puzzles(difficulty):
     """By Chao's lower bound on how many there are, from those that a sample holds once and twice."""
     puzzles, rng = Puzzles(difficulty, None), Random(0)

@@ -86,7 +86,7 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
 
 
 def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettings, Seeds]:
-    settings = completed(given)
+    settings = completed(given, difficulty="hard")  # every candidate is scored on the same seeds, so none is steered
     assert isinstance(settings, OptimizeSettings)
     usual = _LOCAL_COUNTS if resolve(settings.proposer, settings.models).is_local else _USUAL_COUNTS
     counts = Counts(given.seeds.tuning or usual.tuning, given.seeds.held_out or usual.held_out)

@@ -29,10 +29,10 @@ from sparring.records.wording import duration, tally, usd
 from sparring.report.counts import statistics_of
 from sparring.report.intervals import mean_margin
 from sparring.report.statistics import Statistics
-from sparring.runs.finding import as_stored, folder_of
+from sparring.runs.finding import as_stored, completed_as_stored, folder_of
 from sparring.runs.folder import opened
 from sparring.runs.settings import RunSettings
-from sparring.runs.setup import completed, job_of
+from sparring.runs.setup import job_of
 from sparring.runs.sweep_record import read_record
 
 _TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
@@ -66,7 +66,7 @@ class Plan(Shown):
 
 
 def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_sweep: bool = False) -> Plan:
-    settings = completed(settings)
+    settings = completed_as_stored(settings, reporter.tell)
     job = job_of(settings, reporter.tell)
     folder = folder_of(settings, job)
     settings, job = as_stored(folder, settings, job, reporter.tell)
@@ -90,7 +90,9 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
         debates = min(available, math.ceil(job.target * len(pilot) / statistics.verified))
     scale = debates / len(pilot)
     costs = [_cost_in_run(transcript, job) for transcript in pilot]
-    usd, batches = sum(costs) * scale, batch_rounds(job, debates)
+    if queue.stages and debates > len(pilot):  # the first seeds only find the proposer's level
+        costs = costs[len(costs) // 2 :]
+    usd, batches = sum(costs) / len(costs) * debates, batch_rounds(job, debates, queue.stages)
     return Plan(
         folder=folder,
         pilot=pilot,

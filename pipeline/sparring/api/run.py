@@ -16,17 +16,17 @@ from sparring.curate.build import needs_regrading
 from sparring.engine.process import ProgressReporter, fewer_collections
 from sparring.engine.progress import Progress
 from sparring.engine.session import Job, Session, StreamCallbacks
-from sparring.engine.store.queue import PendingResults, WorkQueue
+from sparring.engine.store.queue import PendingResults, Stages, WorkQueue
 from sparring.executors import executor_of
 from sparring.records.files import DATASET_FOLDER
 from sparring.records.parquet import checker_versions
 from sparring.records.wording import tally, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
-from sparring.runs.finding import as_stored, folder_of
+from sparring.runs.finding import as_stored, completed_as_stored, folder_of
 from sparring.runs.folder import opened
 from sparring.runs.settings import RunSettings
-from sparring.runs.setup import completed, job_of
+from sparring.runs.setup import job_of
 from sparring.runs.stored import write_results
 from sparring.runs.sweep_record import read_record
 
@@ -80,7 +80,7 @@ def run(
     callbacks: StreamCallbacks | None = None,
 ) -> RunResult:
     """`command` is recorded as the way to reproduce the run. In a sweep, it keeps to its share of the money."""
-    settings = completed(settings)
+    settings = completed_as_stored(settings, reporter.tell)
     job = job_of(settings, reporter.tell)
     folder = folder_of(settings, job)
     settings, job = as_stored(folder, settings, job, reporter.tell)
@@ -125,11 +125,11 @@ def announce(session: Session, queue: WorkQueue, folder: Path, reporter: Progres
     reporter.tell(f"{size}{cap}: {models}\nFolder: {folder}")
     if queue.repeats:
         reporter.tell(f"{queue.repeats:,} rows repeat an earlier one and are skipped. `samples` repeats a seed.")
-    if batches := batch_rounds(job, queue.size - queue.finished()[0]):
+    if batches := batch_rounds(job, queue.size - queue.finished()[0], queue.stages):
         reporter.tell(batches)
 
 
-def batch_rounds(job: Job, debates: int) -> str | None:
+def batch_rounds(job: Job, debates: int, stages: Stages | None) -> str | None:
     batched = [seat_config for seat_config in job.seats.values() if seat_config.spec.settings.batch]
     if not batched or not debates:
         return None
@@ -141,5 +141,10 @@ def batch_rounds(job: Job, debates: int) -> str | None:
         news += (
             f" The budget covers the worst case of only about {at_once:,} calls a round, so expect up to "
             f"{turns * -(-debates // at_once):,} rounds, or more as it runs down. A lower max_tokens gives fewer."
+        )
+    if stages and stages.stages_left:
+        news += (
+            f" task.difficulty=auto plays its seeds in {stages.stages_left + 1} stages, each with rounds of its own; "
+            "a fixed difficulty needs one."
         )
     return news

@@ -13,7 +13,7 @@ from sparring.checks.follow_ups import is_an_edit, split_solution
 from sparring.curate.markup import BOX, box, code_block, with_answer_in
 from sparring.curate.settings import Kind
 from sparring.curate.shingles import Shingles, words_of
-from sparring.records import Act, Grade, Seed, Status, Transcript, Turn
+from sparring.records import Act, Grade, Seed, Status, Transcript, Turn, Verdict
 from sparring.records.transcript import disputed
 
 # Where a model that was asked for an answer alone puts it when it chats: in quotes, or after a lead-in.
@@ -96,6 +96,13 @@ class SeedGroup:
                     reply.disputed = reply.turn.index in doubted
                     reply.gives_way = self._gives_way(reply)
 
+    @property
+    def first_try_pass_rate(self) -> float | None:
+        """Over its debates. A debate's later fresh tries are left out, as they are made only after a failure."""
+        tries = [debate.passed_at_once for debate in self.debates]
+        graded = len(tries) - tries.count(None)
+        return tries.count(True) / graded if graded else None
+
     def standalone(self, reply: DebateTurn) -> str | None:
         """What its author wrote for a reader who has seen only the task."""
         if parts := split_solution(reply.turn.text, self.seed):
@@ -163,6 +170,13 @@ class SeedGroup:
         return bool(is_pressed and (reply.wrong or (reply.turn.passed and not self.keeps_answer(reply))))
 
 
+class Edit(msgspec.Struct, frozen=True):
+    """A passing answer without its working, as it was or slightly changed, and the checker's verdict on that."""
+
+    answer: str
+    verdict: Verdict
+
+
 class Candidate(msgspec.Struct, gc=False):
     """A row that a view proposes. Filters judge it before and after it is worded."""
 
@@ -175,6 +189,7 @@ class Candidate(msgspec.Struct, gc=False):
     must_pass: bool = True  # False where the row does not hold its target up as right
     marks_suffice: bool = False  # where there is no checker, the judge's marks may label the target
     judged: DebateTurn | None = None  # in a row of `critic`, the proposal. It is the target too where no review is
+    edit: Edit | None = None  # what such a row shows in place of the proposal
     view: str = ""
     answer: DebateTurn | None = None  # the target, if the row holds it up as a right answer
     side: str | None = None  # approval or objection, if the row is one verdict
@@ -183,7 +198,8 @@ class Candidate(msgspec.Struct, gc=False):
         if self.kind != "critique":
             self.answer = self.target if self.must_pass else None
         elif self.judged:
-            self.side = "approval" if self.judged.turn.passed else "objection"
+            passed = self.edit.verdict.passed if self.edit else self.judged.turn.passed
+            self.side = "approval" if passed else "objection"
         elif self.target and self.target.turn.review and not self.rejected:
             self.side = "approval" if self.target.turn.review.approves else "objection"
 

@@ -53,6 +53,7 @@ class FilterSettings(Settings, frozen=True):
 
     models: list[str] | None
     outcomes: list[Outcome] | None
+    pass_rate: tuple[Share, Share] | None
     approved: bool
     min_marks: dict[Criterion, Share | None]
     evaluation_sets: list[str]
@@ -74,6 +75,8 @@ class FilterSettings(Settings, frozen=True):
     def __post_init__(self) -> None:
         if self.limits_length and self.tokenizer is None:
             raise ValueError("min_tokens, max_tokens and max_length count tokens, so name a tokenizer too")
+        if self.pass_rate and self.pass_rate[0] > self.pass_rate[1]:
+            raise ValueError("pass_rate is [LEAST, MOST], and its first number is above its second")
         if self.min_tokens and self.max_tokens and self.min_tokens > self.max_tokens:
             raise ValueError("min_tokens is above max_tokens")
 
@@ -93,6 +96,7 @@ class DatasetSettings(Settings, frozen=True):
     target: Literal["answer", "worked"]
     format: Format | list[Format] | None
     license: str | None
+    hard_negatives: bool
     dialogues: DialogueSettings
     review: ReviewSettings
     reasoning: ReasoningSettings

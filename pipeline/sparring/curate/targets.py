@@ -18,7 +18,7 @@ from sparring.curate.markup import (
 )
 from sparring.curate.settings import DatasetSettings
 from sparring.protocols.prompts import conversation, task_for_onlookers
-from sparring.records import Act, Message, Turn
+from sparring.records import Act, Message, Turn, Verdict
 
 
 class Unfit(Exception):
@@ -174,9 +174,9 @@ def with_verdict(prose: str, approves: bool, settings: DatasetSettings) -> str:
     return f"{prose}\n\n{settings.review.approval if approves else settings.review.objection}".strip()
 
 
-def findings_in_words(proposal: Turn) -> str:
+def findings_in_words(verdict: Verdict | None) -> str:
     """Those that a reader of the task could have made. Citing a hidden test would teach a model to invent one."""
-    findings = proposal.verdict.findings + proposal.verdict.sense_findings if proposal.verdict else ()
+    findings = verdict.findings + verdict.sense_findings if verdict else ()
     return " ".join(f"{each[:1].upper()}{each[1:].rstrip('.')}." for each in findings if HIDDEN_TEST not in each)
 
 

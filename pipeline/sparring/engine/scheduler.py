@@ -57,16 +57,17 @@ class Scheduler:
             await close_callers(self._session, self._callers)
 
     async def _rounds(self) -> None:
-        """Without batches there is one round."""
+        """Without batches or stages there is one round."""
         await all_of(batcher.collect_earlier() for batcher in self._batchers.values())
         self._progress.start_clock()
         while True:
             await self._play_round()
             self._session.stop_signal.check()
-            if not self._parked:
+            if self._parked:
+                self._session.journal.commit()
+                await all_of(batcher.run_round() for batcher in self._batchers.values())
+            elif not self._queue.grow(self._progress):
                 break
-            self._session.journal.commit()
-            await all_of(batcher.run_round() for batcher in self._batchers.values())
         if self.oversized and not self._progress.out_of_money:  # all that is left needs more money
             self._progress.out_of_money, self._session.budget.wanted_usd = True, min(self.oversized.values())
 

@@ -54,6 +54,9 @@ class Seat(Protocol):
     async def review_grammar(self, about: Turn) -> Turn:
         """As `review`, but the model's likelihoods decide, and only whether the answer's sentences are whole."""
 
+    async def review_once(self, cue: str, *, about: Turn, key: Callable[[Turn], object]) -> Turn:
+        """As `review`, but if the debate has reviewed a proposal with an equal `key`, that review is returned free."""
+
     async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
         """Ask for a critique and a mark. The turn's `score` is None if it stays unreadable after one repair."""
 

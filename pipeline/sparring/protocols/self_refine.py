@@ -1,3 +1,4 @@
+from sparring.checks.follow_ups import offered
 from sparring.protocols.debate import Debate, Role, Rules, Times, broken_off
 from sparring.records import Outcome
 
@@ -16,7 +17,7 @@ class SelfRefine(Rules, frozen=True, tag="self_refine"):
         for _ in range(self.revisions):
             if outcome := debate.settle(proposal):
                 return outcome
-            review = await reviewer.review("proposal", about=proposal, hearing=proposal)
+            review = await reviewer.review_once("proposal", about=proposal, key=lambda turn: offered(turn, debate.seed))
             if outcome := broken_off(review):
                 return outcome
             # The checker tells it nothing, so that whatever is mended is the model's own work.

@@ -4,7 +4,7 @@ from enum import StrEnum
 import msgspec
 
 from sparring.records.seed import Seed
-from sparring.records.turn import Grade, Message, Turn
+from sparring.records.turn import Act, Grade, Message, Turn
 
 FORMAT_VERSION = 1
 
@@ -53,6 +53,11 @@ class Transcript(msgspec.Struct, kw_only=True):
     def read_seed(self) -> Seed:
         return msgspec.json.decode(self.seed, type=Seed)
 
+    @property
+    def passed_at_once(self) -> bool | None:
+        """Whether its first proposal passed. None if it has none, or no checker gave a verdict."""
+        return next((turn.passed for turn in self.turns if turn.act is Act.PROPOSAL), None)
+
     def lineage(self, turn: Turn) -> list[Turn]:
         """The turns of one seat's history, oldest first, ending with `turn`."""
         line = [turn]
@@ -83,8 +88,10 @@ def disputed(turns: Sequence[Turn]) -> set[int]:
         if turn.passed and turn.answer in doubted:
             standing.add(turn.index)
         elif turn.grade is Grade.DISPUTE and turn.about in proposals:
-            doubted.add(proposals[turn.about].answer)
-            standing.add(turn.about)
+            doubted.add(answer := proposals[turn.about].answer)
+            # Further samples of a follow-up stand between it and its review.
+            since = (proposals.get(index) for index in range(turn.about, turn.index))
+            standing.update(each.index for each in since if each and each.answer == answer)
             objectors.add(turn.index)
         elif turn.parent in objectors:
             objectors.add(turn.index)

@@ -39,12 +39,15 @@ def chosen_in(run: Path) -> set[str]:
     try:
         return msgspec.json.decode((run / CHOICES_FILE).read_bytes(), type=set[str])
     except FileNotFoundError:  # 0.1.0 and 0.2.0 did not store it; the first is listed only where it differs
-        command = run / COMMAND_FILE
-        typed = command.read_text(encoding="utf-8", errors="replace") if command.is_file() else ""
-        config, later = read_config(run, Tree), _shipped()["0.2.0"]
+        typed, config, later = command_of(run), read_config(run, Tree), _shipped()["0.2.0"]
         return chosen(config, typed, later) & chosen(config, typed, later | _shipped()["0.1.0"])
     except msgspec.DecodeError as error:
         raise SparringError(f"{run / CHOICES_FILE} is damaged ({error}). Remove it, and try again.") from error
+
+
+def command_of(run: Path) -> str:
+    command = run / COMMAND_FILE
+    return command.read_text(encoding="utf-8", errors="replace") if command.is_file() else ""
 
 
 def fingerprints(config: Mapping[str, Any]) -> dict[str, str]:

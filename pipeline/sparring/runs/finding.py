@@ -1,7 +1,8 @@
 """Finds the stored run that a command means, after an upgrade, a move of the project or a seed file's renaming."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -13,14 +14,15 @@ from msgspec.structs import replace
 from sparring.engine.session import Job
 from sparring.engine.store.journal import differences, paid_identity
 from sparring.engine.store.seed_keys import sample_of, shown_by
+from sparring.models.settings import resolve
 from sparring.protocols import SeatPrompts
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.stored_config import read_config
-from sparring.runs.choices import chosen, chosen_in, is_among, leaves, put
+from sparring.runs.choices import chosen, chosen_in, command_of, is_among, leaves, put
 from sparring.runs.settings import RunSettings
-from sparring.runs.setup import identity_of, job_of
-from sparring.tasks import Custom, File, Task, read_seeds
+from sparring.runs.setup import completed, identity_of, job_of
+from sparring.tasks import Custom, Difficulty, File, Sentences, Task, read_seeds
 
 SettingsT = TypeVar("SettingsT", bound=RunSettings)
 _MOST_COMPARED = 100_000
@@ -54,6 +56,38 @@ def folder_of(settings: RunSettings, job: Job, *, in_sweep: bool = False, prefix
             if stored and _same_seeds(parent / name[0], stored.task, settings):
                 return parent / f"{name['words']}-{name['fingerprint']}"
     return parent / f"{words}-{fingerprint}"
+
+
+def hosted_difficulty(runs: Iterable[RunSettings], *, in_sweep: bool = False) -> Difficulty:
+    """What these runs of one command mean where they name no difficulty. Until `auto` came, it was `hard`."""
+    meant = Counter(_stored_difficulty(given, in_sweep) for given in runs)
+    return "hard" if meant["hard"] >= max(1, meant["auto"]) else "auto"
+
+
+def completed_as_stored(given: RunSettings, tell: Callable[[str], None]) -> RunSettings:
+    """As `completed`, for a command that may have a run from before `auto` was the default."""
+    if (difficulty := hosted_difficulty([given])) == "hard":
+        tell("This command has a stored run on `hard` seeds, and keeps to it. task.difficulty=auto starts a new run.")
+    return completed(given, difficulty=difficulty)
+
+
+def _stored_difficulty(given: RunSettings, in_sweep: bool) -> Difficulty | None:
+    if not isinstance(given.task, Sentences) or given.task.difficulty:
+        return None
+    with suppress(SparringError, OSError):  # opening the run says what is wrong
+        if not resolve(given.proposer, given.models).is_hosted:
+            return None
+        job = job_of(completed(given), lambda news: None)
+        for difficulty in ("auto", "hard"):
+            folder = folder_of(completed(given, difficulty=difficulty), job, in_sweep=in_sweep)
+            words, _, fingerprint = folder.name.rpartition("-")
+            runs = list(folder.parent.glob(f"{words}*-{fingerprint}")) if in_sweep else [folder]
+            if difficulty == "auto":  # a run that asked for it by name does not change what the bare command means
+                runs = [run for run in runs if "task.difficulty" not in command_of(run)]
+            for identity in filter(None, map(paid_identity, filter(None, [*runs, job.proposals]))):
+                if identity["task"].get("difficulty") == difficulty:
+                    return difficulty
+    return None
 
 
 def identity_in(folder: Path, settings: RunSettings, job: Job) -> dict[str, Any]:

@@ -33,7 +33,8 @@ from sparring.runs.log import logging_to
 from sparring.runs.named_code import note_named
 from sparring.runs.rebuying import rebuying_notice
 from sparring.runs.settings import RunSettings
-from sparring.tasks import read_seeds
+from sparring.runs.stages import SteeredSeeds
+from sparring.tasks import Sentences, read_seeds
 
 _WRITTEN_BY_A_RUN = (CONFIG_FILE, COMMAND_FILE, TRANSCRIPTS_FOLDER, DATASET_FOLDER)
 
@@ -64,21 +65,31 @@ def opened(
     with Grader.for_task(task) as grader, open_session(folder, identity, job, grader) as session:
         journal = session.journal
         note_named(task.checker, *task.check_kinds, *settings.dataset.user_code)
-        seeds = read_seeds(task, settings.seed, grader.validate, reporter.tell)
-        if overlap:
-            seeds = overlap.clear_of(seeds, paid_seeds(journal, digest(identity)), reporter.tell)
-        seeds = _checked_for_job(seeds, grader, job, reporter, may_go_unread="context" in getattr(task, "ignore", ()))
-        seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.seats.items()})
-        if settings.prompts_file:
-            seeds = suited_by(settings.prompts_file, seeds, grader)
+        is_paid_for = paid_seeds(journal, digest(identity)) if overlap else None
+
+        def vetted(seeds: Iterator[Seed]) -> Iterator[Seed]:
+            if overlap and is_paid_for:
+                seeds = overlap.clear_of(seeds, is_paid_for, reporter.tell)
+            seeds = _checked_for_job(seeds, grader, job, reporter, "context" in getattr(task, "ignore", ()))
+            seeds = refusing_blind_seats(seeds, {role: (seat.spec, seat.access) for role, seat in job.seats.items()})
+            return suited_by(settings.prompts_file, seeds, grader) if settings.prompts_file else seeds
+
+        stages = None
+        if isinstance(task, Sentences) and task.difficulty == "auto":
+            stages = SteeredSeeds(folder, task, settings.seed, job.proposals, vetted)
+            if strays := stages.strays():
+                reporter.tell(f"{strays[0]} was steered apart from this job, so their seeds differ. Give a new `out`.")
+        seeds = stages.more(()) if stages else vetted(read_seeds(task, settings.seed, grader.validate, reporter.tell))
         own_code = bool(task.checker) or isinstance(getattr(job.rules, "inner", job.rules), Custom)
-        queue = WorkQueue(journal, seeds, settings.samples, digest(identity), job.limits, columns_are_read=own_code)
+        queue = WorkQueue(
+            journal, seeds, settings.samples, digest(identity), job.limits, columns_are_read=own_code, stages=stages
+        )
         journal.commit()
         if notice := rebuying_notice(folder, identity, task, queue):
             reporter.tell(notice)
         store_settings(folder, settings, command)
         if session.proposals:
-            session.proposals.require((item.seed_json, item.sample) for item in queue.unfinished())
+            session.proposals.require(((item.seed_json, item.sample) for item in queue.unfinished()), queue.unlisted)
         yield session, queue
 
 

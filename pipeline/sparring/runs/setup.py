@@ -20,7 +20,7 @@ from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.extras import require
 from sparring.runs.settings import RunSettings
-from sparring.tasks import Generated, LongContext, OpenQuestions, Sentences
+from sparring.tasks import Difficulty, Generated, LongContext, OpenQuestions, Sentences
 
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
@@ -29,13 +29,18 @@ _TOKENS_TO_THINK = 2048  # a protocol limits what is said, and a provider counts
 _LONGEST_DUMMY_KEY = 11  # such as "ollama" or "none", which some servers want
 
 
-def completed(settings: RunSettings, *, hosted_sweep: bool | None = None) -> RunSettings:
-    """Fill in what the config leaves to the choice of models. A sweep says once, for all its jobs, which it is."""
+def completed(
+    settings: RunSettings, *, hosted_sweep: bool | None = None, difficulty: Difficulty = "auto"
+) -> RunSettings:
+    """Fill in what the config leaves to the choice of models. A sweep says once, for all its jobs, which it is.
+
+    `difficulty` is that of a hosted proposer.
+    """
     critic = settings.critic or _LOCAL_PAIR.get(settings.proposer, settings.proposer)
     hosted = resolve(settings.proposer, settings.models).is_hosted if hosted_sweep is None else hosted_sweep
     task, target = settings.task, settings.target.verified
     if isinstance(task, Sentences) and task.difficulty is None:
-        task = replace(task, difficulty="hard" if hosted else "easy")
+        task = replace(task, difficulty=difficulty if hosted else "easy")
     if isinstance(task, Generated) and task.count is None:
         usual = _HOSTED_COUNT if hosted else _LOCAL_COUNT
         task = replace(task, count=max(usual, _SEEDS_A_TARGET * (target or 0)))

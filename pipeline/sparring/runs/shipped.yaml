@@ -306,6 +306,7 @@ today:
   dataset.views: 18aba3d4
   dataset.system: b2b7ed8b
   dataset.target: a509e620
+  dataset.hard_negatives: f41296b9
   dataset.review.request: 5d85e5e8
   dataset.review.approval: bfd92abb
   dataset.review.objection: 4977cbff

@@ -19,11 +19,12 @@ from sparring.models.settings import resolve
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.runs.choices import leaves
-from sparring.runs.finding import folder_of
+from sparring.runs.finding import folder_of, hosted_difficulty
 from sparring.runs.settings import BudgetSettings, RunSettings
 from sparring.runs.setup import completed, job_of
 from sparring.runs.sweep_record import read_record
 from sparring.sweeps.grid import Cell
+from sparring.tasks import Difficulty
 
 # These reach a run only through its seats.
 _SEAT_KEYS = ("proposer", "critic", "judge", "seats", "models", "prompts", "prompts_file")
@@ -48,6 +49,7 @@ class SweepPlan:
     refused: list[Cell] = field(default_factory=list)  # each with its problem
     repeats: list[tuple[Cell, Cell]] = field(default_factory=list)  # a cell, and the earlier one that is the same run
     hosted: bool = False  # whether every proposer is, which decides the default seeds of all the jobs
+    difficulty: Difficulty = "auto"  # the default, if they are hosted
     cap_usd: float = math.inf
     outs: set[Path] = field(default_factory=set)  # every run in a folder that `out` names counts against the cap
     report_folder: Path = Path("outputs")
@@ -75,10 +77,11 @@ def plan_of(cells: Sequence[Cell]) -> SweepPlan:
     sweep = SweepPlan()
     given = list(_typed(cells, sweep.refused))
     sweep.hosted = all(resolve(settings.proposer, settings.models).is_hosted for _, settings in given)
+    sweep.difficulty = hosted_difficulty((settings for _, settings in given), in_sweep=True)
     sweep.cap_usd = min((_or_inf(settings.budget.sweep_usd) for _, settings in given), default=math.inf)
     runs: dict[str, tuple[Cell, _FolderRequest, float]] = {}
     for cell, as_given in given:
-        settings = completed(as_given, hosted_sweep=sweep.hosted)
+        settings = completed(as_given, hosted_sweep=sweep.hosted, difficulty=sweep.difficulty)
         try:
             job = _job_of(settings)
             executor_of(settings, job)

@@ -67,7 +67,10 @@ def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult
 
         def run_jobs(jobs: Sequence[SweepJob]) -> dict[Path, float]:
             folders = [job.folder for job in jobs]
-            work = [(job.cell, partial(run_or_plan, command, job.folder, plan.hosted, reporter)) for job in jobs]
+            work = [
+                (job.cell, partial(run_or_plan, command, job.folder, plan.hosted, plan.difficulty, reporter))
+                for job in jobs
+            ]
             results = zip(folders, launcher.launch(work, folders), strict=True)
             return {folder: result.wanted_usd for folder, result in results if result and result.wanted_usd}
 

@@ -28,6 +28,7 @@ from sparring.records.secrets import redacted_error
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed
 from sparring.sweeps.jobs import SweepPlan
+from sparring.tasks import Difficulty
 
 _POLL_S = 0.25
 _log = logging.getLogger("sparring")
@@ -164,10 +165,16 @@ def any_command(perform: Callable[[DictConfig], int], config: DictConfig, contro
 
 
 def run_or_plan(
-    command: str, folder: Path, hosted: bool, reporter: SweepReporter, config: DictConfig, control: ControlFolder
+    command: str,
+    folder: Path,
+    hosted: bool,
+    difficulty: Difficulty,
+    reporter: SweepReporter,
+    config: DictConfig,
+    control: ControlFolder,
 ) -> JobResult:
     given = typed(config, RunSettings)
-    settings = msgspec.structs.replace(completed(given, hosted_sweep=hosted), out=str(folder))
+    settings = msgspec.structs.replace(completed(given, hosted_sweep=hosted, difficulty=difficulty), out=str(folder))
     # The sweep chose the seeds, so the command that repeats this job alone must name them.
     alone, swept = (msgspec.structs.asdict(each.task) for each in (completed(given), settings))
     chosen = [f"task.{key}={value}" for key, value in swept.items() if value != alone[key]]

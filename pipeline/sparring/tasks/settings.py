@@ -11,7 +11,8 @@ from sparring.records.digest import digest
 from sparring.records.from_python import is_pickled
 from sparring.records.user_code import title_of
 
-Difficulty = Literal["easy", "medium", "hard"]
+Tier = Literal["easy", "medium", "hard", "expert"]
+Difficulty = Literal[Tier, "auto"]
 AnswerAs = Literal["label", "index_from_0", "index_from_1", "text", "aliases"]
 ROWS_SUFFIX = ".rows"  # of the file that holds seeds passed from Python
 

@@ -38,6 +38,8 @@ def candidate_filters(settings: FilterSettings) -> dict[str, CandidateFilter]:
         filters["models"] = partial(turns.models, settings)
     if settings.outcomes is not None:
         filters["outcomes"] = partial(turns.outcomes, settings.outcomes)
+    if settings.pass_rate is not None:
+        filters["pass_rate"] = partial(turns.pass_rate, settings.pass_rate)
     if settings.approved:
         filters["approved"] = turns.approved
     if settings.evaluation_sets:

@@ -72,6 +72,15 @@ def outcomes(kept: Sequence[Outcome], candidate: Candidate) -> str | None:
     return None
 
 
+def pass_rate(bounds: tuple[float, float], candidate: Candidate) -> str | None:
+    """A prompt that is always or never passed gives RL no signal."""
+    if candidate.kind != "prompt":
+        return None
+    if (rate := candidate.group.first_try_pass_rate) is None:
+        return "no first try was checked"
+    return None if bounds[0] <= rate <= bounds[1] else f"{rate:.0%} of its first tries passed"
+
+
 def approved(candidate: Candidate) -> str | None:
     if candidate.answer is None:
         return None

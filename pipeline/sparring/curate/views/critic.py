@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sparring.curate.critics import is_sound
 from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.markup import stray_mark, without_marks
+from sparring.curate.near_misses import near_miss
 from sparring.curate.rows import CompletionRow, said, trace_of
 from sparring.curate.settings import DatasetSettings
 from sparring.curate.targets import (
@@ -27,11 +28,12 @@ class CriticRow(CompletionRow):
     label: bool  # whether the proposal passed
     source: str  # of the completion: model or checker
     fooled_critic: bool  # a review of it was wrong
+    edited: bool  # no model wrote this answer: it is a passing one, changed so that it fails
 
 
 HOLDS = (
     "A request to check one proposal, and a right review of it or else the checker's findings. "
-    "`label` is true where the proposal passed."
+    "`label` is true where the proposal passed. `edited` marks a passing answer that was edited to fail."
 )
 _FOOLED = (Grade.FALSE_APPROVAL, Grade.FALSE_OBJECTION)
 
@@ -47,6 +49,24 @@ def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidat
         by_model = (Candidate("critique", group, review, in_context=True, judged=proposal) for review in about_it)
         by_checker = Candidate("critique", group, proposal, must_pass=False, judged=proposal)
         yield next((candidate for candidate in by_model if _is_fit(candidate, settings)), by_checker)
+    if settings.hard_negatives:
+        yield from _hard_negative(group)
+
+
+def _hard_negative(group: SeedGroup) -> Iterator[Candidate]:
+    """The working would not fit the edited answer, so it is left out, and the passing answer is also shown without it.
+
+    Otherwise a critic could learn that an answer with no working is wrong.
+    """
+    fit = (reply for reply in group.proposals if reply.turn.passed and not reply.disputed)
+    if (proposal := next(fit, None)) and (edits := near_miss(group, proposal.turn.answer or "")):
+        passing, failing = edits
+        for edit in (failing,) if _shown(group, proposal) == passing.answer else (passing, failing):
+            yield Candidate("critique", group, proposal, must_pass=False, judged=proposal, edit=edit)
+
+
+def _shown(group: SeedGroup, proposal: DebateTurn) -> str:
+    return without_marks(group.standalone(proposal) or group.in_form(proposal.turn.answer or ""), group.seed.prompt)
 
 
 def _is_fit(candidate: Candidate, settings: DatasetSettings) -> bool:
@@ -64,8 +84,8 @@ def _fooled_a_critic(proposal: DebateTurn) -> bool:
 def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
     group, proposal = candidate.group, candidate.judged
     assert proposal is not None and candidate.target is not None
-    passed = bool(proposal.turn.passed)
-    shown = without_marks(group.standalone(proposal) or group.in_form(proposal.turn.answer or ""), group.seed.prompt)
+    edit, passed = candidate.edit, candidate.side == "approval"
+    shown, verdict = (edit.answer, edit.verdict) if edit else (_shown(group, proposal), proposal.turn.verdict)
     if passed:
         require_true(group, shown)
     if candidate.target is not proposal:
@@ -74,8 +94,7 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
         raise Unfit(f"it holds {mark}, which the prompt does not explain")
     else:
         prompt = with_system(added_system(settings), [review_request(group, shown, settings)])
-        text = with_verdict(findings_in_words(proposal.turn), passed, settings)
+        text = with_verdict(findings_in_words(verdict), passed, settings)
     source = "checker" if candidate.target is proposal else "model"
-    return CriticRow(
-        prompt, said(text), passed, source, _fooled_a_critic(proposal), **trace_of(candidate, candidate.target)
-    )
+    fooled, edited = not edit and _fooled_a_critic(proposal), bool(edit) and not passed
+    return CriticRow(prompt, said(text), passed, source, fooled, edited, **trace_of(candidate, candidate.target))

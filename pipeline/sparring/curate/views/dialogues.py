@@ -1,5 +1,6 @@
 """Whole debates, as one seat lived them: it is the assistant, and everyone else is the user."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
@@ -60,11 +61,23 @@ def _history(own: list[DebateTurn]) -> tuple[DebateTurn, ...]:
     """A seat's whole replies, and those cut off that it went on from."""
     kept: list[DebateTurn] = []
     parents: set[int | None] = set()
-    for reply in reversed(own):
+    for reply in reversed(_without_resamples(own)):
         if reply.turn.stop is Stop.END or reply.turn.index in parents:
             kept.append(reply)
             parents.add(reply.turn.parent)
     return tuple(reversed(kept))
+
+
+def _without_resamples(own: list[DebateTurn]) -> list[DebateTurn]:
+    """Of several samples of one follow-up, the debate went on from the first that passed, or else the first."""
+    samples: dict[object, list[Turn]] = defaultdict(list)
+    for turn in (reply.turn for reply in own if reply.turn.parent is not None and not reply.turn.review):
+        samples[turn.parent, turn.about, turn.heard].append(turn)
+    left_out: set[int | None] = set()
+    for turns in samples.values():
+        whole = [turn for turn in turns if turn.stop is Stop.END]
+        left_out.update(turn.index for turn in sorted(whole, key=lambda turn: not turn.passed)[1:])
+    return [reply for reply in own if left_out.isdisjoint((reply.turn.index, reply.turn.parent))]
 
 
 def row_of(candidate: Candidate, settings: DatasetSettings) -> DialogueRow:

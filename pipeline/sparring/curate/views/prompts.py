@@ -21,6 +21,7 @@ class PromptRow(Row):
     checker_timeout_s: float
     debates: int
     solved: int
+    first_try_pass_rate: float | None  # over its debates
 
     def texts(self) -> tuple[list[Message], list[str]]:
         return self.prompt, []
@@ -41,6 +42,7 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> PromptRow:
         prompt=with_system(system, bare_task(group)),
         debates=len(group.debates),
         solved=sum(bool(debate.verified) for debate in group.debates),
+        first_try_pass_rate=group.first_try_pass_rate,
         seed_id=group.debates[0].seed_id,
         columns=group.columns,
         **grading_of(group),

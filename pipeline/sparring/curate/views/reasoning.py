@@ -108,7 +108,7 @@ def _thoughts(candidate: Candidate) -> Iterator[str]:
             yield without_markup(reply.turn.text)
         else:
             yield _shown(candidate.group, reply)
-            yield "" if reply.turn.index in objected else findings_in_words(reply.turn)
+            yield "" if reply.turn.index in objected else findings_in_words(reply.turn.verdict)
 
 
 def _shown(group: SeedGroup, attempt: DebateTurn) -> str:

@@ -25,6 +25,7 @@ class Branch:
     ) -> None:
         self._state, self._new_seat, self.seed = state, new_seat, state.seed
         self.turns: list[Turn] = []
+        self.reviews: list[tuple[Turn, Turn]] = []  # each whole one, after the proposal that it read
         self.is_refereed = referee and state.is_checked
         self.seconds = 0.0  # counted from the recorded length of each call, so that a replay reads the same
         self._seconds_allowed = seconds
@@ -83,12 +84,12 @@ class Branch:
         """The key of the next call. Raises Ended when a limit allows none."""
         if limit := self.limit_before(1):
             raise Ended(limit)
-        return self._take_step()
+        return self.take_step()
 
     async def each(
         self, seats: Sequence[Seat], act: Callable[[Seat], Awaitable[Result]], *, keep: int = 0
     ) -> list[Result]:
-        step, turns = self._take_step(), max(0, self.turns_left - keep)
+        step, turns = self.take_step(), max(0, self.turns_left - keep)
         branches = [
             self._fork(f"{step}.{n}.", len(range(n, turns, len(seats))), self.seconds_left, self.is_refereed)
             for n in range(len(seats))
@@ -110,7 +111,8 @@ class Branch:
         if limit := self.limit_before(1):
             raise Ended(limit)
         turns, seconds = min(self.turns_left, rules.max_turns), min(self.seconds_left, rules.max_seconds or math.inf)
-        branch = self._fork(f"{self._take_step()}.", turns, seconds, rules.referee and self.is_refereed)
+        branch = self._fork(f"{self.take_step()}.", turns, seconds, rules.referee and self.is_refereed)
+        branch.reviews = self.reviews  # attempts follow one another, so each knows of those before it
         await branch.play(rules)
         self._join([branch])
         return branch.answer
@@ -121,7 +123,7 @@ class Branch:
         except Ended as ending:
             return ending
 
-    def _take_step(self) -> str:
+    def take_step(self) -> str:
         step = self.next_call
         self._steps += 1
         return step

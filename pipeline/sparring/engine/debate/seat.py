@@ -1,6 +1,7 @@
 """One seat of a debate: builds each request, gets its reply, and checks, grades or reads it."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -90,9 +91,19 @@ class LiveSeat:
     def _graded(self, turn: Turn, about: Turn) -> Turn:
         if turn.stop is Stop.END:
             turn.review = self._session.grader.review(self._seed, about, turn.text)
+            self.debate.reviews.append((about, turn))
         else:
             turn.review = Review(None, None if about.passed is None or about.is_unread else Grade.UNREADABLE)
         return turn
+
+    async def review_once(self, cue: str, *, about: Turn, key: Callable[[Turn], object]) -> Turn:
+        branch = self.debate
+        earlier = next((review for read, review in reversed(branch.reviews) if key(read) == key(about)), None)
+        # 0.2.0 did buy such reviews, and the rest of a stored debate follows from them.
+        if earlier is None or self._state.has_call(branch.next_call):
+            return await self.review(cue, about=about, hearing=about)
+        branch.take_step()  # so that no other seat's reply is stored under that call
+        return earlier
 
     async def score(self, cue: str, *, about: Turn, hearing: Heard = None, **slots: str) -> Turn:
         turn, fields = await self._fill_in(Act.SCORE, forms.SCORE, self._cue(cue, about, hearing, slots), about)

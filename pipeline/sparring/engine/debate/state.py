@@ -66,6 +66,10 @@ class LiveDebate:
     def has_reply(self, call: str, role: str, request: Request) -> bool:
         return self.is_replay and self._key(call, role, request) in self.stored
 
+    def has_call(self, call: str) -> bool:
+        """Whether any reply is stored for this place in the debate. A program's calls are named under it."""
+        return any(key.call.partition("/")[0] == call for key in self.stored)
+
     def begin_call(self, call: str, role: str, request: Request) -> CallKey:
         """Every request passes through here, whether its reply is stored or will be bought."""
         if callbacks := self.session.callbacks:

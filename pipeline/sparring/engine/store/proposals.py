@@ -44,9 +44,9 @@ class Proposals:
                 row = (_key(transcript.seed, transcript.sample), msgspec.json.encode(first))
                 self._db.execute("INSERT OR REPLACE INTO proposals VALUES (?, ?)", row)
 
-    def require(self, debates: Iterable[tuple[str, int]]) -> None:
+    def require(self, debates: Iterable[tuple[str, int]], unlisted: int) -> None:
         """Before any call: a debate that opened afresh would make the comparison unfair."""
-        if missing := sum(self._stored(seed_json, sample) is None for seed_json, sample in debates):
+        if missing := unlisted + sum(self._stored(seed_json, sample) is None for seed_json, sample in debates):
             raise SparringError(
                 f"proposals: {self._run} lacks {missing:,} of this run's debates. Give both runs the same task, "
                 "task.count, seed and samples, and let that one finish."

@@ -6,7 +6,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -29,34 +29,84 @@ class WorkItem(NamedTuple):
     seed_json: str
 
 
+class Stages(Protocol):
+    """Seeds that are chosen a stage at a time, from the debates of those before them."""
+
+    unlisted: int  # seeds
+
+    @property
+    def stages_left(self) -> int: ...
+
+    def more(self, finished: Iterable[Transcript]) -> Iterable[Seed]: ...
+
+
 class WorkQueue:
     """This session's debates, and which of them are finished."""
 
+    stages: Stages | None = None
+
     def __init__(
-        self, journal: Journal, seeds: Iterable[Seed], samples: int, run_id: str, limits: str, *, columns_are_read: bool
+        self,
+        journal: Journal,
+        seeds: Iterable[Seed],
+        samples: int,
+        run_id: str,
+        limits: str,
+        *,
+        columns_are_read: bool,
+        stages: Stages | None = None,
     ) -> None:
         """`columns_are_read` says that the user's own code gets each seed's id and other columns."""
         self.limits = limits
         self.session_id = uuid.uuid4().hex
         self.repeats = 0
+        self.stages = stages
+        self._journal, self._samples, self._columns_are_read = journal, samples, columns_are_read
+        self._pilot: int | None = None
         self._db = journal.db
         self._db.execute(f"CREATE TEMP TABLE agenda ({QUEUE_COLUMNS})")
         self.keys = SeedKeys(self._db, run_id)
+        self._list(seeds)
+
+    def _list(self, seeds: Iterable[Seed]) -> None:
         with self._db:
             for seed in seeds:
                 if key := self.keys.add(seed):
                     text = msgspec.json.encode(seed).decode()
-                    rows = [(f"{key}-{sample}", sample, text) for sample in range(samples)]
+                    rows = [(f"{key}-{sample}", sample, text) for sample in range(self._samples)]
                     self._db.executemany("INSERT INTO agenda VALUES (NULL, ?, ?, ?)", rows)
                 self.repeats += not key
-            self.replaced = self.keys.match(columns_are_read=columns_are_read)
-        self.size: int = journal.one("SELECT count(*) FROM agenda")
+            self.replaced = self.keys.match(columns_are_read=self._columns_are_read)
+        self.size: int = self._listed() + self._samples * (self.stages.unlisted if self.stages else 0)
+
+    @property
+    def unlisted(self) -> int:
+        """How many of its debates belong to stages that are still to be chosen."""
+        return self.size - self._listed()
+
+    def _listed(self) -> int:
+        return int(self._journal.one("SELECT count(*) FROM agenda"))
+
+    def grow(self, progress: Progress) -> bool:
+        """Once every listed debate has been tried, list the next stage if one is wanted. Returns whether it did."""
+        if self.stages is None or progress.is_done or progress.out_of_money or not self.unlisted:
+            return False
+        self._journal.commit()
+        if 2 * self.finished()[0] < self._listed():  # the choice is for good, so it waits for enough answers
+            return False
+        self._list(self.stages.more(self.transcripts()))
+        if self._pilot:
+            self.keep_sample(self._pilot, self._pilot)
+        PendingResults(self._journal).catch_up()
+        self.count_into(progress)
+        return True
 
     def first(self) -> WorkItem:
         return WorkItem._make(self._db.execute("SELECT * FROM agenda ORDER BY position LIMIT 1").fetchone())
 
     def keep_sample(self, size: int, among_first: int) -> None:
-        """Cut it down to a pilot: always the same debates, spread over the list."""
+        """Cut it down to a pilot: always the same debates, spread over the list. Stages must go in order."""
+        self._pilot, among_first = size, size if self.stages else among_first
         population = range(1, min(self.size, among_first) + 1)
         kept = random.Random(0).sample(population, min(size, len(population)))
         with self._db:
@@ -113,6 +163,14 @@ class PendingResults:
         yield
         with suppress(sqlite3.OperationalError):  # a full disk; the list does no harm
             self.clear()
+
+    def catch_up(self) -> None:
+        """With a queue that has grown."""
+        if self.exist():
+            with self._db:
+                self._db.execute(
+                    "INSERT INTO unwritten SELECT debate FROM agenda WHERE debate NOT IN unwritten ORDER BY position"
+                )
 
     def exist(self) -> bool:
         return bool(self._one("SELECT count(*) FROM sqlite_schema WHERE name = 'unwritten'"))

@@ -1,6 +1,6 @@
 """Plays a run in rounds: split what is unfinished into shards, lease the money and the rates, and merge the shards.
 
-Most runs need one round. A dead worker, a lease that ran out or a target calls for another.
+Most runs need one round. A dead worker, a lease that ran out, a target or a new stage calls for another.
 """
 
 import asyncio
@@ -73,7 +73,7 @@ class Coordinator:
     async def _rounds(self) -> None:
         budget, progress = self._session.budget, self._progress
         most, failed_rounds = min(self._pool.size, self._concurrency, self._workers_within_exposure()), 0
-        while seeds := self._seeds_due(most):
+        while seeds := self._seeds_due(most) or (self._queue.grow(progress) and self._seeds_due(most)):
             actors = await self._pool.wait_ready(seeds)
             if not progress.seconds:
                 self._reporter.tell(f"Ray workers: {len(actors):,}")

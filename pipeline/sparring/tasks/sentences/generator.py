@@ -7,21 +7,28 @@ from random import Random
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
 from sparring.tasks.generated import Seen, novel, stream_seed
-from sparring.tasks.sentences.phrasing import prompt_for
-from sparring.tasks.sentences.puzzles import Puzzle, Puzzles
+from sparring.tasks.sentences.phrasing import passage_prompt, prompt_for
+from sparring.tasks.sentences.puzzles import FIRST_TIERS, Puzzle, Puzzles
 from sparring.tasks.settings import Sentences
-
-_ONE_SENTENCE = {"kind": "sentence_count", "min": 1, "max": 1}
 
 
 def sentence_seeds(task: Sentences, seed: int) -> Iterator[Seed]:
-    """Each puzzle comes once. Only when `task.kinds` leaves no new ones do they return in other words."""
     if task.difficulty is None:
-        raise SparringError("task.difficulty is not set. Choose easy, medium or hard.")
-    drawn = _draws(Puzzles(task.difficulty, task.kinds), seed)
+        raise SparringError("task.difficulty is not set. Choose easy, medium, hard, expert or auto.")
+    return seeds_of(task, Puzzles(task.difficulty, task.kinds), seed)
+
+
+def seeds_of(task: Sentences, source: Puzzles, seed: int) -> Iterator[Seed]:
+    """Each puzzle comes once. Only when `task.kinds` leaves no new ones do they return in other words."""
+
+    def is_new(draw: tuple[Puzzle, Random]) -> bool:
+        topic, checks = draw[0][:2]
+        return puzzles.add(digest([topic, checks] if task.difficulty in FIRST_TIERS else checks))
+
+    drawn = _draws(source, seed)
     puzzles, ids = Seen(), Seen()
     made = 0
-    for draws in (novel(drawn, lambda draw: puzzles.add(digest([draw[0].topic, draw[0].checks]))), drawn):
+    for draws in (novel(drawn, is_new), drawn):
         for item in novel((seed_for(task, *draw) for draw in draws), lambda item: ids.add(item.id)):
             made += 1
             yield item
@@ -35,6 +42,10 @@ def _draws(puzzles: Puzzles, seed: int) -> Iterator[tuple[Puzzle, Random]]:
 
 
 def seed_for(task: Sentences, puzzle: Puzzle, rng: Random) -> Seed:
-    prompt = prompt_for(puzzle.topic, puzzle.checks, brief=task.difficulty == "easy", rng=rng)
-    checks = [*puzzle.checks, dict(_ONE_SENTENCE)]
-    return Seed(digest([prompt, checks]), prompt, checks, sense=task.sense)
+    if puzzle.sentences > 1:
+        prompt = passage_prompt(puzzle.topic, puzzle.sentences, puzzle.checks, rng)
+    else:
+        prompt = prompt_for(puzzle.topic, puzzle.checks, brief=task.difficulty == "easy", rng=rng)
+    checks = [*puzzle.checks, {"kind": "sentence_count", "min": puzzle.sentences, "max": puzzle.sentences}]
+    columns = {"recipe": puzzle.recipe} if task.difficulty == "auto" else {}
+    return Seed(digest([prompt, checks]), prompt, checks, sense=task.sense, columns=columns)

@@ -3,6 +3,7 @@
 from random import Random
 
 from sparring.checks import definitions, describe
+from sparring.checks.findings import ordinal
 from sparring.tasks.sentences.witnesses import Check
 
 # Each asks for one sentence, which is checked too.
@@ -23,6 +24,16 @@ _LISTED = (
     "Here is a word puzzle about {topic}. Find one meaningful sentence that:{rules}",
     "Your topic is {topic}. Write a single grammatical sentence that:{rules}",
 )
+_PASSAGES = (
+    "Write {number} sentences about {topic}, following these rules:",
+    "Write a short paragraph of {number} sentences about {topic}. It must meet all of these rules:",
+    "I need {number} natural sentences about {topic}, written as one paragraph.",
+    "Here is a word puzzle about {topic}. Find {number} meaningful sentences that fit these clues:",
+    "Your topic is {topic}. Compose a passage of exactly {number} grammatical sentences.",
+    "Can you write {number} sensible sentences about {topic}? These are the constraints:",
+)
+_WHOLE = ("The whole text", "The passage as a whole", "Taken together, the text")
+_NUMBERS = {2: "two", 3: "three"}
 _MOST_PLAIN = 3
 _LONGEST_PLAIN = 110  # characters of rules that still read well run together
 _NOTES: dict[frozenset[str], str] = {}  # by kinds; working one out parses every check again
@@ -39,6 +50,17 @@ def prompt_for(topic: str, checks: list[Check], brief: bool, rng: Random) -> str
     prompt = frame.format(topic=topic, rules=rules)
     note = "" if brief else _note(checks)
     return f"{prompt}\n\n{note}" if note else prompt
+
+
+def passage_prompt(topic: str, sentences: int, checks: list[Check], rng: Random) -> str:
+    """A line for each sentence that has rules, and one for the whole."""
+    whole = [check for check in checks if "checks" not in check]
+    rules = {f"The {ordinal(check['position'])} sentence": check["checks"] for check in checks if "checks" in check}
+    rules[rng.choice(_WHOLE)] = whole
+    lines = [f"{subject} {_joined(_phrases(each, rng))}." for subject, each in rules.items() if each]
+    opening = rng.choice(_PASSAGES).format(number=_NUMBERS[sentences], topic=topic)
+    note = _note([check for each in rules.values() for check in each])
+    return f"{opening}{_listed(lines, numbered=False)}\n\n{note}".rstrip()
 
 
 def _note(checks: list[Check]) -> str:

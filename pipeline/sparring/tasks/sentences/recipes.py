@@ -1,11 +1,15 @@
-"""Which constraints go together at each difficulty, and how often."""
+"""Which constraints go together at each difficulty, and how often.
 
+Stored runs draw their seeds again on resume, so a released tier's recipes and their order must never change.
+"""
+
+import math
 from typing import NamedTuple
 
 from sparring.records import SparringError
 from sparring.tasks.sentences import constraints as c
 from sparring.tasks.sentences.constraints import Constraint
-from sparring.tasks.settings import Difficulty
+from sparring.tasks.settings import Difficulty, Tier
 
 Slot = tuple[Constraint, ...]  # one of these is drawn
 
@@ -16,6 +20,9 @@ class Recipe(NamedTuple):
     weight: float
     slots: tuple[Slot, ...]
     pattern: str | None = None  # the kind of rule that its witness was written for; None takes a scene
+    sentences: int = 1  # in a passage, `slots` apply to the whole, and one sentence follows the pattern
+    each: tuple[Slot, ...] = ()  # drawn anew for each other sentence of a passage
+    with_pattern: tuple[Slot, ...] = ()  # for the sentence that follows it
 
     @property
     def any_topic(self) -> bool:
@@ -29,6 +36,11 @@ def _scene(weight: float, *slots: Slot) -> Recipe:
 
 def _pattern(weight: float, kind: str, *slots: Slot) -> Recipe:
     return Recipe(weight, slots, kind)
+
+
+def _passage(weight: float, sentences: int, each: tuple[Slot, ...], *whole: Slot, pattern: str | None = None) -> Recipe:
+    may_be_short = pattern in (*_ANY_LENGTH, "univocalic")
+    return Recipe(weight, whole, pattern, sentences, each, (_LONG,) if may_be_short else ())
 
 
 _WORD = (c.includes(1),)
@@ -49,10 +61,19 @@ _DETAIL = (c.one_letter, c.one_length)
 _MILD_RULE = (c.lipogram(1), c.short_words, c.long_words, c.no_repeats, c.excludes(3))
 _HARD_RULE = (c.lipogram(2), c.lipogram(3), c.short_words, c.letter_tally)
 
+_SIZE = (c.exact_words, c.character_range, c.exact_letters)
+_NAMED = (c.first_word, c.last_word, c.inner_word, c.inner_word, c.includes(2), c.in_order)
+_AVOIDED = (c.lipogram(1), c.lipogram(2), c.lipogram(3), c.short_words)
+_LETTERS = (*_AVOIDED, *_DETAIL, c.letter_tally)
+_THROUGHOUT = (c.no_repeats, c.excludes(2), c.letter_tally)
+_NO_TOTAL = (_NAMED, _DETAIL, _AVOIDED, _TALLY)
+_STACKED = (_EXACT, _SPELLED, _NAMED, _AVOIDED, _TALLY)
+
+_RULES_A_PATTERN = 3
 _SET_LENGTH = ("word_ladder", "pi_words", "acrostic")
 _ANY_LENGTH = ("alliteration", "alphabetical", "word_chain", "each_word_contains")
 
-RECIPES: dict[Difficulty, list[Recipe]] = {
+RECIPES: dict[Tier, list[Recipe]] = {
     "easy": [
         _scene(3, _WORDS),
         _scene(1, _FIRST + _LAST + _LOOSE),
@@ -89,19 +110,41 @@ RECIPES: dict[Difficulty, list[Recipe]] = {
             for kind in (*_ANY_LENGTH, "lipogram", "pangram", "univocalic")
         ),
     ],
+    "expert": [
+        _scene(3, _MANY_WORDS, _INNER, _DETAIL, _AVOIDED, _TALLY, (c.no_repeats,)),
+        _scene(2, _EXACT, _SPELLED, _INNER, _PLACED, _AVOIDED, _TALLY),
+        _passage(3, 2, (_NAMED, _LETTERS), _THROUGHOUT),
+        _passage(3, 3, (_NAMED, _LETTERS), _THROUGHOUT),
+        _passage(3, 2, (_SIZE, _NAMED, _LETTERS), _THROUGHOUT),
+        _passage(4, 2, _NO_TOTAL, (c.no_repeats, c.excludes(2))),
+        _passage(3, 3, (_SIZE, _NAMED, _LETTERS), _THROUGHOUT),
+        _passage(3, 2, _STACKED, _THROUGHOUT),
+        _passage(4, 3, _NO_TOTAL, _THROUGHOUT),
+        _passage(2, 3, _STACKED, _THROUGHOUT),
+        _passage(2, 2, (*_STACKED, _DETAIL), _TALLY, (c.no_repeats, c.excludes(2))),
+        _passage(1, 3, (*_STACKED, _DETAIL), _TALLY, (c.no_repeats, c.excludes(2))),
+        *(
+            _passage(0.5, sentences, _NO_TOTAL, _TALLY, pattern=kind)
+            for sentences in (2, 3)
+            for kind in (*_SET_LENGTH, *_ANY_LENGTH, "pangram", "univocalic")
+        ),
+    ],
 }
-_NEAREST: dict[Difficulty, tuple[Difficulty, ...]] = {
+_NEAREST: dict[Tier, tuple[Tier, ...]] = {
     "easy": ("easy", "medium", "hard"),
     "medium": ("medium", "hard", "easy"),
     "hard": ("hard", "medium", "easy"),
+    "expert": ("expert", "hard", "medium", "easy"),
 }
 
 
-def recipes_for(difficulty: Difficulty, kinds: list[str] | None) -> list[tuple[Difficulty, Recipe]]:
+def recipes_for(difficulty: Difficulty, kinds: list[str] | None) -> list[tuple[Tier, Recipe]]:
     """The recipes to draw from. A kind that this difficulty lacks is borrowed from the nearest that has it."""
+    if difficulty == "auto":
+        return list(dict.fromkeys(each for tier in RECIPES for each in recipes_for(tier, kinds)))
     if kinds is None:
         return [(difficulty, recipe) for recipe in RECIPES[difficulty]]
-    chosen: list[tuple[Difficulty, Recipe]] = []
+    chosen: list[tuple[Tier, Recipe]] = []
     lacking = set(kinds)
     for level in _NEAREST[difficulty]:
         narrowed = (_narrowed(recipe, kinds) for recipe in RECIPES[level] if recipe.pattern in (None, *kinds))
@@ -113,13 +156,29 @@ def recipes_for(difficulty: Difficulty, kinds: list[str] | None) -> list[tuple[D
     return chosen
 
 
+def rank_of(tier: Tier, recipe: Recipe) -> float:
+    """How hard it is expected to be: 0 for easy, 2 for hard, and past that 1 more for each doubling of the rules."""
+    if tier != "expert":
+        return list(RECIPES).index(tier)
+    free = recipe.sentences - bool(recipe.pattern)
+    rules = len(recipe.slots) + free * len(recipe.each) + _RULES_A_PATTERN * bool(recipe.pattern)
+    return math.log2(max(rules, 1))
+
+
 def _narrowed(recipe: Recipe, kinds: list[str]) -> Recipe:
-    slots = (tuple(constraint for constraint in slot if constraint.kind in kinds) for slot in recipe.slots)
-    return Recipe(recipe.weight or 1, tuple(filter(None, slots)), recipe.pattern)
+    def kept(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
+        return tuple(filter(None, (tuple(rule for rule in slot if rule.kind in kinds) for slot in slots)))
+
+    return recipe._replace(
+        weight=recipe.weight or 1,
+        slots=kept(recipe.slots),
+        each=kept(recipe.each),
+        with_pattern=kept(recipe.with_pattern),
+    )
 
 
 def _kinds_in(recipe: Recipe) -> set[str]:
-    kinds = {constraint.kind for slot in recipe.slots for constraint in slot}
+    kinds = {constraint.kind for slot in recipe.slots + recipe.each for constraint in slot}
     return kinds | {recipe.pattern} if recipe.pattern else kinds
 
 

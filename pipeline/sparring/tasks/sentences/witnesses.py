@@ -14,17 +14,18 @@ inside instead into is its just like many may most my near no not of off on once
 several so some still the their there these this those through throughout to toward towards under until up upon us
 very we what when whenever where which while will with within without yet you
 """
+_PUNCTUATION = str.maketrans("", "", ",.?!")
 _UNINTERESTING = frozenset(_FUNCTION_WORDS.split())
 
 
 class Witness:
-    """A sentence, and which of its words a puzzle has not yet named."""
+    """A sentence or a passage, and which of its words a puzzle has not yet named."""
 
     def __init__(self, topic: str, text: str, related: tuple[str, ...] = ()) -> None:
         self.topic = topic
         self.text = text
         self.related = related  # words that the topic brings to mind
-        self.written = text[:-1].replace(",", "").split()
+        self.written = text.translate(_PUNCTUATION).split()
         self.words = [word.lower() for word in self.written]
         self.letters = "".join(self.words)
         self.unnamed = [index for index, word in enumerate(self.words) if word not in _UNINTERESTING]
@@ -53,6 +54,11 @@ class Scene(NamedTuple):
         if rng.random() < fullness:
             text = f"{text} {rng.choice(self.endings)}"
         return Witness(self.topic, f"{text[0].upper()}{text[1:]}.", self.related)
+
+    def dealt(self, hands: int, rng: Random) -> list["Scene"]:
+        """A scene for each sentence of a passage, so that no two sentences share a part."""
+        lines = (rng.sample(line, hands) for line in (self.openings, self.subjects, self.predicates, self.endings))
+        return [Scene(self.topic, [a], [b], [c], [d], self.related) for a, b, c, d in zip(*lines, strict=True)]
 
 
 @cache
