@@ -147,6 +147,7 @@ CELL = """
 from functools import cache
 WORDS = {"river", "lake", "mill"}
 class Rule:
+    order = {1: 2, 5: 4}
     def holds(self, text): return len(text) > LEAST
 LEAST = 3
 @cache
@@ -158,13 +159,20 @@ def check(answer, row): return helper(answer) and Rule().holds(answer) and any(w
 def test_a_function_is_known_by_all_that_it_uses_and_not_by_its_cell():
     name = name_of(in_a_cell(CELL))
     assert name_of(in_a_cell("\n\n" + CELL, "ipykernel_2/2.py")) == name and load_user_code(name).found(RIGHT, {})
-    edits = [("lake", "sea"), ("= 3", "= 4"), ('"."', '"!"'), (" > ", " < "), ("any(", "all(")]
+    edits = [
+        ("lake", "sea"),
+        ("= 3", "= 4"),
+        ('"."', '"!"'),
+        (" > ", " < "),
+        ("any(", "all("),
+        ("1: 2, 5: 4", "5: 4, 1: 2"),
+    ]
     assert len({name, *(name_of(in_a_cell(CELL.replace(*edit))) for edit in edits)}) == len(edits) + 1
 
 
 def test_an_edit_to_a_module_that_a_function_uses_is_an_edit_to_it(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
-    Path("my_rules.py").write_text("LEAST = 3")
+    Path("my_rules.py").write_text("import threading\nLEAST, LOCK = 3, threading.Lock()")
     name = name_of(in_a_cell("import my_rules\ndef check(answer, row): return len(answer) > my_rules.LEAST"))
     before = load_user_code(name).source
     Path("my_rules.py").write_text("LEAST = 40")

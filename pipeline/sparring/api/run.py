@@ -59,10 +59,13 @@ class RunResult(WithDataset):
 
     def facts(self) -> Facts:
         counts, progress = self.statistics, self.progress
+        verified = f"{counts.verified:,}, and {counts.passed_at_once:,} at the first try"
+        if self.dataset and self.dataset.flips:
+            verified = f"{self.dataset.verified:,} by today's checks, and {counts.verified:,} when they were debated"
         return [
             ("Stopped", self.stopped),
             ("Debates", counts.debates and f"{counts.debates:,}: {tally(counts.outcomes)}"),
-            ("Verified", counts.checked and f"{counts.verified:,}, and {counts.passed_at_once:,} at the first try"),
+            ("Verified", counts.checked and verified),
             ("Skipped", progress.skipped and f"{progress.skipped:,}, which run.log names"),
             ("Spent", f"{usd(progress.spent_usd)} in all; calls this time: {progress.calls:,}"),
             *dataset_facts(self.dataset),

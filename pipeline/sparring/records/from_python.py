@@ -1,15 +1,12 @@
 """Functions and seeds that were passed from Python. They are put on disk, so that a setting can name them as it would
 name a file, and a worker, a Ray actor or a sweep's job can read them."""
 
-import io
 import os
 import pickle
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -45,15 +42,15 @@ def name_of(function: str | Callable[..., object]) -> str:
         return function
     if not callable(function):
         raise SparringError(f"{function!r:.60} is not a function, nor the name of one, as in FILE.py:FUNCTION.")
-    from datasets.fingerprint import Hasher  # the same in every kernel and cell, as a pickle is not
+    from sparring.records.pickling import fingerprint_of, pickled_with_files
 
     title = getattr(getattr(function, "func", function), "__name__", "")
     title = title if title.isidentifier() else "function"
     try:
-        pickled, files = _pickled(function)
+        pickled, files = pickled_with_files(function)
         if len(pickled) > _LARGEST_PICKLE:
             raise ValueError(f"with its variables it is past the limit of {_LARGEST_PICKLE:,} bytes")
-        fingerprint = Hasher.hash(function)
+        fingerprint = fingerprint_of(function)
     except Exception as error:  # an object's own methods may raise anything
         raise SparringError(
             f"{title} cannot be sent to another process ({type(error).__name__}: {error}). Make that object inside "
@@ -73,32 +70,7 @@ def unpickled(path: Path) -> tuple[Any, bytes]:
     return pickle.loads(pickled), b"\0".join([fingerprint.encode(), *(Path(file).read_bytes() for file in files)])
 
 
-def _pickled(function: object) -> tuple[bytes, list[str]]:
-    """Also the user's own modules, which a pickle names and does not hold."""
-    import cloudpickle
-
-    modules: set[str] = set()
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, part: Any) -> Any:
-            modules.add(part.__name__ if isinstance(part, type(sys)) else str(getattr(part, "__module__", "")))
-            if isinstance(part, type(cache(print))) and part.__module__ == "__main__":  # or only its name would go
-                return lru_cache(**part.cache_parameters()), (part.__wrapped__,)
-            return super().reducer_override(part)
-
-    Pickler(buffer := io.BytesIO()).dump(function)
-    files = {getattr(sys.modules.get(name), "__file__", None) or "" for name in modules - {"__main__"}}
-    return buffer.getvalue(), sorted(file for file in files if file.endswith(".py") and not _is_installed(Path(file)))
-
-
 def _roots_of(files: list[str]) -> list[str]:
     """Where they are imported from, which a later process may not have on its path."""
     roots = dict.fromkeys(Path(entry).absolute() for entry in sys.path)
     return [str(root) for root in roots if any(Path(file).is_relative_to(root) for file in files)]
-
-
-def _is_installed(file: Path) -> bool:
-    homes = Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]
-    return any(file.is_relative_to(home) for home in homes) or not {"site-packages", "dist-packages"}.isdisjoint(
-        file.parts
-    )
