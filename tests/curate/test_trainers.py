@@ -1,11 +1,14 @@
 """TRL's trainers take real steps on exported folders as they are, and their loss falls on the targets alone."""
 
 import math
+import shutil
+from functools import partial
 
 import pytest
 
 import sparring
-from tests.support.debates import RIGHT, WRONG, build, mended, names
+from sparring.records import Seed
+from tests.support.debates import RIGHT, WRONG, Debate, build, mended, names
 
 pytestmark = pytest.mark.slow
 STUDENT = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -42,8 +45,8 @@ def trainer(trl, student, tmp_path):
     """Makes the named trainer over a view, and gives it with the view's rows."""
     import datasets
 
-    def make(name, view, *overrides, options=None, **arguments):
-        folder = build(tmp_path, map(mended, names(2)), *overrides).folder
+    def make(name, view, *overrides, options=None, debates=None, **arguments):
+        folder = build(tmp_path, debates or map(mended, names(2)), *overrides).folder
         rows = datasets.load_dataset(str(folder), view, split="train", cache_dir=str(tmp_path / "cache"))
         usual = {
             "max_steps": 2,
@@ -113,6 +116,38 @@ def test_grpo(trainer, tokenizer):
     guided, _ = trainer("GRPO", "prompts", options=options, reward_funcs=sparring.reward, rollout_func=rollout)
     assert_it_learns(guided)
     assert guided.state.log_history[0]["rewards/reward/mean"] == 0.5
+
+
+CODE = [{"kind": "python_tests", "tests": ["assert f(1) == 1", "assert f(-1) == 1"]}]
+
+
+@pytest.mark.parametrize(
+    ("seed", "replies", "mean"),
+    [
+        (Seed("maths", "Halve 1.", answer=r"\frac{1}{2}"), ["One over two.\n\\boxed{0.5}", "\\boxed{2}"], 0.5),
+        (Seed("code", "Write f, the absolute value.", CODE), ["```\nf = abs\n```", "```\nf = int\n```"], 0.75),
+    ],
+    ids=["maths", "code"],
+)
+def test_grpo_with_partial_credit(trainer, tokenizer, seed, replies, mean):
+    if seed.checks and not shutil.which("bwrap"):
+        pytest.skip("code runs only in the sandbox")
+
+    def rollout(prompts, trainer):
+        ids = tokenizer.apply_chat_template(prompts, add_generation_prompt=True)["input_ids"]
+        completions = [[*tokenizer.encode(reply), tokenizer.eos_token_id] for reply in replies]
+        return {"prompt_ids": ids, "completion_ids": completions, "logprobs": None}
+
+    grpo, _ = trainer(
+        "GRPO",
+        "prompts",
+        debates=[Debate(seed).propose(replies[1]).end()],
+        options={"num_generations": 2, "logging_steps": 1},
+        reward_funcs=partial(sparring.reward, partial_credit=True),
+        rollout_func=rollout,
+    )
+    assert_it_learns(grpo)
+    assert grpo.state.log_history[0]["rewards/reward/mean"] == mean
 
 
 def test_max_length_keeps_exactly_the_rows_that_the_trainer_would_not_cut(trainer):
