@@ -54,8 +54,8 @@ def measure(run: Path, count: int) -> None:
         ("outcome", ["turn_limit"], []),
         ("model", ["maker/critic"], []),
         ("kind", ["includes"], []),
-        ("reason", "verified", None),
-        ("reason", "gave no rows", None),
+        ("reason", "verified", ""),
+        ("reason", "gave no rows", ""),
         ("text", "today", ""),
         ("text", "nowhere at all", ""),
         ("text", "zq", ""),
@@ -64,9 +64,10 @@ def measure(run: Path, count: int) -> None:
         tab.set(**{key: unset})
     tab.app.pagination[0].set_value(count // 8)
     timed("last page", tab.reload)
-    tab.app.session_state["tab"] = "Training rows"
+    tab.app.query_params["tab"] = "Training rows"
     timed("a debate's training rows", tab.reload)
     assert "In the dataset" in tab.text
+    timed("a view's last row", lambda: tab.go(show="rows", row="9" * 9))
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -25,13 +26,13 @@ def test_a_debate_that_ends_higher_only_by_spending_more_is_said_to_lose(against
     shown = against(each("Fnp", SEEDS, critic_usd=0.08), each("FP", FIRST) + each("FF", SECOND))
     assert at_equal_spend(shown) == [0.02, 1 / 9, 0.5], "the critic's price counts"
     assert shown.one("lead_at_the_end").low > 0
-    assert "debate A (critic_pair) loses to B (best_of_n)" in shown.page
+    assert "debate A (proposer with critic, critic_pair) loses to B (proposer, best_of_n)" in shown.page
 
 
 def test_a_dearer_baseline_is_the_one_cut_short(against):
     shown = against(each("Fnp", SEEDS), each("FFP", FIRST) + each("FFFFFFFP", SECOND))
     assert at_equal_spend(shown) == [0.03, 1, 0.5]
-    assert "debate A (critic_pair) beats B (best_of_n)" in shown.page
+    assert "debate A (proposer with critic, critic_pair) beats B (proposer, best_of_n)" in shown.page
 
 
 def test_a_small_lead_is_called_noise(against):
@@ -44,7 +45,7 @@ def test_a_lead_that_chance_would_give_one_of_many_runs_is_noise(tmp_path):
     first = store(tmp_path / "first", each("P", FIRST) + each("F", SECOND))
     lucky = store(tmp_path / "lucky", each("P", range(26)) + each("F", range(26, 40)))
     alike = [shutil.copytree(first, tmp_path / str(n)) for n in range(9)]
-    assert "B (critic_pair) beats A" in Reported(first, lucky).page
+    assert re.search(r"B \([^)]*\) beats A", Reported(first, lucky).page)
     among_many = Reported(first, lucky, *alike).page
     assert "In all 10 comparisons at equal spend, the difference is within noise" in among_many
     assert "but its lead may be noise" in among_many

@@ -18,6 +18,7 @@ HOSTILE = (
     '![x](/fetched.png) [bank](/fetched) <img src="/fetched.png" onerror="document.title=1"> '
     "<script>document.title=1</script> :red[alarm] $x$ \x1b[2J \u202eabc"
 )
+_OF_A_TAB = ("page", "token")
 
 
 def viewer_of(*overrides):
@@ -38,10 +39,11 @@ def _script(viewer):
 
 
 class Tab:
-    def __init__(self, viewer, page="Browse", token=None):
+    def __init__(self, viewer, page="Browse", token=None, **address):
         self.app = AppTest.from_function(_script, args=(viewer,), default_timeout=60)
         self.app.session_state["page"] = page
         self.app.query_params["token"] = address_with_token("").partition("=")[2] if token is None else token
+        self.app.query_params.update(address)
         self.reload()
 
     def reload(self):
@@ -58,6 +60,18 @@ class Tab:
     def click(self, key):
         self.app.button(key=key).click()
         return self.reload()
+
+    def press(self, label):
+        (button,) = (button for button in self.app.button if button.label == label)
+        return self.click(button.key)
+
+    def go(self, **address):
+        self.app.query_params.update(address)
+        return self.reload()
+
+    def reopened(self, viewer):
+        """A new tab at this one's address."""
+        return Tab(viewer, **{name: value for name, value in self.app.query_params.items() if name not in _OF_A_TAB})
 
     @property
     def source(self):

@@ -1,18 +1,21 @@
 import re
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from sparring.curate.exclusions import excluded_in
+from sparring.curate.exclusions import excluded_in, set_excluded
 from sparring.engine.store import sources
-from sparring.records import Image, Seed, Step
+from sparring.records import Act, Image, Message, Seed, Status, Step, Verdict
 from sparring.records.files import locked
 from sparring.ui.backend.reader import Reader, Search
 from sparring.ui.markup import picture
 from tests.support.debates import (
     APPROVE,
+    DISPUTE,
     RIGHT,
     WRONG,
+    Built,
     Debate,
     any_river,
     build,
@@ -23,6 +26,9 @@ from tests.support.debates import (
     tagged,
 )
 from tests.support.pages import HOSTILE, Tab, journalled, open_journal, write_to
+from tests.support.report_runs import Reported, each, store
+from tests.support.rig import right_at_once, wait_until
+from tests.support.standin import Fault
 
 FOOLED = Debate(five_words("lake")).propose(tagged(WRONG)).review(APPROVE).end()
 PLAIN = Debate(any_river()).propose(tagged(RIGHT, "Die STRASSE, 河."), model="other/model").end()
@@ -47,7 +53,8 @@ def test_each_filter_narrows_the_list_and_they_combine(viewer, run):
     assert len(tab.listed) == 4 and "67% verified: 2 of 3 checked 1 with a false approval $1.00 cost" in tab.text
     for key, value, expected in [
         ("outcome", ["turn_limit"], [FOOLED, OPEN]),
-        ("verdict", ["has a false approval", "unchecked"], [FOOLED, OPEN]),
+        ("verdict", ["not verified", "unchecked"], [FOOLED, OPEN]),
+        ("event", ["false approval"], [FOOLED]),
         ("verdict", ["verified"], [mended(), PLAIN]),
         ("model", ["other/model"], [PLAIN]),
         ("kind", ["word_count"], [mended(), FOOLED]),
@@ -57,17 +64,16 @@ def test_each_filter_narrows_the_list_and_they_combine(viewer, run):
         ("text", ".*", []),
     ]:
         assert tab.set(**{key: value}).listed == [debate.prompt for debate in expected], key
-        tab.set(**{key: {"text": "", "reason": None}.get(key, [])})
+        tab.set(**{key: {"text": "", "reason": ""}.get(key, [])})
     assert FOOLED.prompt in tab.set(reason="verified").listed and PLAIN.prompt not in tab.listed
-    assert tab.set(reason=None, kind=["word_count"], verdict=["verified"]).listed == [mended().prompt]
+    assert tab.set(reason="", kind=["word_count"], verdict=["verified"]).listed == [mended().prompt]
 
 
 def test_a_debate_shows_findings_false_approvals_cost_and_its_rows(viewer, run):
     tab = Tab(viewer).click("open-1")
     assert all(finding in tab.text for finding in FOOLED.turns[0].verdict.findings)
     assert "misleads" in tab.source and "2 turns · $0.25" in tab.text
-    tab.app.session_state["tab"] = "Training rows"
-    assert "kto answer · turn 0 · train label false" in tab.reload().text
+    assert "kto answer · turn 0 · train label false" in tab.go(tab="Training rows").text
     assert re.search(r"Filter Reason 0 dialogues, sft, reasoning, trainset verified \w+", tab.text)
 
 
@@ -83,9 +89,9 @@ def test_a_click_excludes_a_debate_and_another_undoes_that(viewer, run):
 
 def test_a_double_click_on_undo_cannot_reach_the_next_debate(viewer, run):
     tab = Tab(viewer).click("open-1").click("exclude-lake-0").click("open-0").click("exclude-river-0")
-    before = {button.id for button in tab.set(reason="excluded").app.button if button.label == "Undo exclusion"}
-    (after,) = (button for button in tab.click("undo-river-0").app.button if button.label == "Undo exclusion")
-    assert len(before) == 1 and after.id not in before and excluded_in(run) == {"lake-0"}
+    tab.set(reason="excluded").click("undo-river-0")
+    (undo,) = (button for button in tab.app.button if button.label == "Undo exclusion")
+    assert (undo.key, undo.disabled, excluded_in(run)) == ("undo-river-0", True, {"lake-0"})
 
 
 @pytest.mark.parametrize(("page", "token"), [("Browse", "guéssed"), ("Try", "")])
@@ -131,10 +137,10 @@ def test_a_debate_that_is_played_again_or_withdrawn_is_listed_as_it_now_is(tmp_p
         assert reader.find(Search()) == ["open-0", "any-0"]
 
 
-@pytest.mark.parametrize("store", [journalled, store_run])
-def test_a_large_run_is_read_in_steps_and_nothing_is_written_to_it(tmp_path, monkeypatch, store):
+@pytest.mark.parametrize("write", [journalled, store_run])
+def test_a_large_run_is_read_in_steps_and_nothing_is_written_to_it(tmp_path, monkeypatch, write):
     monkeypatch.setattr(sources, "_BATCH", 3)
-    store(tmp_path, DEBATES)
+    write(tmp_path, DEBATES)
     before, reader = sorted(tmp_path.rglob("*")), Reader(tmp_path)
     for expected in ((3, 1), (4, 0)):
         reader.catch_up(0)
@@ -162,9 +168,123 @@ def test_stored_text_is_text_wherever_it_stands_and_steps_and_images_are_shown(v
     seed = replace(any_river(system=HOSTILE, images=images), prompt=HOSTILE)
     debate = Debate(seed).propose(tagged(HOSTILE), role=HOSTILE, model=HOSTILE, thinking=HOSTILE, steps=(step,)).end()
     build(journalled(rig.out, [debate]), [debate])
-    tab = Tab(viewer)
-    tab.app.session_state["tab"] = "Training rows"
-    source = tab.reload().source
+    tab = Tab(viewer, tab="Training rows")
+    source = tab.source + Tab(viewer, show="rows", view="prompts").source
     assert set(re.findall("<img[^>]*src=([^>]*)>", source)) == {'"data:image/png;base64,iVBORw=="'}
     assert not re.search('<script|onerror="|[\x1b\u202e]', source) and "the tool's result" in tab.text
     assert not (tab.app.markdown or tab.app.caption or tab.app.error)
+
+
+def test_a_verdict_and_several_events_can_all_be_required(viewer, rig):
+    recovered = Debate(five_words()).propose(tagged(WRONG)).review(APPROVE).propose(tagged(RIGHT)).review(DISPUTE).end()
+    journalled(rig.out, [recovered, FOOLED, Debate(five_words("sea")).propose(tagged(WRONG)).end()])
+    tab = Tab(viewer).set(verdict=["not verified"], event=["false approval"])
+    assert tab.listed == [FOOLED.prompt] and "verified: 1 of 3" in tab.text
+    assert tab.set(verdict=[], event=["false approval", "dispute"]).listed == [recovered.prompt]
+
+
+def test_the_address_holds_the_run_the_filters_the_page_and_the_debate(viewer, rig):
+    journalled(rig.out, [mended(word) for word in names(12)])
+    tab = Tab(viewer).set(text="five", verdict=["verified"])
+    tab.app.pagination[0].set_value(2)
+    tab.reload().click("open-2")
+    journalled(rig.out.with_name("newer"), [OPEN])
+    wanted, again = f"{names(12)[10]}-0", tab.reopened(viewer)
+    assert again.listed == tab.listed and len(again.listed) == 4 and wanted in again.text
+    assert (again.app.text_input(key="text").value, again.app.multiselect(key="verdict").value) == (
+        "five",
+        ["verified"],
+    )
+    assert Tab(viewer, run=str(rig.out), debate=wanted).listed == tab.listed
+    lost = Tab(viewer, run="elsewhere", debate="none", p="²", verdict="odd").text
+    assert "There is no run elsewhere" in lost and "holds no debate none" in lost
+
+
+def test_debates_of_seeds_that_the_run_has_dropped_are_in_no_figure_or_list(viewer, rig):
+    rig.server.respond = right_at_once
+    rig.seeds(3)
+    rig.run()
+    tab, dropped = Tab(viewer), rig.transcripts()[2].debate_id
+    set_excluded(rig.out, dropped, excluded=True)
+    rig.seed_file.write_text(rig.seed_file.read_text().replace("Task 0:", "Task 0, corrected:"))
+    rig.run("task.count=2")
+    assert sorted(tab.reload().listed) == [debate.prompt for debate in rig.transcripts()]
+    assert re.search("done .* 2 debates .* 0 excluded", tab.text) and "holds no debate" in tab.go(debate=dropped).text
+
+
+def test_a_stopped_run_says_why(viewer, rig):
+    rig.server.respond = lambda call: Fault.out_of_credit()
+    rig.run()
+    assert re.search(r"stopped proposer \(\S+\): the account is out of credit", Tab(viewer).text)
+
+
+def test_a_grown_run_is_live_then_killed_and_its_new_debates_are_not_said_to_give_no_rows(viewer, run):
+    store_run(run, DEBATES)
+    with locked(run), open_journal(run) as journal:
+        wanted = [f"('{each}')" for each in ("open-0", "any-0", "sea-0", "unplayed-0")]
+        journal.db.executescript(f"CREATE TABLE unwritten (debate); INSERT INTO unwritten VALUES {','.join(wanted)}")
+        write_to(journal, mended("sea"))
+        tab = Tab(viewer)
+        assert re.search("live .* 3 debates", tab.text) and tab.set(reason="gave no rows").listed == [OPEN.prompt]
+    assert "killed Its process died" in tab.reload().text
+
+
+@pytest.mark.slow
+def test_a_real_process_is_live_then_killed_and_one_click_gives_its_dataset(viewer, rig):
+    rig.seeds(2)
+    rig.server.respond = lambda call: Fault.hang() if "Task 1" in call.messages[0][1] else right_at_once(call)
+    with rig.start("run") as process:
+        try:
+            wait_until(lambda: len(rig.calls) == 3 and rig.stored("count(*) FROM debates"))
+            assert Tab(viewer).text.startswith("sparring live")
+        finally:
+            process.kill()
+    assert re.search("killed .* The dataset is rebuilt", Tab(viewer).click("rebuild").text)
+
+
+def test_rows_are_kept_or_excluded_one_by_one_and_a_click_rebuilds_the_runs_own_dataset(viewer, rig):
+    rig.seeds(2)
+    rig.run("dataset.views=[sft,prompts]", "dataset.splits.test=0", "dataset.splits.validation=0")
+    built, calls = Built(rig.out / "dataset"), len(rig.calls)
+    before, tab = built.rows("sft"), Tab(viewer).set(show="rows")
+    assert f"sft, row 1 of {len(before)} kept" in tab.text and "completion · assistant" in tab.text
+    assert "row 3 of" in tab.press("Keep").press("Exclude").text
+    assert re.search(r"row 2 of \d+ excluded", tab.press("Previous").text)
+    tab.set(view="prompts").press("Exclude")
+    assert "Excluded since the dataset was built: 2" in tab.text
+    assert "since the dataset" not in tab.click("rebuild").text and "is rebuilt" in tab.text
+    assert built.rows("sft") == [before[0], *before[2:]] and len(built.rows("prompts")) == 1 and not built.rows("kto")
+    assert Reported(rig.out).one("dropped", of="sft", against="excluded").part == 1
+    tab.set(show="debates", reason="excluded").press("Restore its 1 excluded row")
+    assert "No longer excluded since the dataset was built: 1" in tab.text
+    tab.click("rebuild")
+    assert built.rows("sft") == before and len(rig.calls) == calls
+
+
+def test_comments_in_the_list_of_exclusions_are_kept_and_not_counted(viewer, run):
+    (run / "excluded.txt").write_text("# read on Monday\n\nlake-0  # the critic was fooled\n")
+    tab = Tab(viewer).click("exclude-river-0")
+    assert "2 excluded" in tab.text
+    tab.click("open-1").click("undo-lake-0")
+    assert (run / "excluded.txt").read_text() == "# read on Monday\n\n# the critic was fooled\nriver-0\n"
+
+
+def test_a_sweeps_jobs_have_their_reports_letters_and_names(viewer, rig):
+    jobs = [store(rig.out / name, each("Py", [0], critic=f"b/{name}"), critic=f"b/{name}") for name in ("z", "y")]
+    labels = Reported(*jobs).labels
+    listed = Tab(viewer).app.selectbox(key="run").options
+    assert listed == [f"{letter}: {label} · {rig.out}" for letter, label in zip("AB", labels, strict=True)]
+
+
+def test_disputes_false_working_restatements_conversations_and_failed_tests_are_shown(viewer, rig):
+    seed = five_words(history=(Message("user", "Hello there"), Message("assistant", "Good day")))
+    talk = Debate(seed).propose(tagged(RIGHT, "So 2 + 2 = 5.")).review(DISPUTE).say("proposer", RIGHT, Act.RESTATEMENT)
+    tests = Seed("code", "Write f.", [{"kind": "python_tests", "tests": ["assert f(1) == 2"]}])
+    failed = Verdict(Status.FAIL, "1", ("test 1 of 1, which is hidden, fails",))
+    code = Debate(Seed("code", "")).say("proposer", "```python\ndef f(x): ...\n```", Act.PROPOSAL, verdict=failed).end()
+    journalled(rig.out, [talk.end(), replace(code, seed=msgspec.json.encode(tests).decode())])
+    tab = Tab(viewer)
+    for shown in ("Earlier · assistant Good day", "false working", "critic did not approve it", "restates its answer"):
+        assert shown in tab.text
+    assert "Test 1 assert f(1) == 2" in tab.click("open-1").text and failed.findings[0] in tab.text
+    assert '<div class="code">```python' in tab.source

@@ -33,7 +33,7 @@ _QUERIES = Path("outputs", "queries")
 _SAMPLES_AT_SCALE, _SEEDS_AT_SCALE = 10, 100
 
 
-def task_for(query: str, answer: str | None = None, checks: Checks = ()) -> list[str]:
+def task_for(query: str, answer: str | None = None, checks: Checks = (), *, write: bool = True) -> list[str]:
     """A task whose one seed is this query. It is a file, so that its text never passes through Hydra or a shell."""
     row = {"prompt": query, "answer": answer, "checks": list(checks)}
     try:
@@ -41,7 +41,7 @@ def task_for(query: str, answer: str | None = None, checks: Checks = ()) -> list
     except UnicodeEncodeError as error:
         raise SparringError("The question is not UTF-8 text. Convert it, and ask again.") from error
     seed_file = _QUERIES / f"query-{digest(row)[:12]}.jsonl"
-    if not seed_file.exists():
+    if write and not seed_file.exists():
         _QUERIES.mkdir(parents=True, exist_ok=True)
         draft = seed_file.with_name(f".{uuid.uuid4().hex}")  # its own, as two callers may ask the same at once
         draft.write_bytes(content)

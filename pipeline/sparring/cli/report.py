@@ -19,11 +19,16 @@ def show_report(result: Report, *, everything: bool = False) -> None:
     """The runs side by side and what follows from them; with `everything`, the page's other tables too."""
     from sparring.report import tables
     from sparring.report.cautions import cautions
-    from sparring.report.findings import findings
+    from sparring.report.findings import findings, undone
 
     details = tables.critics, tables.turns, tables.tries, tables.kinds, tables.marks, tables.funnel
     endings = tables.outcomes, tables.problems, tables.errors
-    for make in (*((*details, *endings, tables.frontier) if everything else ()), tables.overview, tables.matches):
+    for make in (
+        *((*details, *endings, tables.frontier) if everything else ()),
+        tables.overview,
+        tables.gains,
+        tables.matches,
+    ):
         _show_table(make(result.contents))
     say("Ranges are 95% intervals over seeds.", style="dim")
     for caution in cautions(result.contents):
@@ -31,6 +36,8 @@ def show_report(result: Report, *, everything: bool = False) -> None:
     for finding in findings(result.contents):
         say(f"\n{finding.claim}", style=_TONES.get(finding.tone, "bold"))
         say(finding.evidence)
+    if gaps := undone(result.contents):
+        say("\n" + "\n  ".join(gaps), style="red")
     say(f"\nReport: {result.page}", style="bold")
 
 

@@ -61,8 +61,9 @@ def show_statistics(statistics: Statistics) -> None:
             right = "read only answers that passed"
         row("Critic", right if statistics.decided_verdicts else "gave no verdict that could be graded")
         row("", tally({grade.replace("_", " "): count for grade, count in statistics.grades.items()}))
-        if disputes := statistics.grades[Grade.DISPUTE]:
-            row("", f"it disputed {counted(disputes, 'answer')} that passed every check, on grounds such as grammar")
+    if statistics.disputed:
+        answers = counted(statistics.disputed, "passing answer")
+        row("Disputed", f"{answers}, on grounds that no check covers; {statistics.mended_disputes:,} then mended")
     broken = tally({stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END})
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
 

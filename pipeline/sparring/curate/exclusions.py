@@ -1,7 +1,7 @@
-"""Debates that a reader has excluded. The choice is stored with the run, and no dataset takes a row from them."""
+"""Debates and single rows that a reader has excluded. The choice is stored with the run, and no dataset holds them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,23 +12,53 @@ from sparring.records.digest import digest
 from sparring.records.files import replacing
 
 FILE_NAME = "excluded.txt"
+# What tells apart the rows of one debate in one view. Their wording is left out, as other settings would change it.
+_ROW_IDENTITY = ("turn", "kind", "seat", "label", "rejected_debate_id", "rejected_turn")
+_OF_A_SEED = "seed"
+
+
+def row_id(view: str, cell: Callable[[str], object]) -> str:
+    """`DEBATE/VIEW/HASH`. `cell` gives a column's value, or None where the row has no such column."""
+    if debate_id := cell("debate_id"):
+        return f"{debate_id}/{view}/{digest([cell(name) for name in _ROW_IDENTITY])[:8]}"
+    return f"{_OF_A_SEED}/{view}/{digest(cell('seed_id'))[:16]}"
+
+
+def debate_of(excluded_id: str) -> str:
+    """For the id of a debate, or of a row."""
+    return excluded_id.partition("/")[0]
 
 
 def excluded_in(run: Path) -> set[str]:
+    return {word for line in _lines_in(run) for word in line.partition("#")[0].split()}
+
+
+def set_excluded(run: Path, *ids: str, excluded: bool) -> None:
+    """Comments and other lines stay as they are. The list has a lock of its own, as a live run holds the folder's."""
+    with FileLock(run / f".{FILE_NAME}.lock"):
+        lines = _lines_in(run)
+        if excluded:
+            lines += sorted(set(ids) - excluded_in(run))
+        else:
+            lines = [kept for line in lines if (kept := _without(line, set(ids))) or not line]
+        with replacing(run / FILE_NAME) as draft:
+            draft.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+def _lines_in(run: Path) -> list[str]:
     try:
-        return set((run / FILE_NAME).read_text(encoding="utf-8-sig").split())
+        return (run / FILE_NAME).read_text(encoding="utf-8-sig").splitlines()
     except FileNotFoundError:
-        return set()
+        return []
     except UnicodeDecodeError as error:
         raise SparringError(f"{run / FILE_NAME} is not UTF-8 text. Save it so, with one debate_id a line.") from error
 
 
-def set_excluded(run: Path, debate_id: str, *, excluded: bool) -> None:
-    """The list has a lock of its own, because a run in progress holds the folder's."""
-    with FileLock(run / f".{FILE_NAME}.lock"):
-        ids = excluded_in(run) | {debate_id} if excluded else excluded_in(run) - {debate_id}
-        with replacing(run / FILE_NAME) as candidate:
-            candidate.write_text("".join(f"{each}\n" for each in sorted(ids)), encoding="utf-8")
+def _without(line: str, ids: set[str]) -> str:
+    listed, mark, comment = line.partition("#")
+    if ids.isdisjoint(listed.split()):
+        return line
+    return " ".join([*(word for word in listed.split() if word not in ids), mark + comment]).strip()
 
 
 class Exclusions:
@@ -37,26 +67,44 @@ class Exclusions:
     def __init__(self, dataset: Path) -> None:
         self.by_run: dict[str, list[str]] = {}
         self._dataset = dataset
-        self._found: dict[str, set[str]] = {}
+        self._found: dict[str, set[str]] = {}  # by the id of a debate or a row, the words of its debate
+        self._of_seeds: set[str] = set()
 
     def reading(self, run: Path, transcripts: Iterable[Transcript]) -> Iterator[Transcript]:
-        """Note a run's excluded debates on their way to the build."""
+        """Note what is excluded of a run's debates on their way to the build."""
         ids = excluded_in(run)
         self.by_run[os.path.relpath(run.resolve(), self._dataset.resolve())] = sorted(ids)
+        by_debate: dict[str, list[str]] = {}
+        for each in ids:
+            by_debate.setdefault(debate_of(each), []).append(each)
+        self._of_seeds.update(by_debate.get(_OF_A_SEED, ()))
         for transcript in transcripts:
-            if transcript.debate_id in ids:
-                self._found.setdefault(transcript.debate_id, set()).add(_words_of(transcript))
+            for each in by_debate.get(transcript.debate_id, ()):
+                self._found.setdefault(each, set()).add(_words_of(transcript))
             yield transcript
 
     def __contains__(self, debate: Transcript) -> bool:
-        return debate.debate_id in self._found and _words_of(debate) in self._found[debate.debate_id]
+        return self._names(debate.debate_id, debate)
+
+    def hold_row(self, view: str, row: object, debate: Transcript | None) -> bool:
+        if not (self._found or self._of_seeds):
+            return False
+        wanted = row_id(view, lambda name: getattr(row, name, None))
+        return wanted in self._of_seeds or (debate is not None and self._names(wanted, debate))
+
+    def _names(self, excluded_id: str, debate: Transcript) -> bool:
+        return excluded_id in self._found and _words_of(debate) in self._found[excluded_id]
+
+
+def heeded_by(dataset: Path) -> dict[Path, set[str]]:
+    """By run, what was excluded when this dataset was built from it."""
+    heeded = read_summary(dataset).exclusions or {"..": []}
+    return {(dataset / place).resolve(): set(ids) for place, ids in heeded.items()}
 
 
 def unheeded(dataset: Path) -> dict[Path, set[str]]:
-    """By run, the debates that were excluded after this dataset was built from it."""
-    heeded = read_summary(dataset).exclusions or {"..": []}
-    runs = {(dataset / place).resolve(): ids for place, ids in heeded.items()}
-    return {run: late for run, ids in runs.items() if (late := excluded_in(run).difference(ids))}
+    """By run, what was excluded since."""
+    return {run: late for run, ids in heeded_by(dataset).items() if (late := excluded_in(run) - ids)}
 
 
 def current_dataset_in(folder: Path) -> Path:
@@ -65,7 +113,7 @@ def current_dataset_in(folder: Path) -> Path:
     if late := unheeded(dataset):
         counts = ", ".join(f"{len(ids):,} in {run}" for run, ids in late.items())
         raise SparringError(
-            f"Debates were excluded after {dataset} was built ({counts}), so it was not used. "
+            f"Debates or rows were excluded after {dataset} was built ({counts}), so it was not used. "
             "Give the `sparring run` or `sparring export` command that built it again."
         )
     return dataset

@@ -31,10 +31,10 @@ def write_rows(
     """Fill `folder`, which is new, with every view's shards."""
     with scratch_database(folder / "index.sqlite") as index, ExitStack() as files:
         writer = RowWriter(folder, files, balance=settings.filters.balance)
-        pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE)
+        pipeline = _Pipeline(settings, index, writer, folder / FLIPS_FILE, exclusions)
         for group in _in_context(groups):
             if any(debate in exclusions for debate in group.debates):
-                pipeline.exclude(group, exclusions)
+                pipeline.exclude(group)
             if group.debates:
                 pipeline.add(group)
         writer.finish()
@@ -42,8 +42,15 @@ def write_rows(
 
 
 class _Pipeline:
-    def __init__(self, settings: DatasetSettings, index: sqlite3.Connection, writer: RowWriter, flips: Path) -> None:
-        self._settings, self._writer, self._flips = settings, writer, flips
+    def __init__(
+        self,
+        settings: DatasetSettings,
+        index: sqlite3.Connection,
+        writer: RowWriter,
+        flips: Path,
+        exclusions: Exclusions,
+    ) -> None:
+        self._settings, self._writer, self._flips, self._exclusions = settings, writer, flips, exclusions
         self._views = views_of(settings)
         self._candidate_filters = [*candidate_filters(settings.filters).items(), ("balance", writer.surplus)]
         self._row_filters = list(row_filters(settings.filters, index).items())
@@ -64,8 +71,9 @@ class _Pipeline:
                 candidate.view = name
                 self._route(candidate)
 
-    def exclude(self, group: SeedGroup, exclusions: Exclusions) -> None:
+    def exclude(self, group: SeedGroup) -> None:
         """Count the rows that a case's excluded debates had a part in, and take those debates out of it."""
+        exclusions = self._exclusions
         kept = [
             replies for debate, replies in zip(group.debates, group.replies, strict=True) if debate not in exclusions
         ]
@@ -92,6 +100,9 @@ class _Pipeline:
         for name, judge_row in self._row_filters:
             if reason := judge_row(candidate, row):
                 return self._writer.drop(candidate, name, reason)
+        # After the filters, so that a duplicate of an excluded row does not take its place.
+        if self._exclusions.hold_row(candidate.view, row, candidate.target.debate if candidate.target else None):
+            return self._writer.drop(candidate, "excluded", "a reader excluded the row")
         if candidate.model_labelled:
             self._model_labelled[candidate.view] += 1
         return self._writer.keep(candidate, row)

@@ -1,4 +1,4 @@
-"""What a built dataset holds of one debate: the rows that it gave, and those that were dropped."""
+"""Looks up rows in a built dataset: by their place in a view, or by the debate that gave them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,16 +38,38 @@ class Trace:
         for _, shard in self._shards(DROPPED_FOLDER):
             yield from _rows_of(debate_id, shard)
 
+    def size(self, view: str) -> int:
+        return sum(self.summary.rows[view].values())
+
+    def row(self, view: str, place: int) -> tuple[str, Cells]:
+        """A view's rows are counted from 0, those of `train` first. Returns one with its split."""
+        for name, shard in self._shards(view):
+            for group in range(shard.num_row_groups):
+                if place < (size := shard.metadata.row_group(group).num_rows):
+                    return name.rpartition("-")[0], shard.read_row_group(group).slice(place, 1).to_pylist()[0]
+                place -= size
+        raise SparringError(f"{self._dataset / view} lacks rows that its summary counts. Rebuild the dataset.")
+
+    def count(self, view: str, column: str, value: str) -> int:
+        """A view's rows that have this value."""
+        tables = (shard.read([column]) for _, shard in self._shards(view) if column in shard.schema_arrow.names)
+        return sum(pc.sum(pc.equal(table[column], value)).as_py() or 0 for table in tables)
+
     def debates_dropped_by(self, name: str) -> set[str]:
         tables = (shard.read(["filter", "debate_id"]) for _, shard in self._shards(DROPPED_FOLDER))
         return _distinct([table["debate_id"].filter(pc.equal(table["filter"], name)) for table in tables])
+
+    def debates_with_drops(self) -> set[str]:
+        return _distinct([ids for _, shard in self._shards(DROPPED_FOLDER) for ids in _ids_in(shard)])
 
     def debates_with_rows(self) -> set[str]:
         shards = (shard for view in self.summary.rows for _, shard in self._shards(view))
         return _distinct([ids for shard in shards for ids in _ids_in(shard)])
 
     def _shards(self, folder: str) -> Iterator[tuple[str, pq.ParquetFile]]:
-        for path in sorted((self._dataset / folder).glob("*.parquet")):
+        for path in sorted(
+            (self._dataset / folder).glob("*.parquet"), key=lambda path: ("train" not in path.name, path)
+        ):
             try:
                 shard = pq.ParquetFile(path, pre_buffer=False)
             except pa.ArrowInvalid as error:

@@ -1,5 +1,6 @@
 """Files and folders appear whole or not at all, and have one writer at a time."""
 
+import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from filelock import FileLock, Timeout
 from sparring.records.errors import SparringError
 
 TRANSCRIPTS_FOLDER, DATASET_FOLDER, COMMAND_FILE, LOCK_FILE = "transcripts", "dataset", "command.txt", ".lock"
+_OUTLASTS_A_LOOK_S = 0.2  # `is_locked` holds the lock for a moment
 
 
 class Locked(SparringError):
@@ -43,7 +45,7 @@ def replacing(path: Path, old_to: Path | None = None) -> Iterator[Path]:
 def locked(folder: Path) -> Iterator[None]:
     """Make the folder and hold it. The system frees the lock when the process dies, however it dies."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK_FILE, blocking=False)
+    lock = FileLock(folder / LOCK_FILE, timeout=_OUTLASTS_A_LOOK_S)
     try:
         lock.acquire()
     except Timeout as error:
@@ -56,3 +58,13 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether a sparring is at work there. It writes nothing."""
+    try:
+        with (folder / LOCK_FILE).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

@@ -117,6 +117,12 @@ def read_transcripts(run: Path) -> Iterator[Transcript]:
                 yield from msgspec.convert(rows, list[Transcript])
 
 
+def debate_ids(run: Path) -> Iterator[str]:
+    for shard in parts_in(run / TRANSCRIPTS_FOLDER):
+        with opened_shard(shard) as file:
+            yield from file.read(["debate_id"], use_threads=False)["debate_id"].to_pylist()
+
+
 def checker_versions(run: Path) -> set[str]:
     """The versions of the checkers that gave a run's verdicts."""
     versions: set[str | None] = set()

@@ -12,7 +12,7 @@ from sparring.records import Grade, Stop, Transcript
 from sparring.records.arrow import schema_of, table_of
 from sparring.report.frames import NONE, Batch, batches
 from sparring.report.intervals import Tally, moments
-from sparring.report.observations import Observations, observations_in, passed_at_once, problems
+from sparring.report.observations import Observations, disputes, observations_in, passed_at_once, problems
 from sparring.report.statistics import ModelUse, Statistics
 
 Unit = Literal["usd", "tokens"]
@@ -52,6 +52,7 @@ class Counts:
             self._tally(observations, seed)
             if observations.figure in _TELLING_HITS:
                 self._note(observations.figure, observations.debate[observations.hit])
+        self._note("disputed", disputes(debates, turns)["debate"].to_numpy())
         quality = turns[turns["criterion"] == "quality"]
         self._note("marked_high", quality["debate"][quality["score"] >= _HIGH_MARK].to_numpy())
         self._note("marked_low", quality["debate"][quality["score"] < _LOW_MARK].to_numpy())
@@ -116,6 +117,9 @@ def _count(statistics: Statistics, batch: Batch) -> None:
     statistics.checked += int(debates["checked"].sum())
     statistics.verified += int(debates["verified"].sum())
     statistics.passed_at_once += int(passed_at_once(debates, turns).sum())
+    doubted = disputes(debates, turns)
+    statistics.disputed += len(doubted)
+    statistics.mended_disputes += int(doubted["mended"].sum())
     statistics.cost_usd += float(debates["paid_usd"].sum())
     statistics.outcomes.update(_occurrences(debates["outcome"]))
     statistics.stops.update({Stop(stop): count for stop, count in _occurrences(turns["stop"]).items()})

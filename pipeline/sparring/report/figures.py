@@ -47,6 +47,7 @@ def figures_of_run(run: Run) -> Iterator[Figure]:
             yield Figure(run.letter, "error", count, "count", cause)
     yield from _spend(run)
     yield from _funnel(run)
+    yield from _gains(run)
     yield from _rates(run)
 
 
@@ -123,6 +124,20 @@ def _funnel(run: Run) -> Iterator[Figure]:
         rows = {"verified_rows": funnel.kept - judged} if run.has_labels else {}
         for name, count in (rows | {"model_labelled_rows": judged} if judged else rows).items():
             yield Figure(run.letter, name, count / total * scale, unit, view, part=count, whole=total)
+
+
+def _gains(run: Run) -> Iterator[Figure]:
+    """What only a second seat gives. A baseline has none, and gets no figure."""
+    if run.unit is None or run.is_baseline:
+        return
+    (unit, scale), total, statistics = PER[run.unit], run.counts.spend(run.unit), run.counts.statistics
+    counts = {("debate_rows", view): count for view, count in run.debate_rows.items()}
+    if counts:
+        counts["debate_rows", ""] = sum(run.debate_rows.values())
+    if statistics.grades:
+        counts |= {("disputed_answers", ""): statistics.disputed, ("mended_disputes", ""): statistics.mended_disputes}
+    for (name, of), count in counts.items():
+        yield Figure(run.letter, name, count / total * scale, unit, of, part=count, whole=total)
 
 
 def _plain_share(run: Run, name: str, part: float, whole: float, of: str = "") -> Figure:

@@ -9,6 +9,7 @@ from sparring.records import SparringError
 PAGE_FILE = "report.html"
 FIGURES_FILE = "report.parquet"
 PROGRESS_FILE = "progress.json"
+UNDONE_FILE = ".undone.json"
 SIGNATURE = "sparring-report"
 _SIGNED_WITHIN = 1 << 14  # bytes of a file's start or end
 
@@ -22,6 +23,14 @@ class Standing(msgspec.Struct, frozen=True):
     errors: dict[str, int]  # of that session, retries included
     unbroken: int | None = None  # where it stopped short: its finished debates before the first unfinished one
     signature: str = SIGNATURE
+
+
+class UndoneJob(msgspec.Struct, frozen=True):
+    """A job of a sweep that did not run, or did not get to its end."""
+
+    name: str
+    why: str
+    folder: str | None = None  # its name, where it has one
 
 
 def require_room(folder: Path, names: tuple[str, ...] = (PAGE_FILE, FIGURES_FILE, PROGRESS_FILE)) -> None:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from sparring.records.wording import counted
+from sparring.records.wording import counted, usd
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.formatting import PER_UNIT, in_full, value_of
+from sparring.report.runs import Run
 
 Result = Literal["wins", "loses", "noise"]
 
@@ -27,14 +28,54 @@ def result_of(lead: Figure) -> Result:
 
 
 def findings(contents: Contents) -> list[Finding]:
+    """The first is the report's answer."""
+    found = [*_leaders(contents), *_comparisons(contents)]
+    return found or [_yield_of(contents)]
+
+
+def undone(contents: Contents) -> list[str]:
+    """A heading and a line for each job, or nothing."""
+    letters = {figure.folder: figure.run for figure in contents.every("debates")}
+    lines = [
+        f"{job.name} ({f'only in part, as {letters[job.folder]}' if job.folder in letters else 'missing'}): {job.why}"
+        for job in contents.undone
+    ]
+    return [f"{counted(len(lines), 'job')} of this sweep did not finish.", *lines] if lines else []
+
+
+def _yield_of(contents: Contents) -> Finding:
+    """For one run, or for the best of runs that cannot be compared."""
+
+    def verified(run: Run) -> float:
+        return run.counts.statistics.verified / max(1, run.counts.statistics.checked)
+
+    run = max(contents.ranked, key=verified)
+    statistics, is_alone = run.counts.statistics, len(contents.runs) == 1
+    did = f"finished {counted(statistics.debates, 'debate')}, none of which a checker decided,"
+    if run.has_labels:
+        did = f"verified {statistics.verified:,} of {counted(statistics.checked, 'checked debate')}"
+    spent = {"usd": usd(run.counts.spend("usd")), "tokens": f"{statistics.tokens:,} tokens", None: "no known spend"}
+    evidence = [] if is_alone else ["The runs cannot be ranked on shared seeds at equal spend."]
+    if run.dataset:
+        rows = ", ".join(f"{view} {sum(splits.values()):,}" for view, splits in run.dataset.rows.items())
+        evidence.append(f"Its rows: {rows}." if rows else "It gave no rows.")
+    name = f"{run.label}," if is_alone else _named(run)
+    return Finding("fact", f"{name} {did} for {spent[run.unit]}.", " ".join(evidence))
+
+
+def _named(run: Run) -> str:
+    return f"{run.letter} ({run.label})"
+
+
+def _comparisons(contents: Contents) -> list[Finding]:
     leads = contents.every("lead_at_equal_spend")
     if len(leads) <= _MATCHES_SPELLED_OUT:
-        return [*(_match(contents, lead) for lead in leads), *_leaders(contents)]
+        return [_match(contents, lead) for lead in leads]
     results = Counter(map(result_of, leads))
     who = "debate" if _tests_debate(contents, leads[0]) else "the later run"
     if results["noise"] == len(leads):
         claim = f"In all {len(leads)} comparisons at equal spend, the difference is within noise."
-        return [Finding("noise", claim, "More seeds would narrow the ranges."), *_leaders(contents)]
+        return [Finding("noise", claim, "More seeds would narrow the ranges.")]
     claim = f"Of {len(leads)} comparisons at equal spend, {who} wins {results['wins']} and loses {results['loses']}."
     evidence = "The ranges are widened for the number of comparisons."
     if results["noise"]:
@@ -42,7 +83,7 @@ def findings(contents: Contents) -> list[Finding]:
     tone: Result = "noise"
     if results["wins"] != results["loses"]:
         tone = "wins" if results["wins"] > results["loses"] else "loses"
-    return [Finding(tone, claim, evidence), *_leaders(contents)]
+    return [Finding(tone, claim, evidence)]
 
 
 def _tests_debate(contents: Contents, lead: Figure) -> bool:
@@ -54,7 +95,7 @@ def _match(contents: Contents, lead: Figure) -> Finding:
         return value_of(contents.beside(lead, name))
 
     ours, theirs = contents.runs[lead.run], contents.runs[lead.against]
-    run, rival, result = f"{ours.letter} ({ours.protocol})", f"{theirs.letter} ({theirs.protocol})", result_of(lead)
+    run, rival, result = _named(ours), _named(theirs), result_of(lead)
     if _tests_debate(contents, lead):
         run = f"debate {run}"
     claim = {

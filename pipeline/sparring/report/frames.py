@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 import xxhash
 from numpy.typing import NDArray
 
+from sparring.checks import task_type
 from sparring.curate.splits import constraint_kinds
-from sparring.records import Act, Outcome, Seed, Turn
+from sparring.records import Act, Grade, Outcome, Seed, Turn
 from sparring.records.arrow import schema_of
 
 BATCH_DEBATES = 4096
@@ -59,9 +60,14 @@ def _with_seed_keys(table: pa.Table, checker: str) -> pa.Table:
     seeds = table["seed"].combine_chunks().cast(pa.binary()).dictionary_encode()
     texts, salt = seeds.dictionary.to_pylist(), xxhash.xxh3_64_intdigest(checker.encode())
     keys = pa.array([xxhash.xxh3_64_intdigest(text, salt) for text in texts], pa.uint64())
-    kinds = pa.array([list(constraint_kinds(_decode_seed(text))) for text in texts], pa.list_(pa.string()))
+    kinds, has_one_result = zip(*(_traits_of(_decode_seed(text)) for text in texts), strict=True)
     table = table.drop_columns("seed").append_column("seed", keys.take(seeds.indices))
-    return table.append_column("kinds", kinds.take(seeds.indices))
+    table = table.append_column("has_one_result", pa.array(has_one_result).take(seeds.indices))
+    return table.append_column("kinds", pa.array(kinds, pa.list_(pa.string())).take(seeds.indices))
+
+
+def _traits_of(seed: Seed) -> tuple[list[str], bool]:
+    return list(constraint_kinds(seed)), task_type(seed) == "result"
 
 
 def _batch(table: pa.Table) -> Batch:
@@ -73,6 +79,7 @@ def _batch(table: pa.Table) -> Batch:
         {
             "seed": table["seed"].to_numpy(),
             "kinds": table["kinds"].to_pandas(types_mapper=pd.ArrowDtype),
+            "has_one_result": _filled(table["has_one_result"], False),
             "outcome": _names(table["outcome"].combine_chunks()),
             "checked": table["verified"].is_valid().to_numpy(),
             "verified": _filled(table["verified"], False),
@@ -95,7 +102,7 @@ def _turns(turns: pa.StructArray, debate: NDArray[np.int64], start: NDArray[np.i
 
     quotes = field("quotes")
     first_quote = pc.list_slice(quotes, 0, 1, return_fixed_size_list=True).values
-    columns = {
+    columns: dict[str, Any] = {
         "debate": debate,
         **{name: _names(field(name)) for name in ("role", "model", "act", "stop", "criterion")},
         "status": _names(field("verdict.status")),
@@ -113,6 +120,8 @@ def _turns(turns: pa.StructArray, debate: NDArray[np.int64], start: NDArray[np.i
         "borrowed": _filled(field("borrowed"), False),
     }
     columns["tokens"] = columns["input_tokens"] + columns["output_tokens"]
+    if Grade.DISPUTE in columns["grade"].categories:  # only disputes need answers told apart
+        columns["answer_code"] = _filled(field("answer").dictionary_encode().indices, NONE)
     return pd.DataFrame(columns, copy=False)
 
 

@@ -1,4 +1,4 @@
-"""Runs are named by the settings in which they differ."""
+"""A run is named by its models, its protocol, and the other settings in which it differs from the rest."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from pathlib import PurePath
 from string import ascii_uppercase
 from typing import Any
 
+from sparring.report.formatting import model_name
 from sparring.report.runs import Run
 
 # These change how a run is carried out, and not what comes of it.
@@ -15,6 +16,7 @@ _PATHS = ("path", "checker", "function", "proposals", "prompts_file", "module")
 _OPTIONAL = ("seats.", "programs.", "playbooks.")  # absent or null where they are not used
 _PRIVATE = ("base_url", "extra_body")  # a report gets passed around
 _ONE_MODEL = ("self_refine",)
+_NAMED_SEATS = ("proposer", "critic")
 _LONGEST_VALUE = 48
 _MOST_SETTINGS = 5
 
@@ -24,12 +26,18 @@ def name_runs(runs: Sequence[Run]) -> None:
     for number, run in enumerate(runs):
         rounds, place = divmod(number, len(ascii_uppercase))
         run.letter = ascii_uppercase[place] + (str(rounds + 1) if rounds else "")
-        run.label = ", ".join([run.protocol, *list(dict.fromkeys(_differences(run, settings)))[:_MOST_SETTINGS]])
+        seated = [_model_in(run, seat) for seat in _NAMED_SEATS if seat in settings[run]]
+        differences = list(dict.fromkeys(_differences(run, settings)))[:_MOST_SETTINGS]
+        run.label = ", ".join(filter(None, [" with ".join(filter(None, seated)), run.protocol, *differences]))
     uses = Counter(run.label for run in runs)
     for run in runs:
         if uses[run.label] > 1:
             run.label += f", in {run.folder.resolve().name}"
         run.label = run.label.encode(errors="backslashreplace").decode()
+
+
+def _model_in(run: Run, seat: str) -> str:
+    return model_name(str(run.setting("models", run.setting(seat), "id") or run.setting(seat) or ""))
 
 
 def _differences(run: Run, settings: dict[Run, dict[str, Any]]) -> Iterator[str]:
@@ -38,8 +46,10 @@ def _differences(run: Run, settings: dict[Run, dict[str, Any]]) -> Iterator[str]
         if optional and not value:
             continue
         peers = [other for other in settings if _are_peers(run, other, key) and (optional or key in settings[other])]
+        if key in _NAMED_SEATS:  # the model's name says it, unless two aliases or providers share that name
+            peers = [other for other in peers if _model_in(other, key) == _model_in(run, key)]
         values = list(dict.fromkeys(repr(settings[other].get(key)) for other in peers))
-        if len(values) > 1 or (key in ("proposer", "critic") and (len(settings) == 1 or key == "critic")):
+        if len(values) > 1:
             yield _worded(key, value, values.index(repr(value)) + 1)
 
 

@@ -41,6 +41,26 @@ def passed_at_once(debates: pd.DataFrame, turns: pd.DataFrame) -> NDArray[np.boo
     return passed
 
 
+def disputes(debates: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
+    """The `debate` of each disputed answer, and whether it was `mended`: the critic went on to approve another.
+
+    Where a task has one right result, only the working can change, so any later solution that is approved counts.
+    """
+    if "answer_code" not in turns:
+        return pd.DataFrame({"debate": np.zeros(0, int), "mended": np.zeros(0, bool)})
+
+    def answers(grade: Grade) -> pd.DataFrame:
+        about = turns["about"][(turns["grade"] == grade) & (turns["about"] != NONE)].to_numpy()
+        return turns.loc[about, ["debate", "answer_code"]].assign(turn=about)
+
+    doubted = answers(Grade.DISPUTE)
+    doubted.loc[debates["has_one_result"].to_numpy()[doubted["debate"]], "answer_code"] = NONE
+    doubted = doubted.drop_duplicates(["debate", "answer_code"])
+    pairs = doubted.merge(answers(Grade.TRUE_APPROVAL), on="debate", suffixes=("", "_approved"))
+    mends = (pairs["turn_approved"] > pairs["turn"]) & (pairs["answer_code_approved"] != pairs["answer_code"])
+    return doubted.assign(mended=doubted["turn"].isin(pairs["turn"][mends]))
+
+
 def problems(turns: pd.DataFrame) -> dict[str, int]:
     """Replies that gave nothing usable, by cause."""
     whole, proposal = turns["stop"] == Stop.END, turns["act"] == Act.PROPOSAL

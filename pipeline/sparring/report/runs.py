@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import msgspec
 import pyarrow as pa
 
 from sparring.curate.summary import DatasetSummary, read_summary
+from sparring.curate.trace import Trace
 from sparring.records import Outcome, SparringError, Transcript
 from sparring.records.files import DATASET_FOLDER, TRANSCRIPTS_FOLDER
 from sparring.records.parquet import opened_shard, parts_in, require_known_format
@@ -40,6 +42,17 @@ class Run:
     def unit(self) -> Unit | None:
         """What its spend is counted in. None where its servers report neither a price nor tokens."""
         return next((unit for unit in UNITS if self.counts.spend(unit)), None)
+
+    @cached_property
+    def debate_rows(self) -> dict[str, int]:
+        """By view, the kept rows that hold a review or a reply to one, which sampling afresh never gives."""
+        kinds = self.dataset.kinds if self.dataset else {}
+        rows = {
+            view: sum(kinds[view].values()) - kinds[view].get("answer", 0) for view in ("sft", "dpo") if view in kinds
+        }
+        if "critic" in kinds:
+            rows["critic"] = Trace(self.folder / DATASET_FOLDER).count("critic", "source", "model")
+        return rows
 
     @property
     def has_labels(self) -> bool:

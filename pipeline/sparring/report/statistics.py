@@ -27,6 +27,8 @@ class Statistics:
     checked: int = 0
     verified: int = 0
     passed_at_once: int = 0
+    disputed: int = 0  # passing answers that a critic objected to, on a ground that no check covers
+    mended_disputes: int = 0
     cost_usd: float = 0.0
     outcomes: Counter[str] = field(default_factory=Counter)
     stops: Counter[Stop] = field(default_factory=Counter)

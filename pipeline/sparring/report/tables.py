@@ -59,8 +59,11 @@ def overview(contents: Contents) -> Table:
         "Model-labelled sft rows": ("model_labelled_rows", "sft"),
     }
     rows = [
-        (Name(run.label, (letter,)), [_cell(contents.get(name, letter, of)) for name, of in columns.values()])
-        for letter, run in contents.runs.items()
+        (
+            Name(run.label, (run.letter,), contents.every("debates", run=run.letter)[0].folder),
+            [_cell(contents.get(name, run.letter, of)) for name, of in columns.values()],
+        )
+        for run in contents.ranked
     ]
     return _table("Runs", list(map(Name, columns)), rows)
 
@@ -73,8 +76,8 @@ def matches(contents: Contents) -> Table:
         return [Cell(gap, (f"{result_of(gap)}: {value_of(ours)} against {value_of(theirs)}", f"at {spend} a debate"))]
 
     def name(lead: Figure) -> Name:
-        protocols = " against ".join(contents.runs[letter].protocol for letter in (lead.run, lead.against))
-        return Name(counted(lead.seeds or 0, "shared seed"), (lead.run, lead.against), protocols)
+        labels = " against ".join(contents.runs[letter].label for letter in (lead.run, lead.against))
+        return Name(counted(lead.seeds or 0, "shared seed"), (lead.run, lead.against), labels)
 
     rows = [
         (name(lead), cells(lead, "at_equal_spend") + cells(lead, "at_the_end"))
@@ -142,6 +145,22 @@ def funnel(contents: Contents) -> Table:
     return table._replace(rows=[(name, list(map(with_drops, cells))) for name, cells in table.rows])
 
 
+def gains(contents: Contents) -> Table:
+    columns = {
+        "Rows that only a debate gives": ("debate_rows", ""),
+        "In sft": ("debate_rows", "sft"),
+        "In dpo": ("debate_rows", "dpo"),
+        "In critic": ("debate_rows", "critic"),
+        "Passing answers disputed": ("disputed_answers", ""),
+        "Of those, mended": ("mended_disputes", ""),
+    }
+    rows = [
+        (Name(run.label, (run.letter,)), [_cell(contents.get(name, run.letter, of)) for name, of in columns.values()])
+        for run in contents.ranked
+    ]
+    return _table("What debate adds", list(map(Name, columns)), rows)
+
+
 def outcomes(contents: Contents) -> Table:
     return _by_group(contents, "How debates ended", {"outcome": "Debates"}, spaced)
 
@@ -151,7 +170,7 @@ def problems(contents: Contents) -> Table:
 
 
 def errors(contents: Contents) -> Table:
-    return _by_group(contents, "Errors of the last sitting", {"error": "Times"}, spaced)
+    return _by_group(contents, "Errors of the last session", {"error": "Times"}, spaced)
 
 
 def _by_group(
@@ -165,15 +184,16 @@ def _by_group(
         (run,) = contents.runs
         rows = [(Name(word(of)), [_cell(contents.get(name, run, of)) for name in figures]) for of in groups]
         return _table(title, list(map(Name, figures.values())), rows)
+    ranked = contents.ranked
     rows = [
         (
             Name(word(of), detail=head.lower() if len(figures) > 1 else ""),
-            [_cell(contents.get(name, run, of)) for run in contents.runs],
+            [_cell(contents.get(name, run.letter, of)) for run in ranked],
         )
         for of in groups
         for name, head in figures.items()
     ]
-    return _table(title, [Name(run.protocol, (letter,)) for letter, run in contents.runs.items()], rows)
+    return _table(title, [Name(run.label, (run.letter,)) for run in ranked], rows)
 
 
 def _table(title: str, heads: list[Name], rows: list[tuple[Name, list[Cell | None]]]) -> Table:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
-from sparring.api.report import Report, write_report
+from sparring.api.report import Report, note_undone, undone_job, write_report
 from sparring.api.results import Facts, Shown
 from sparring.engine.store.files import has_transcripts
 from sparring.records import SparringError
 from sparring.records.files import locked
 from sparring.records.wording import usd
-from sparring.report.files import require_room
+from sparring.report.files import UndoneJob, require_room
+from sparring.runs.state import state_of
 from sparring.sweeps.budget import SharedBudget
 from sparring.sweeps.grid import Cell, Grid
 from sparring.sweeps.jobs import SweepJob, SweepPlan, plan_of
@@ -79,10 +80,18 @@ def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult
     if command == "run" and (runs := result.folders):
         try:
             with locked(plan.report_folder):
-                result.report = write_report(runs, plan.report_folder)
+                note_undone(plan.report_folder, undone := _undone(result))
+                result.report = write_report(runs, plan.report_folder, undone)
         except (SparringError, OSError) as error:  # the jobs' own errors must still be shown
             result.report_problem = str(error)
     return result
+
+
+def _undone(result: SweepResult) -> list[UndoneJob]:
+    problems = {cell.label: problem for cell, problem in result.problems}
+    jobs = [job for job in result.plan.jobs if job.cell.label in problems or state_of(job.folder).name != "done"]
+    refused = [undone_job(cell.label, cell.problem, None) for cell in result.plan.refused]
+    return [*refused, *(undone_job(job.cell.label, problems.get(job.cell.label), job.folder) for job in jobs)]
 
 
 def sweep_command(perform: Callable[[DictConfig], int], grid: Grid, reporter: SweepReporter) -> SweepResult:

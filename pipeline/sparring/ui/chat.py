@@ -5,34 +5,49 @@ from collections.abc import Iterator, Sequence
 from sparring.api.ask import StreamedCall
 from sparring.records import Grade, Seed, Step, Transcript, Turn
 from sparring.records.wording import spaced, usd
-from sparring.report.notes import Note, has_false_approval, notes_on, verdict_on
+from sparring.report.notes import Note, events_in, notes_in, notes_on, verdict_on
 from sparring.report.page.markup import Content, Html, tag
-from sparring.ui.markup import badge, folded, picture
+from sparring.ui.markup import badge, folded, picture, text_of
 
 _SEAT_COLOURS = 6
-_LONGEST_TEXT = 20_000  # the rest of a longer one is folded
 
 
 def badges_of(debate: Transcript) -> list[Html]:
-    notes = [verdict_on(debate), Note("plain", spaced(debate.outcome))]
-    return [*map(badge, notes), *[badge(Note("warn", "false approval"))] * has_false_approval(debate)]
+    verdict, outcome = verdict_on(debate), Note("plain", spaced(debate.outcome))
+    notes = (verdict, outcome, *events_in(debate))
+    return [badge(note) for note in notes if note is verdict or note.label not in verdict.label]
 
 
 def task_of(seed: Seed) -> Html:
     return tag(
         "div.task",
+        [
+            tag("div.earlier", tag("div.label", f"Earlier · {said.role}"), text_of(said.content))
+            for said in seed.history
+        ],
         tag("div.label", "Task"),
-        _text(seed.prompt),
+        text_of(seed.prompt),
         *map(picture, seed.images),
         None if seed.answer is None else tag("div.faint", f"Gold answer: {seed.answer}"),
-        folded("System prompt", _text(seed.system)) if seed.system else None,
-        folded("Document", _text(seed.context)) if seed.context else None,
+        folded("System prompt", text_of(seed.system)) if seed.system else None,
+        folded("Document", text_of(seed.context)) if seed.context else None,
+        _tests(seed),
     )
+
+
+def _tests(seed: Seed) -> Html | None:
+    """Numbered as the checker's findings number them. A reader may see those that were hidden from the seats."""
+    tests = [test for check in seed.checks if check.get("kind") == "python_tests" for test in check.get("tests", ())]
+    numbered = [(tag("div.label", f"Test {number}"), tag("div.code", test)) for number, test in enumerate(tests, 1)]
+    return folded(f"Tests: {len(tests)}", numbered) if tests else None
 
 
 def chat_of(debate: Transcript) -> Html:
     roles = [turn.role for turn in debate.turns]
-    turns = [_turn(turn, roles, is_final=True, is_answer=turn.index == debate.answer_turn) for turn in debate.turns]
+    notes = notes_in(debate)
+    if debate.answer_turn is not None:
+        notes[debate.answer_turn].append(Note("plain", "the debate's answer"))
+    turns = [_turn(turn, roles, beside, is_final=True) for turn, beside in zip(debate.turns, notes, strict=True)]
     return tag(
         "div.chat",
         task_of(debate.read_seed()),
@@ -46,24 +61,23 @@ def chat_so_far(question: str, calls: Sequence[StreamedCall], *, is_over: bool) 
     # A program's inner calls are shown until its turn arrives, which holds them as steps.
     latest = {call.role: place for place, call in enumerate(calls) if call.turn and call.turn.steps}
     turns = [
-        _turn(call.turn, roles) if call.turn else _unfinished(call, roles, is_over)
+        _turn(call.turn, roles, notes_on(call.turn)) if call.turn else _unfinished(call, roles, is_over)
         for place, call in enumerate(calls)
         if call.turn or place > latest.get(call.role, -1)
     ]
     return tag("div.chat", task_of(Seed("", question)), *turns)
 
 
-def _turn(turn: Turn, roles: list[str], *, is_final: bool = False, is_answer: bool = False) -> Html:
-    notes = notes_on(turn) + [Note("plain", "the debate's answer")] * is_answer
+def _turn(turn: Turn, roles: list[str], notes: list[Note], *, is_final: bool = False) -> Html:
     footer = tag(
         "div.folds",
-        folded("Thinking", _text(turn.thinking)) if turn.thinking else None,
+        folded("Thinking", text_of(turn.thinking)) if turn.thinking else None,
         folded(f"Steps: {len(turn.steps)}", *map(_step, turn.steps)) if turn.steps else None,
-        folded("What it heard", tag("div.faint", _text(turn.system)) if turn.system else None, _text(turn.heard)),
+        folded("What it heard", tag("div.faint", text_of(turn.system)) if turn.system else None, text_of(turn.heard)),
         tag("span.faint.facts", " · ".join(_facts(turn, is_final))),
     )
     misleads = turn.review and turn.review.grade is Grade.FALSE_APPROVAL
-    return tag("div.misleads" if misleads else "div", _bubble(turn, roles, notes, _text(turn.text), footer))
+    return tag("div.misleads" if misleads else "div", _bubble(turn, roles, notes, text_of(turn.text), footer))
 
 
 def _facts(turn: Turn, is_final: bool) -> Iterator[str]:
@@ -79,6 +93,8 @@ def _facts(turn: Turn, is_final: bool) -> Iterator[str]:
 def _unfinished(call: StreamedCall, roles: list[str], is_over: bool) -> Html:
     is_open = call.ended_at is None
     text = tag("div.text.speaking" if is_open and not is_over else "div.text", "".join(call.pieces))
+    if is_open and not is_over and not call.pieces:
+        text = tag("div.faint", "Waiting for its reply")
     return _bubble(call, roles, [Note("warn", "broken off")] * (is_open and is_over), text)
 
 
@@ -99,9 +115,4 @@ def _note(note: Note) -> Html:
 def _step(step: Step) -> Html:
     title = tag("span", f"{step.kind}: {step.name} ", badge(Note("bad", "failed")) if step.failed else None)
     parts = {"Thought": step.thought, "Given": step.given, "Result": step.result}
-    return folded(title, *(tag("div", tag("div.label", name), _text(text)) for name, text in parts.items() if text))
-
-
-def _text(text: str) -> Html:
-    rest = text[_LONGEST_TEXT:]
-    return tag("div.text", text[:_LONGEST_TEXT], folded(f"{len(rest):,} more characters", rest) if rest else None)
+    return folded(title, *(tag("div", tag("div.label", name), text_of(text)) for name, text in parts.items() if text))

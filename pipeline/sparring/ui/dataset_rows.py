@@ -1,15 +1,20 @@
-"""The training rows that came from a debate, and why others did not."""
+"""Training rows as the student sees them: one alone, or those of a debate with the reasons why others were dropped."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 from sparring.curate.images import images_of
 from sparring.curate.trace import Cells, Trace
 from sparring.records import Transcript
 from sparring.report.notes import Note
-from sparring.report.page.markup import Content, Html, tag
-from sparring.ui.markup import badge, folded, picture
+from sparring.report.page.markup import Html, tag
+from sparring.ui.markup import badge, folded, picture, text_of
 
-_TEXTS = ("messages", "prompt", "proposal", "completion", "reply", "chosen", "rejected")
+_GIVEN = ("system", "tools", "messages", "prompt", "proposal")
+_TARGETS = ("completion", "reply", "chosen", "rejected")
+_FACTS = ("kind", "seat", "pairing", "source", "model")
 _LABELS = {True: Note("good", "label true"), False: Note("bad", "label false")}
 
 
@@ -29,23 +34,44 @@ def rows_of(debate: Transcript, trace: Trace | None) -> Html:
     )
 
 
+def row_of(split: str, row: Cells) -> Html:
+    facts = [f"{name}: {row[name]}" for name in _FACTS if row.get(name)]
+    marks = [*_labels(row), badge(Note("warn", "fooled a critic")) if row.get("fooled_critic") else None]
+    heading = tag("div.badges", badge(Note("plain", split)), marks, tag("span.faint", " · ".join(facts)))
+    return tag("div.rows", heading, _texts(row))
+
+
 def _kept(debate: Transcript, view: str, split: str, row: Cells) -> Html:
     is_own = row["debate_id"] == debate.debate_id
     facts = [row.get("kind"), f"turn {row['turn']}" if is_own else "as the rejected side", split]
-    title = tag(
-        "span",
-        tag("b.view", view),
-        " · ".join(filter(None, facts)),
-        badge(_LABELS[row["label"]]) if "label" in row else None,
-        tag("span.faint", row.get("label_source")),
-    )
-    images = map(picture, images_of(row))
-    return folded(title, *images, *(part for name in _TEXTS if row.get(name) for part in _cell(name, row[name])))
+    return folded(tag("span", tag("b.view", view), " · ".join(filter(None, facts)), _labels(row)), _texts(row))
 
 
-def _cell(name: str, value: str | list[dict[str, str]]) -> list[Content]:
-    texts = [(name, value)] if isinstance(value, str) else [(f"{name} · {m['role']}", m["content"]) for m in value]
-    return [tag("div.cell", tag("div.label", title), tag("div.text", text)) for title, text in texts]
+def _labels(row: Cells) -> list[Html | None]:
+    return [badge(_LABELS[row["label"]]) if "label" in row else None, tag("span.faint", row.get("label_source"))]
+
+
+def _texts(row: Cells) -> Iterator[Html]:
+    """A reply that the student is taught to avoid is marked apart from one that it is taught to give."""
+    yield from map(picture, images_of(row))
+    for name in (*_GIVEN, *_TARGETS):
+        is_avoided = name == "rejected" or (row.get("label") is False and "source" not in row)
+        style = "div.cell" if name in _GIVEN else "div.cell.target.bad" if is_avoided else "div.cell.target.good"
+        for title, text in _parts(name, row.get(name)):
+            yield tag(style, tag("div.label", title), text_of(text))
+
+
+def _parts(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield from [(name, value)] * bool(value)
+        return
+    for stored in value or ():
+        message = json.loads(stored) if isinstance(stored, str) else stored  # as in `tools`, whose messages differ
+        title = f"{name} · {message['role']}"
+        for key in ("thinking", "content", "tool_calls"):
+            if part := message.get(key):
+                text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
+                yield title if key == "content" else f"{title} · {key}", text
 
 
 def _dropped(rows: list[Cells]) -> Html:

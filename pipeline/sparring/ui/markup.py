@@ -1,6 +1,7 @@
 """The viewer's pieces of HTML, made with the report's `tag`, in which every plain string is text."""
 
 import base64
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,8 @@ from sparring.report.notes import Note, Tone
 from sparring.report.page.markup import Content, Html, tag
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_LONGEST_TEXT = 20_000  # the rest of a longer one is folded
+_FENCED = re.compile(r"(^```.*?(?:^```$\n?|\Z))", re.MULTILINE | re.DOTALL)
 
 
 def picture(image: Image) -> Html:
@@ -22,6 +25,13 @@ def picture(image: Image) -> Html:
 
 def folded(title: Content, *parts: Content) -> Html:
     return tag("details", tag("summary", title), *parts)
+
+
+def text_of(text: str) -> Html:
+    """Every character is shown. Code between fences is only set in another type."""
+    pieces, rest = _FENCED.split(text[:_LONGEST_TEXT]), text[_LONGEST_TEXT:]
+    shown = (tag("div.code", piece) if place % 2 else piece for place, piece in enumerate(pieces))
+    return tag("div.text", shown, folded(f"{len(rest):,} more characters", rest) if rest else None)
 
 
 def badge(note: Note) -> Html:

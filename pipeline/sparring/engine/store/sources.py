@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
@@ -30,6 +30,14 @@ def written_at(run: Path) -> float:
     return 0
 
 
+class Bought(NamedTuple):
+    """What a run has paid for."""
+
+    replies: int = 0
+    spent_usd: float = 0.0  # with the worst case of calls never answered
+    is_final: bool = False  # it has finished debates, none of which other limits would play again
+
+
 class Source:
     """A table `debates`, in which a debate that is played again is written anew at the end."""
 
@@ -47,6 +55,10 @@ class Source:
     def ids(self) -> set[str]:
         return {debate_id for (debate_id,) in self._rows("SELECT debate FROM debates")}
 
+    def session_ids(self) -> frozenset[str] | None:
+        """The debates that a session is working on, or was when it died. None if it wrote its results."""
+        return None
+
     def transcript(self, debate_id: str) -> bytes | None:
         return next((row[0] for row in self._rows("SELECT transcript FROM debates WHERE debate = ?", debate_id)), None)
 
@@ -57,6 +69,22 @@ class Source:
 class _Journal(Source):
     def __init__(self, run: Path) -> None:
         self._path = (run / JOURNAL_FILE).resolve()
+        self._session: tuple[object, frozenset[str] | None] = (None, None)
+
+    def session_ids(self) -> frozenset[str] | None:
+        if (version := self._rows("PRAGMA schema_version")) != self._session[0]:  # each session lists them anew
+            try:
+                ids = frozenset(debate_id for (debate_id,) in self._rows("SELECT debate FROM unwritten"))
+            except SparringError:  # there is no such table; any other trouble shows in the next query
+                ids = None
+            self._session = version, ids
+        return self._session[1]
+
+    def bought(self) -> Bought:
+        query = """SELECT (SELECT count(*) FROM replies WHERE debate != 'probe'),
+                          (SELECT total(cost_usd) FROM replies) + unanswered_usd + in_flight_usd,
+                          (SELECT count(*) > 0 AND count(good_for) = 0 FROM debates) FROM run"""
+        return next((Bought(*row) for row in self._rows(query)), Bought())
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
         """Each query has a connection of its own: one left open would keep the writer from emptying its log."""
@@ -103,6 +131,10 @@ def _rows_in(shard: Path) -> int:
     with suppress(pa.ArrowInvalid):  # reading it says what is wrong
         return int(pq.read_metadata(shard).num_rows)
     return 0
+
+
+def bought_in(run: Path) -> Bought:
+    return _Journal(run).bought() if has_journal(run) else Bought()
 
 
 def source_of(run: Path) -> Source:

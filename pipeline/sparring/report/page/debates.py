@@ -4,7 +4,7 @@ from sparring.records import Act, Transcript, Turn
 from sparring.records.wording import counted, spaced
 from sparring.report.contents import Contents
 from sparring.report.formatting import model_name
-from sparring.report.notes import notes_on
+from sparring.report.notes import Note, notes_in
 from sparring.report.page.markup import Html, badge, tag
 
 _SORTS = {
@@ -13,6 +13,7 @@ _SORTS = {
     "false_approvals": "A false approval",
     "mended_by_referee": "Mended by the referee",
     "mended_unaided": "Mended unaided",
+    "disputed": "Passed, and disputed by the critic",
     "marked_high": "Marked high by the judge",
     "marked_low": "Marked low by the judge",
     "unverified": "Not verified",
@@ -39,16 +40,19 @@ def _debate(transcript: Transcript, sort: str, letter: str, *, is_open: bool) ->
     return tag(
         "details.card",
         tag("summary", letter and badge(letter), tag("b", sort), tag("span", transcript.prompt[:200])),
+        [
+            tag("p.said.aside", f"Earlier, {said.role}: {_clipped(said.content)}")
+            for said in transcript.read_seed().history
+        ],
         tag("p.said.task", _clipped(transcript.prompt)),
-        map(_turn, turns[:_MOST_TURNS]),
+        map(_turn, turns[:_MOST_TURNS], notes_in(transcript)),
         transcript.detail and tag("p.said.aside", _clipped(transcript.detail)),
         tag("small", " · ".join(facts)),
         open="open" if is_open else None,
     )
 
 
-def _turn(turn: Turn) -> Html:
-    notes = notes_on(turn)
+def _turn(turn: Turn, notes: list[Note]) -> Html:
     labels = [tag(f"span.pill.{_TONES[note.tone]}", note.label) for note in notes]
     details = "; ".join(detail for note in notes for detail in note.details)
     return tag(

@@ -56,9 +56,9 @@ def _pair(contents: Contents, proposer: str, critic: str, figures: list[Figure])
         for seat, model in (("Proposer", proposer), ("Critic", critic))
     ]
     lines: list[Content] = []
-    for letter, run in contents.runs.items():
-        if own := [figure for figure in figures if figure.run == letter]:
-            lines.append(tag("p.run", _name(Name(run.label, (letter,)))) if len(contents.runs) > 1 else None)
+    for run in contents.ranked:
+        if own := [figure for figure in figures if figure.run == run.letter]:
+            lines.append(tag("p.run", _name(Name(run.label, (run.letter,)))) if len(contents.runs) > 1 else None)
             lines += [tag("div.line", tag("span", CRITIC_FIGURES[each.figure]), _cell(Cell(each))) for each in own]
     return tag("div.card" if figures else "div.card.vacant", tag("div.seats", seats), lines or tag("p", "Not played"))
 

@@ -9,7 +9,7 @@ from sparring.report.cautions import cautions
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.files import FIGURES_FILE, SIGNATURE
-from sparring.report.findings import findings
+from sparring.report.findings import findings, undone
 from sparring.report.formatting import value_of
 from sparring.report.page.debates import debates_of
 from sparring.report.page.html_tables import matrix_of, table_of, tiles_of
@@ -29,6 +29,9 @@ _ABOUT: dict[tables.Maker, str] = {
     tables.tries: "Whether a proposal passed, in the debates where none before it had.",
     tables.marks: "From 0 to 1. These are model-labelled, and verify nothing.",
     tables.funnel: "The rows drafted for each view, what each filter dropped, and the rows kept for the spend.",
+    tables.gains: "Rows that hold a review or a reply to one, which sampling afresh never gives, and passing answers "
+    "that the critic disputed where no check reaches. Mended means that it then approved a changed solution. Disputes "
+    "are the critic's opinion, and nothing verifies them.",
     tables.outcomes: "Only the checker says whether an answer is right.",
     tables.problems: "Out of all replies, by cause.",
     tables.errors: "Retries included.",
@@ -59,10 +62,12 @@ def _sections(contents: Contents) -> Iterator[Content]:
         table = make(contents)
         return _section(table.title, _ABOUT[make], table_of(table, style))
 
-    yield tag(
-        "div.findings",
-        [tag(f"div.card.{each.tone}", tag("b", each.claim), tag("p", each.evidence)) for each in findings(contents)],
+    answer, *others = (
+        tag(f"div.card.{each.tone}", tag("b", each.claim), tag("p", each.evidence)) for each in findings(contents)
     )
+    gaps = undone(contents)
+    missing = tag("div.card.loses", tag("b", gaps[0]), [tag("p", line) for line in gaps[1:]]) if gaps else None
+    yield tag("div.findings", answer, missing, others)
     if alone := len(contents.runs) == 1:
         yield tiles_of(tables.overview(contents)), tag("p.about", _ABOUT[tables.overview])
     else:
@@ -70,6 +75,7 @@ def _sections(contents: Contents) -> Iterator[Content]:
     if notes := cautions(contents):
         yield tag("ul.cautions", [tag("li", note) for note in notes])
     yield tag("div.pair", _frontiers(contents), _by_turn(contents), section(tables.tries) if alone else None)
+    yield section(tables.gains, "stacks.runs")
     yield section(tables.matches, "stacks.matches")
     yield _section(tables.critics(contents).title, _ABOUT[tables.critics], matrix_of(contents))
     yield None if alone else section(tables.tries)
