@@ -105,18 +105,17 @@ def _heading(reader: Reader, overview: Overview, excluded: set[str]) -> None:
 
 
 def _dataset(reader: Reader, overview: Overview) -> None:
+    """It is one line in every case, so that what follows does not move under a second click."""
+    changes, is_live = reader.dataset_changes(), overview.state.name == "live"
+    if is_live:
+        changes.append("The run builds its dataset when it ends.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice(" ".join(changes) or "The dataset is up to date.", "warn" if changes and not is_live else "plain")
+        is_asked = st.button("Rebuild this run's dataset", key="rebuild", disabled=is_live or not changes)
     if news := st.session_state.pop("news", None):
         notice(news[1], news[0])
     if overview.unread:
         notice(f"Still reading this run. Figures and filters leave out {overview.unread:,} debates so far.")
-    if not (changes := reader.dataset_changes()):
-        return
-    if overview.state.name == "live":
-        notice(" ".join([*changes, "The run builds its dataset when it ends."]))
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        notice(" ".join(changes), "warn")
-        is_asked = st.button("Rebuild this run's dataset", key="rebuild", icon=":material/build:")
     if is_asked:
         with problems_shown():
             with st.spinner("Rebuilding. No model is called."):

@@ -38,10 +38,10 @@ def tiles_of(table: Table) -> Html:
 
 
 def matrix_of(contents: Contents) -> Html | None:
-    """A row for each proposer, and a column for each critic."""
-    figures = contents.every(*CRITIC_FIGURES)
-    proposers = sorted({figure.of for figure in figures})
-    critics = sorted({figure.against for figure in figures}, key=lambda critic: (not critic, critic))
+    """A row for each proposer, and a column for each critic. Those of the best run come first."""
+    figures = [figure for run in contents.ranked for figure in contents.every(*CRITIC_FIGURES, run=run.letter)]
+    proposers = dict.fromkeys(figure.of for figure in figures)
+    critics = sorted(dict.fromkeys(figure.against for figure in figures), key=lambda critic: not critic)
     cells = [
         _pair(contents, proposer, critic, [each for each in figures if (each.of, each.against) == (proposer, critic)])
         for proposer in proposers

@@ -18,7 +18,7 @@ from sparring.report.page.plots import Line, chart
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _ABOUT: dict[tables.Maker, str] = {
-    tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat. Rows include critiques.",
+    tables.overview: "Ranges are 95% intervals over seeds. Spend counts every seat.",
     tables.matches: "The share verified, less the rival's, on the seeds that both played. The dearer of the two is cut "
     "short until it spends what the cheaper did. Ranges widen with the number of rows. "
     "One that holds 0 is within noise.",
