@@ -4,13 +4,13 @@ import re
 
 import pytest
 
+from sparring import sweep
 from sparring.api.config import compose
 from sparring.api.report import ReportSettings, report
 from sparring.cli.run import show_statistics
 from sparring.records import Seed
 from sparring.report import tables
 from sparring.report.findings import findings
-from sparring.sweeps.run import sweep
 from tests.support.debates import (
     ALSO_RIGHT,
     APPROVE,
@@ -48,13 +48,13 @@ def test_the_winner_comes_first_in_the_answer_and_in_every_table_and_is_named_by
 def test_a_sweeps_failed_and_refused_jobs_are_named_at_the_top_of_later_reports_too(rig, monkeypatch):
     monkeypatch.delenv("XAI_API_KEY", raising=False)
     rig.server.respond = lambda call: Fault.out_of_credit() if "haiku" in call.model else right_at_once(call)
-    first = sweep(rig.overrides("proposer=claude,haiku,grok")).report.page.read_text()
+    first = sweep(*rig.overrides("proposer=claude,haiku,grok")).report.page.read_text()
     later = report(compose("report", [f"runs=[{rig.out}]"], ReportSettings)).page.read_text()
     for top in (page.partition('class="tiles"')[0] for page in (first, later)):
         assert "2 jobs of this sweep did not finish" in top and "proposer=grok (missing)" in top
         assert re.search(r"proposer=haiku \(missing\): [^<]*out of credit", top)
     rig.server.respond = right_at_once
-    assert "did not finish" not in sweep(rig.overrides("proposer=claude,haiku")).report.page.read_text()
+    assert "did not finish" not in sweep(*rig.overrides("proposer=claude,haiku")).report.page.read_text()
 
 
 def disputed(seed, first, *replies):

@@ -9,6 +9,7 @@ from sparring.engine.store import sources
 from sparring.records import Act, Image, Message, Seed, Status, Step, Verdict
 from sparring.records.files import locked
 from sparring.ui.backend.reader import Reader, Search
+from sparring.ui.dataset_rows import row_of
 from sparring.ui.markup import picture
 from tests.support.debates import (
     APPROVE,
@@ -259,6 +260,11 @@ def test_rows_are_kept_or_excluded_one_by_one_and_a_click_rebuilds_the_runs_own_
     assert "No longer excluded since the dataset was built: 1" in tab.text
     tab.click("rebuild")
     assert built.rows("sft") == before and len(rig.calls) == calls
+
+
+def test_a_view_of_the_users_own_is_shown_by_its_columns():
+    shown = row_of("mine", "train", {"seed_id": "s", "prompt": ["a", "b"], "label": "easy"})
+    assert "[&quot;a&quot;, &quot;b&quot;]" in shown and "easy" in shown and "seed_id" not in shown
 
 
 def test_comments_in_the_list_of_exclusions_are_kept_and_not_counted(viewer, run):

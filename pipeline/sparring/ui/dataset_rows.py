@@ -7,6 +7,7 @@ from typing import Any
 
 from sparring.curate.images import images_of
 from sparring.curate.trace import Cells, Trace
+from sparring.curate.views import VIEWS
 from sparring.records import Transcript
 from sparring.report.notes import Note
 from sparring.report.page.markup import Html, tag
@@ -14,6 +15,8 @@ from sparring.ui.markup import badge, folded, picture, text_of
 
 _GIVEN = ("system", "tools", "messages", "prompt", "proposal")
 _TARGETS = ("completion", "reply", "chosen", "rejected")
+_PROVENANCE = ("seed_id", "columns", "debate_id", "turn", "model", "label_source", "images")
+_MARKS = {"fooled_critic": "fooled a critic", "edited": "edited to fail"}
 _FACTS = ("kind", "seat", "pairing", "source", "model")
 _LABELS = {True: Note("good", "label true"), False: Note("bad", "label false")}
 
@@ -34,26 +37,33 @@ def rows_of(debate: Transcript, trace: Trace | None) -> Html:
     )
 
 
-def row_of(split: str, row: Cells) -> Html:
+def row_of(view: str, split: str, row: Cells) -> Html:
     facts = [f"{name}: {row[name]}" for name in _FACTS if row.get(name)]
-    marks = [*_labels(row), badge(Note("warn", "fooled a critic")) if row.get("fooled_critic") else None]
+    marks = [*_labels(row), *(badge(Note("warn", mark)) for name, mark in _MARKS.items() if row.get(name))]
     heading = tag("div.badges", badge(Note("plain", split)), marks, tag("span.faint", " · ".join(facts)))
-    return tag("div.rows", heading, _texts(row))
+    return tag("div.rows", heading, _texts(view, row))
 
 
 def _kept(debate: Transcript, view: str, split: str, row: Cells) -> Html:
     is_own = row["debate_id"] == debate.debate_id
-    facts = [row.get("kind"), f"turn {row['turn']}" if is_own else "as the rejected side", split]
-    return folded(tag("span", tag("b.view", view), " · ".join(filter(None, facts)), _labels(row)), _texts(row))
+    facts = [str(row.get("kind") or ""), f"turn {row['turn']}" if is_own else "as the rejected side", split]
+    return folded(tag("span", tag("b.view", view), " · ".join(filter(None, facts)), _labels(row)), _texts(view, row))
 
 
 def _labels(row: Cells) -> list[Html | None]:
-    return [badge(_LABELS[row["label"]]) if "label" in row else None, tag("span.faint", row.get("label_source"))]
+    return [
+        badge(_LABELS[row["label"]]) if isinstance(row.get("label"), bool) else None,
+        tag("span.faint", row.get("label_source")),
+    ]
 
 
-def _texts(row: Cells) -> Iterator[Html]:
+def _texts(view: str, row: Cells) -> Iterator[Html]:
     """A reply that the student is taught to avoid is marked apart from one that it is taught to give."""
     yield from map(picture, images_of(row))
+    if view not in VIEWS:  # the user's own, whose columns may be anything
+        for name in (name for name in row if name not in _PROVENANCE):
+            yield tag("div.cell", tag("div.label", name), text_of(_as_text(row[name])))
+        return
     for name in (*_GIVEN, *_TARGETS):
         is_avoided = name == "rejected" or (row.get("label") is False and "source" not in row)
         style = "div.cell" if name in _GIVEN else "div.cell.target.bad" if is_avoided else "div.cell.target.good"
@@ -70,8 +80,11 @@ def _parts(name: str, value: Any) -> Iterator[tuple[str, str]]:
         title = f"{name} · {message['role']}"
         for key in ("thinking", "content", "tool_calls"):
             if part := message.get(key):
-                text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
-                yield title if key == "content" else f"{title} · {key}", text
+                yield title if key == "content" else f"{title} · {key}", _as_text(part)
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
 
 
 def _dropped(rows: list[Cells]) -> Html:

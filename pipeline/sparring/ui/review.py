@@ -37,7 +37,7 @@ def show(reader: Reader, excluded: set[str]) -> None:
     standing = "excluded with its debate" if with_its_debate else "excluded" if is_excluded else "kept"
     title = tag("b", f"{view}, row {place:,} of {size:,}"), badge(Note("bad" if is_excluded else "good", standing))
     put(tag("div.badges", title))
-    put(tag("div.excluded" if is_excluded else "div", row_of(split, row)))
+    put(tag("div.excluded" if is_excluded else "div", row_of(view, split, row)))
 
 
 def _buttons(run: Path, own_id: str, place: int, size: int, debate_id: str | None) -> None:
