@@ -69,9 +69,9 @@ def _named(run: Run) -> str:
 
 def _comparisons(contents: Contents) -> list[Finding]:
     leads = contents.every("lead_at_equal_spend")
-    if len(leads) <= _MATCHES_SPELLED_OUT:
-        return [_match(contents, lead) for lead in leads]
     results = Counter(map(result_of, leads))
+    if len(leads) < 2 or results["noise"] < len(leads) <= _MATCHES_SPELLED_OUT:
+        return [_match(contents, lead) for lead in leads]
     who = "debate" if _tests_debate(contents, leads[0]) else "the later run"
     if results["noise"] == len(leads):
         claim = f"In all {len(leads)} comparisons at equal spend, the difference is within noise."

@@ -45,7 +45,7 @@ class Run:
 
     @cached_property
     def debate_rows(self) -> dict[str, int]:
-        """By view, the kept rows that hold a review or a reply to one, which sampling afresh never gives."""
+        """By view, the kept rows that hold a review or a reply to feedback, which sampling afresh never gives."""
         kinds = self.dataset.kinds if self.dataset else {}
         rows = {
             view: sum(kinds[view].values()) - kinds[view].get("answer", 0) for view in ("sft", "dpo") if view in kinds

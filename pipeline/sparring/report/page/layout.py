@@ -29,7 +29,7 @@ _ABOUT: dict[tables.Maker, str] = {
     tables.tries: "Whether a proposal passed, in the debates where none before it had.",
     tables.marks: "From 0 to 1. These are model-labelled, and verify nothing.",
     tables.funnel: "The rows drafted for each view, what each filter dropped, and the rows kept for the spend.",
-    tables.gains: "Rows that hold a review or a reply to one, which sampling afresh never gives, and passing answers "
+    tables.gains: "Rows that hold a review or a reply to feedback, which fresh samples never give, and passing answers "
     "that the critic disputed where no check reaches. Mended means that it then approved a changed solution. Disputes "
     "are the critic's opinion, and nothing verifies them.",
     tables.outcomes: "Only the checker says whether an answer is right.",
