@@ -47,7 +47,7 @@ class Run:
     def debate_rows(self) -> dict[str, int]:
         """By view, the kept rows that hold a review or a reply to feedback, which sampling afresh never gives."""
         kinds = self.dataset.kinds if self.dataset else {}
-        rows = {
+        rows: dict[str, int] = {
             view: sum(kinds[view].values()) - kinds[view].get("answer", 0) for view in ("sft", "dpo") if view in kinds
         }
         if "critic" in kinds:
