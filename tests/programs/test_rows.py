@@ -74,6 +74,27 @@ def test_code_that_leans_on_a_failed_step_gives_no_row(rig):
     assert result.progress.verified == 1 and result.dataset.funnel["tools"].dropped == {"wording": 1}
 
 
+def test_a_call_of_a_tool_that_is_not_there_is_a_failed_step_and_gives_no_row(rig):
+    rig.script(uses("calculate", expression="4"), uses("sum", a=4, b=5), submits(answer(RIGHT)))
+    result = rig.run(*CALCULATOR)
+    (turn,) = rig.transcripts()[0].turns
+    used = [(step.name, json.loads(step.given), step.result, step.failed) for step in turn.steps if step.kind == "tool"]
+    assert used == [
+        ("calculate", {"expression": "4"}, "4", False),
+        ("sum", {"a": 4, "b": 5}, "Unknown tool: sum", True),
+    ]
+    assert result.progress.verified == 1 and result.dataset.funnel["tools"].dropped == {"wording": 1}
+
+
+def test_a_false_guess_at_a_tools_result_gives_no_row(rig):
+    guess = uses("calculate", expression="4837 * 769").replace(
+        "I need calculate.", "4837 * 769 = 3674463. I will check."
+    )
+    rig.script(guess, submits(answer(RIGHT)))
+    result = rig.run(*CALCULATOR)
+    assert result.progress.verified == 1 and result.dataset.funnel["tools"].dropped == {"false_working": 1}
+
+
 def test_a_row_declares_the_functions_that_its_code_calls(rig):
     rig.script(runs("print(calculate('6*7'))"), runs(f"SUBMIT({answer(RIGHT)!r})"))
     rig.debate(*ALONE, "programs.proposer.module=RLM", "programs.proposer.tools=[calculate]")

@@ -13,7 +13,7 @@ from sparring.programs.guard import OwnModel, only_our_models
 from sparring.programs.host import Halt, ProgramHost, ProgramOutput, TurnInput
 from sparring.programs.scope import Scope, sandbox, scoped
 from sparring.programs.settings import ProgramSettings
-from sparring.programs.tools import SeatTool, schemas_of
+from sparring.programs.tools import SeatTool, UnknownTools, schemas_of
 from sparring.records import SparringError
 from sparring.records.digest import digest
 from sparring.records.secrets import redacted
@@ -62,7 +62,7 @@ class Program:
             turn_input, built.inputs, turn_input.seed_system if self._builder.keeps_instructions else None
         )
         late = _LateModules(built.schemas)
-        with scoped(module, Scope(host, turn_input, self.settings.max_tool_seconds), spec, late):
+        with scoped(module, Scope(host, turn_input, self.settings.max_tool_seconds), spec, late, UnknownTools()):
             try:
                 prediction = asyncio.run(module.acall(**inputs)) if is_async_only(module) else module(**inputs)
             except ValueError as error:

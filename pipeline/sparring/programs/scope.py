@@ -31,7 +31,7 @@ class Scope:
 
 
 @contextmanager
-def scoped(module: Any, scope: Scope, spec: ModelSpec, callback: BaseCallback) -> Iterator[None]:
+def scoped(module: Any, scope: Scope, spec: ModelSpec, *callbacks: BaseCallback) -> Iterator[None]:
     """`module` is the turn's own copy."""
 
     def ask(request: Request) -> Reply:
@@ -44,7 +44,7 @@ def scoped(module: Any, scope: Scope, spec: ModelSpec, callback: BaseCallback) -
         "sparring": scope,
         "lm": dspy_lm(spec, ask),
         "adapter": _SeatAdapter(),
-        "callbacks": [callback],
+        "callbacks": [*callbacks],
         "interpreter_factory": lambda: sandbox()(),
         "disable_history": True,
         "allow_tool_async_sync_conversion": True,

@@ -1,14 +1,17 @@
 """Makes a DSPy tool count against the turn's limit and go through the journal."""
 
+import json
 from concurrent.futures import wait
 from typing import Any
 
 import dspy
 import msgspec
+from dspy.utils.callback import BaseCallback
 
 from sparring.models.interface import encodable
 from sparring.programs.host import in_thread
 from sparring.programs.scope import current, latest_thought
+from sparring.records import Step
 from sparring.records.secrets import redacted, redacted_error
 
 _LONGEST_RESULT = 20_000
@@ -46,6 +49,20 @@ class SeatTool(dspy.Tool):  # type: ignore[misc]
         if len(text) > _LONGEST_RESULT:
             return f"Error: the result has {len(text):,} characters, and at most {_LONGEST_RESULT:,} fit.", True
         return text, False
+
+
+class UnknownTools(BaseCallback):  # type: ignore[misc]
+    """Notes each call of a tool that is not there as a failed step. ReAct answers those itself, and runs nothing."""
+
+    def on_module_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
+        _, inputs, prediction = dspy.settings.trace[-1] if dspy.settings.trace else (None, {}, None)
+        if prediction is not outputs or not (tools := inputs.get("tools")):
+            return
+        offered = {tool.name for tool in tools if isinstance(tool, SeatTool)}
+        for call in outputs.tool_calls.tool_calls if _SUBMIT in offered else ():
+            if call.name not in offered:
+                name, given = encodable(call.name), encodable(json.dumps(call.args, ensure_ascii=False))
+                current().host.note(Step("tool", name, given, f"Unknown tool: {name}", latest_thought(), failed=True))
 
 
 def _message_of(error: BaseException) -> str:

@@ -10,7 +10,7 @@ import msgspec
 from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import TracedRow, trace_of
 from sparring.curate.settings import DatasetSettings
-from sparring.curate.targets import Unfit, prompt_and_targets
+from sparring.curate.targets import Unfit, objected_to, prompt_and_targets, require_true
 from sparring.records import Message, Step, Turn
 from sparring.records.arrow import JsonTexts
 
@@ -48,7 +48,10 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> ToolsRow:
     if any(step.failed for step in _last_try(turn)):
         raise Unfit("one of its calls or tools failed")
     prompt, (text,) = prompt_and_targets(candidate, settings)
-    messages = [message for together in _uses(turn) for message in _exchange(together)]
+    uses = _uses(turn)
+    for together in uses:  # a model may guess a result before it asks for it
+        require_true(candidate.group, together[0].thought, objected_to(candidate.target))
+    messages = [message for together in uses for message in _exchange(together)]
     completion = [msgspec.json.encode(message).decode() for message in (*messages, Message("assistant", text))]
     return ToolsRow(prompt, completion, turn.tools or "[]", candidate.kind, **trace_of(candidate, candidate.target))
 
