@@ -23,6 +23,13 @@ def test_reasoning_that_shows_only_in_the_total_is_billed():
     assert read(HELLO, total_tokens=115).usage == Usage(10, 105, reasoning_tokens=100)
 
 
+def test_thinking_that_the_server_does_not_count_gets_its_share_of_the_output():
+    apart = reply_of("Four.", Stop.END, Usage(10, 40), "Two and two is.")
+    inline = reply_of("<think>Two and two is.</think> Four.", Stop.END, Usage(10, 40))
+    assert apart.usage == inline.usage == Usage(10, 40, reasoning_tokens=30)
+    assert reply_of("Four.", Stop.END, Usage(10, 40, reasoning_tokens=37), "Add.").usage.reasoning_tokens == 37
+
+
 def test_a_servers_own_charge_is_kept():
     assert read(HELLO, cost=0.25).billed_usd == 0.25
 

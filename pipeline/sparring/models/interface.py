@@ -77,6 +77,9 @@ def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", bil
     """A reply with its reasoning set apart and its text safe to store and send on."""
     inline, text = split_thinking(text)
     text = encodable(text.strip())
+    if usage and not usage.reasoning_tokens and (length := len(thinking or inline)):  # llama.cpp counts it as text
+        share = length / (length + len(text))
+        usage = msgspec.structs.replace(usage, reasoning_tokens=round(usage.output_tokens * share))
     if stop is Stop.END and not text:
         stop = Stop.EMPTY
     return Reply(text, encodable(thinking or inline), stop, usage, billed_usd)
