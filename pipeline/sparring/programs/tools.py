@@ -55,10 +55,10 @@ class UnknownTools(BaseCallback):  # type: ignore[misc]
     """Notes each call of a tool that is not there as a failed step. ReAct answers those itself, and runs nothing."""
 
     def on_module_end(self, call_id: str, outputs: Any, exception: BaseException | None = None) -> None:
-        _, inputs, prediction = dspy.settings.trace[-1] if dspy.settings.trace else (None, {}, None)
-        if prediction is not outputs or not (tools := inputs.get("tools")):
+        trace = dspy.settings.trace
+        if not trace or trace[-1][2] is not outputs:
             return
-        offered = {tool.name for tool in tools if isinstance(tool, SeatTool)}
+        offered = {tool.name for tool in trace[-1][1].get("tools") or () if isinstance(tool, SeatTool)}
         for call in outputs.tool_calls.tool_calls if _SUBMIT in offered else ():
             if call.name not in offered:
                 name, given = encodable(call.name), encodable(json.dumps(call.args, ensure_ascii=False))
