@@ -72,6 +72,7 @@ def test_other_seeds_are_another_run_and_the_stored_command_repeats_one(rig):
     assert (list(merged.summary.rows), len(merged.load("prompts", "train"))) == (["prompts"], 4)
 
 
+@pytest.mark.slow
 def test_a_list_in_a_dict_is_an_axis_of_a_sweep(rig):
     rig.server.respond, seeds = right_at_once, [ROWS[0] | {"checks": CHECKS}]
     swept = sparring.sweep(*ALONE[1:], {"proposer": ["claude", "gpt"]}, seeds=seeds)

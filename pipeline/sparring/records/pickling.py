@@ -25,7 +25,7 @@ def pickled_with_files(function: object) -> tuple[bytes, list[str]]:
 
 
 def fingerprint_of(function: object) -> str:
-    """Any edit changes it. Where it changes without one, stored answers are only graded again."""
+    """It errs towards changing, since an edit that it missed would leave stale labels."""
     _CanonicalPickler(buffer := io.BytesIO()).dump(function)
     return xxhash.xxh3_64_hexdigest(buffer.getbuffer())
 
