@@ -10,13 +10,14 @@ installed = $(addprefix $(VENV)/.installed-,$(subst $(comma), ,$(1)))
 INSTALLED := $(call installed,base$(comma)$(EXTRAS))
 DEV_INSTALLED := $(call installed,dev)
 
-.PHONY: help $(SPARRING_COMMANDS) sweep test test-slow lint bench bench-lift $(BENCHMARKS) conformance lock
+.PHONY: help $(SPARRING_COMMANDS) sweep test test-slow test-live lint bench bench-lift $(BENCHMARKS) conformance lock
 .DEFAULT_GOAL := help
 
 help:
 	@echo 'make COMMAND ARGS="key=value ..."   one of: $(SPARRING_COMMANDS)'
 	@echo 'make sweep ARGS="key=a,b ..."       a run for each combination; with no ARGS, a sweep that needs no key'
 	@echo 'make test | test-slow | lint        the checks that CI runs'
+	@echo 'make test-live                      a few cents of real calls to each provider whose key is set'
 	@echo 'make bench | bench-lift             measurements; see docs/development.md'
 
 $(SPARRING_COMMANDS): $(INSTALLED)
@@ -33,6 +34,9 @@ test: $(DEV_INSTALLED)
 
 test-slow: $(DEV_INSTALLED)
 	$(BIN)/pytest -m slow $(ARGS)
+
+test-live: $(call installed,base)
+	@$(BIN)/python -m scripts.live $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .

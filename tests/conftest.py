@@ -7,14 +7,17 @@ from tests.support.rig import Rig, mend_on_third_try
 from tests.support.standin import StandIn
 
 _PROVIDER_VARIABLES = ("_API_KEY", "_BASE_URL", "OLLAMA_HOST")
+_CLOUD_VARIABLES = ("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "ANTHROPIC_")
 
 
 @pytest.fixture(autouse=True)
 def no_real_providers(monkeypatch):
     """A developer's own keys must never be spent by a test."""
     for name in list(os.environ):
-        if name.endswith(_PROVIDER_VARIABLES):
+        if name.endswith(_PROVIDER_VARIABLES) or name.startswith(_CLOUD_VARIABLES):
             monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG"):
+        monkeypatch.setenv(name, os.devnull)
 
 
 @pytest.fixture(autouse=True)

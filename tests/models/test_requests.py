@@ -31,7 +31,7 @@ def test_effort_is_sent_and_a_refused_temperature_is_reported(rig):
 
 
 @pytest.mark.parametrize(
-    "model", ["gemini/gemini-3.8-flash", "xai/grok-4.7", "openrouter/x-ai/grok-4.7", "vllm/m", "llamacpp/m", "ollama/m"]
+    "model", ["gemini/gemini-2.5-flash", "xai/grok-4.7", "openrouter/x-ai/grok-4.7", "vllm/m", "llamacpp/m", "ollama/m"]
 )
 def test_other_providers_speak_chat_completions_with_a_limit_that_they_honour(rig, monkeypatch, model):
     monkeypatch.setenv("OWN_KEY", "own-key")

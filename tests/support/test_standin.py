@@ -99,7 +99,7 @@ def test_a_wrong_key_is_refused_for_free(server, model):
         (GPT, {"n": 1}, 400, "'n'"),
         (GPT, {"reasoning_effort": None}, 400, "reasoning_effort"),
         (GPT, {"top_p": 0.5}, 400, "top_p"),
-        (GPT, {"top_p": 0.5, "reasoning_effort": "none"}, 200, "Twelve"),
+        ("gpt-6-luna", {"top_p": 0.5, "reasoning_effort": "none"}, 200, "Twelve"),
         (GPT, {"messages": turns("user", text="word" * 400_000)}, 400, "context_length_exceeded"),
         ("gpt-6-luna", {"stop": ["x"]}, 400, "stop"),
         ("llama3", {"max_tokens": 5, "temperature": 0.5, "top_k": 3}, 200, "Twelve"),

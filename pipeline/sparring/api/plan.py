@@ -187,7 +187,7 @@ def _seconds(job: Job, statistics: Statistics, seconds_by_model: dict[str, float
         calls = sum(statistics.use[role].calls for role in roles)
         tokens = sum(statistics.use[role].input_tokens + statistics.use[role].output_tokens for role in roles)
         for spec in (job.seats[role].spec for role in roles[:1]):
-            counted = max(tokens, calls * spec.max_tokens) if spec.provider_name == "openai" else tokens
+            counted = max(tokens, calls * spec.max_tokens) if spec.provider.counts_max_tokens else tokens
             limits += [60 * calls / (spec.settings.rpm or math.inf), 60 * counted / (spec.settings.tpm or math.inf)]
     return max(limits)
 
@@ -203,7 +203,9 @@ def _advice(job: Job, statistics: Statistics, usd: float) -> list[str]:
     advice = []
     if statistics.passed_at_once > _TOO_EASY * statistics.checked:
         advice.append("These seeds are too easy: over 80% pass at once, so there is little to debate.")
-    if statistics.verified < _TOO_HARD * statistics.checked:
+    if (refused := statistics.stops[Stop.REFUSAL]) > _TOO_OFTEN_CUT * statistics.calls:
+        advice.append(f"{refused} of {statistics.calls} calls were refused. A transcript's `detail` may say why.")
+    elif statistics.verified < _TOO_HARD * statistics.checked:
         advice.append("These seeds are too hard: under 10% are ever solved, so most of the spend gives no rows.")
     if statistics.stops[Stop.CUT_OFF] > _TOO_OFTEN_CUT * statistics.calls:
         advice.append("Replies that are cut off are paid for and unusable. Raise max_tokens or lower effort.")

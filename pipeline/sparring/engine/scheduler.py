@@ -55,6 +55,7 @@ class Scheduler:
                 await self._rounds()
         finally:
             await close_callers(self._session, self._callers)
+            self._queue.count_into(self._progress)  # a model that turned down every seed has had its debates reopened
 
     async def _rounds(self) -> None:
         """Without batches or stages there is one round."""
@@ -124,10 +125,10 @@ class Scheduler:
     async def _play(self, item: WorkItem) -> None:
         try:
             debate = LiveDebate(item, self._session, self._callers, self._batchers)
-            self._finish(await play(debate))
+            self._finish(transcript := await play(debate))
             if not debate.has_bought:  # a long replay makes no call, so nothing else would commit it
                 await self._session.journal.synced()
-            self._first_debate_over |= debate.has_bought
+            self._first_debate_over |= debate.has_bought and all(t.stop is not Stop.REFUSAL for t in transcript.turns)
         except Parked:
             self._parked += 1
         except Oversized as error:

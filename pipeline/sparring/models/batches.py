@@ -1,9 +1,11 @@
 """The batch APIs of Anthropic and OpenAI."""
 
 import json
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -12,10 +14,13 @@ from dspy import lm15
 from sparring.models.failures import failure_in_success
 from sparring.models.hosted import UNREADABLE, HostedModel
 from sparring.models.interface import Cause, ModelError, Reply, Request
-from sparring.models.responses import read_response
+from sparring.models.responses import chunks_in, read_response
 from sparring.models.transport import Amending
 from sparring.records.digest import digest
 
+log = logging.getLogger(__name__)
+
+_QUEUE_LIMIT = re.compile(r"Limit: (\d[\d,]*) enqueued")
 _WORTH_SENDING_AGAIN = ("server", "rate_limit", "timeout", "provider", "transport")
 _LISTED, _CLOCK_SKEW_S = 100, 600
 # Anthropic keeps no label, so each call's id holds it: a number made from the label, then the call's place.
@@ -38,7 +43,9 @@ class BatchResult:
     unreadable: set[int] = field(default_factory=set)
     rejected: set[int] = field(default_factory=set)
     problem: str = ""
-    too_large: bool = False
+    had_no_room: bool = False  # the provider limits the tokens in all of an account's pending batches
+    queue_limit: int | None = None  # that limit, if it was stated
+    files: tuple[str, ...] = ()  # what the provider keeps of it
 
 
 class BatchApi:
@@ -53,10 +60,10 @@ class BatchApi:
     async def submit(self, requests: Sequence[Request], label: str) -> str:
         # A history cached in one round has expired by the next.
         outgoing = [self._model.lm15_request(request, cache_history=False) for request in requests]
-        client = self._client
-        if self._is_anthropic:
-            tagging = Amending(self._model.transport, lambda body: _tagged(body, label))
-            client = lm15.AsyncAnthropicLM(**self._model.connection | {"transport": tagging})
+        amend = (lambda body: _tagged(body, label)) if self._is_anthropic else _with_plain_replies
+        client = type(self._client)(**self._model.connection | {"transport": Amending(self._model.transport, amend)})
+        if not self._is_anthropic:  # the Responses API keeps every exchange, unless told not to
+            outgoing = [replace(request, config=replace(request.config, store=False)) for request in outgoing]
         try:
             with self._reading():
                 return str((await client.batch_submit(lm15.BatchRequest(requests=outgoing, label=label))).id)
@@ -85,8 +92,12 @@ class BatchApi:
             if not job.done:
                 return None
             entries = await self._client.batch_results(batch_id)
-        errors = str((job.provider_data or {}).get("errors") or "")
-        result = BatchResult(problem=errors or job.status, too_large="token_limit_exceeded" in errors)
+        described = job.provider_data or {}
+        errors = str(described.get("errors") or "")
+        result = BatchResult(problem=errors or job.status, had_no_room="token_limit_exceeded" in errors)
+        result.files = tuple(filter(None, (described.get(f"{kind}_file_id") for kind in ("input", "output", "error"))))
+        if limit := _QUEUE_LIMIT.search(errors):
+            result.queue_limit = int(limit[1].replace(",", ""))
         for entry in entries:
             if entry.response is not None:
                 if reply := read_response(entry.response):
@@ -99,6 +110,14 @@ class BatchApi:
                 if entry.error.provider_code and entry.error.code not in _WORTH_SENDING_AGAIN:
                     result.rejected.add(entry.index % _PLACES)
         return result
+
+    async def delete(self, files: Sequence[str]) -> None:
+        """One that cannot be deleted is no reason to stop a run."""
+        for file in files:
+            try:
+                await self._model.transport.fetch("DELETE", f"{self._model.connection['base_url']}/files/{file}")
+            except ModelError as error:
+                log.info("The provider still holds the file %.100s: %s", file, error.label)
 
     async def _tag_on(self, job: Any) -> int | None:
         if job.id not in self._tags:
@@ -121,10 +140,24 @@ def _tag_of(label: str) -> int:
     return int(digest(label)[:16], 16)
 
 
-def _tagged(body: dict[str, Any], label: str) -> dict[str, Any]:
-    for place, call in enumerate(body["requests"], _tag_of(label) * _PLACES):
+def _tagged(body: bytes, label: str) -> bytes:
+    batch = json.loads(body)
+    for place, call in enumerate(batch["requests"], _tag_of(label) * _PLACES):
         call["custom_id"] = str(place)
-    return body
+    return json.dumps(batch).encode()
+
+
+def _with_plain_replies(upload: bytes) -> bytes:
+    """lm15 gives an earlier reply as an output item that lacks its id. OpenAI's own types allow only its text."""
+    lines = upload.split(b"\n")
+    for at, line in enumerate(lines):
+        if line.startswith(b'{"custom_id"'):
+            call = json.loads(line)
+            for message in call["body"]["input"]:
+                if message["role"] == "assistant":
+                    message["content"] = chunks_in(message["content"])[0]
+            lines[at] = json.dumps(call, ensure_ascii=False).encode()
+    return b"\n".join(lines)
 
 
 def _seconds(timestamp: str) -> float:

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from enum import StrEnum
 from io import BytesIO
-from typing import Protocol
+from typing import Any, Protocol
 
 import msgspec
 
@@ -63,7 +63,7 @@ def base64_of(image: Image) -> str:
     return b64encode(image.data).decode()
 
 
-class Reply(msgspec.Struct, frozen=True):
+class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a model said, and the tokens that it used."""
 
     text: str
@@ -71,9 +71,11 @@ class Reply(msgspec.Struct, frozen=True):
     stop: Stop
     usage: Usage | None  # None when the server did not say
     billed_usd: float | None = None  # where the server states its own charge
+    tier: str = ""  # the service tier or region that served it, which may cost more
+    category: str = ""  # of a refusal, where the server names one
 
 
-def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", billed_usd: float | None = None) -> Reply:
+def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", **more: Any) -> Reply:
     """A reply with its reasoning set apart and its text safe to store and send on."""
     inline, text = split_thinking(text)
     text = encodable(text.strip())
@@ -82,7 +84,7 @@ def reply_of(text: str, stop: Stop, usage: Usage | None, thinking: str = "", bil
         usage = msgspec.structs.replace(usage, reasoning_tokens=round(usage.output_tokens * share))
     if stop is Stop.END and not text:
         stop = Stop.EMPTY
-    return Reply(text, encodable(thinking or inline), stop, usage, billed_usd)
+    return Reply(text, encodable(thinking or inline), stop, usage, **more)
 
 
 def encodable(text: str) -> str:

@@ -1,6 +1,6 @@
 """What a call cost, and the most that it could cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
@@ -29,6 +29,7 @@ class Pricing:
 
     tiers: tuple[Rates, ...]  # longest prompts first
     context: int | None = None  # the price list knows this too
+    surcharges: dict[str, float] = field(default_factory=dict)  # factors, by the tier or region that a reply names
 
     @property
     def is_free(self) -> bool:
@@ -60,11 +61,20 @@ FREE = Pricing((Rates(0, 0, 0, 0),))
 
 def pricing_of(spec: ModelSpec, access: Access | None, *, batch: bool = False) -> Pricing | None:
     """None when somebody may bill for the model and its price is unknown."""
+    provider, model = spec.provider, spec.model
     if spec.settings.price is not None:
-        return _given(spec.settings.price, _BATCH_FACTOR if batch else 1)
-    if spec.provider.price_list and (listed := _listed(spec.provider.price_list, spec.name, batch)):
-        return listed
-    own_server = spec.settings.key_env is None and (not spec.is_hosted or access is None or access.key is None)
+        given = _given(spec.settings.price, _BATCH_FACTOR if batch else 1)
+        return given if spec.price_is_for_extras else replace(given, surcharges=provider.surcharges)
+    places = [(provider.price_list, model)] if provider.price_list else []
+    maker, _, made = model.partition("/")
+    if maker in provider.priced_by_maker and ":" not in made:  # a variant, such as `:online`, has its own price
+        places.append((maker, made))
+    is_regional = provider.cloud and access and "/locations/global" not in access.base_url
+    factor = provider.cloud.regional_surcharge if provider.cloud and is_regional else 1
+    for price_list, name in places:
+        if listed := _listed(price_list, name, batch, factor, provider.surcharges):
+            return listed
+    own_server = spec.settings.key_env is None and (not spec.is_hosted or access is None or access.is_anonymous)
     return FREE if own_server else None
 
 
@@ -74,7 +84,7 @@ def _given(price: Price, factor: float) -> Pricing:
     return Pricing((Rates(per_input, per_output, per_input, per_input * _CACHE_WRITE_FACTOR),))
 
 
-def _listed(price_list: str, model: str, batch: bool) -> Pricing | None:
+def _listed(price_list: str, model: str, batch: bool, factor: float, surcharges: dict[str, float]) -> Pricing | None:
     import genai_prices
 
     try:
@@ -94,10 +104,17 @@ def _listed(price_list: str, model: str, batch: bool) -> Pricing | None:
     thresholds = {tier.start for price in listed for tier in getattr(price, "tiers", ())}
     tiers = []
     for above in sorted({-1, *thresholds}, reverse=True):
-        per_input, per_output, cached, written = (_per_token(price, above) for price in listed)
-        per_input = per_input or 0
-        tiers.append(Rates(per_input, per_output or 0, cached or per_input, written or per_input, above))
-    return Pricing(tuple(tiers), info.context_window)
+        per_input, per_output, cached, written = ((_per_token(price, above) or 0) * factor for price in listed)
+        tiers.append(Rates(per_input, per_output, cached or per_input, written or per_input, above))
+    by_tier = {tier: _surcharge(info, midnight, tier) or usual for tier, usual in surcharges.items()}
+    return Pricing(tuple(tiers), info.context_window, by_tier)
+
+
+def _surcharge(info: Any, when: datetime, tier: str) -> float | None:
+    """Where the price list has one for this model."""
+    usual, dearer = (info.get_prices(when, context).output_mtok for context in (None, {"service_tier": tier}))
+    factor = (_per_token(dearer, -1) or 0) / (_per_token(usual, -1) or 1)
+    return factor if factor > 1 else None
 
 
 def _per_token(price: Any, above: int) -> float | None:

@@ -1,6 +1,7 @@
 """From lm15's response to a Reply. Stop reasons and usage come from the raw body, where lm15's can mislead."""
 
 import json
+import re
 from typing import Any
 
 from dspy import lm15
@@ -11,6 +12,9 @@ from sparring.records import Stop, Usage
 _WHOLE = ("stop", "end_turn", "stop_sequence", "completed", "eos", "eos_token", "none")  # any other counts as cut off
 _REFUSED = ("refusal", "content_filter", "safety", "recitation", "prohibited")
 _BROKEN = ("error", "abort", "failed", "cancelled")
+_OFF_SCHEMA = "schema_enforcement_failed"
+_USUAL_TIERS = ("", "default", "standard", "batch", "global", "not_available", "on_demand")
+_LABEL = re.compile(r"[\w-]{1,40}", re.ASCII)  # these are logged, so they must not be able to hold a prompt
 
 
 def read_response(response: lm15.Response) -> Reply | None:
@@ -20,6 +24,7 @@ def read_response(response: lm15.Response) -> Reply | None:
     if not reason or reason in _BROKEN or body.get("error"):
         return None
     stop = Stop.END if reason in _WHOLE else Stop.REFUSAL if reason.startswith(_REFUSED) else Stop.CUT_OFF
+    stop = Stop.UNREADABLE if reason == _OFF_SCHEMA else stop
     text = thinking = ""
     for part in response.message.parts:
         if isinstance(part, lm15.ThinkingPart):
@@ -30,9 +35,44 @@ def read_response(response: lm15.Response) -> Reply | None:
             text += json.dumps(part.value, ensure_ascii=False)
         elif isinstance(part, lm15.RefusalPart):
             text, stop = text + part.text, Stop.REFUSAL
+    if "output" in body and stop is not Stop.REFUSAL:
+        text, thinking = _without_commentary(body["output"], text, thinking)
+    elif choices := body.get("choices"):
+        thinking += chunks_in((choices[0].get("message") or {}).get("content"))[1]
     counts = body.get("usage") or {}
-    billed = counts.get("cost")
-    return reply_of(text, stop, _usage(counts), thinking, float(billed) if isinstance(billed, int | float) else None)
+    billed, tier = counts.get("cost"), body.get("service_tier") or counts.get("inference_geo") or ""
+    category = (body.get("stop_details") or {}).get("category") or reason.partition(":")[2].strip()
+    return reply_of(
+        text,
+        stop,
+        _usage(counts),
+        thinking,
+        billed_usd=float(billed) if isinstance(billed, int | float) else None,
+        tier="" if tier in _USUAL_TIERS else _label(tier),
+        category=_label(category) if stop is Stop.REFUSAL else "",
+    )
+
+
+def chunks_in(content: Any) -> tuple[str, str]:
+    """The text and the thinking of a chat message, which Mistral gives as a list of chunks."""
+    if not isinstance(content, list):
+        return content or "", ""
+    thinking = "".join(chunks_in(chunk.get("thinking"))[0] for chunk in content)
+    return "".join(chunk.get("text") or "" for chunk in content), thinking
+
+
+def _without_commentary(output: list[dict[str, Any]], text: str, thinking: str) -> tuple[str, str]:
+    """OpenAI's Responses may hold remarks on the way to the answer, as messages of their own."""
+    messages = [item for item in output if item.get("type") == "message"]
+    remarks = [chunks_in(item["content"])[0] for item in messages if item.get("phase") == "commentary"]
+    if not remarks:
+        return text, thinking
+    answer = "".join(chunks_in(item["content"])[0] for item in messages if item.get("phase") != "commentary")
+    return answer, "\n\n".join(filter(None, [thinking, *remarks]))
+
+
+def _label(value: object) -> str:
+    return value if isinstance(value, str) and _LABEL.fullmatch(value) else ""
 
 
 def _stop_reason(body: dict[str, Any]) -> str | None:

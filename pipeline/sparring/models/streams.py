@@ -8,14 +8,13 @@ from typing import Any
 
 from sparring.models.failures import failure_in_success
 from sparring.models.interface import Cause, Hear, ModelError
+from sparring.models.responses import chunks_in
 
 Json = dict[str, Any]
 
 
 class Stream(ABC):
     """Puts a streamed reply together."""
-
-    switch: Json  # the fields of a request that ask for it
 
     def __init__(self, hear: Hear) -> None:
         self.is_whole = False  # the reply has ended, though its usage may be yet to come
@@ -42,7 +41,7 @@ class Stream(ABC):
 
     def body(self) -> bytes:
         if self._plain is not None and self._plain.lstrip().startswith((b"{", b"[", b"<")):
-            return bytes(self._plain)  # the server ignored the switch
+            return bytes(self._plain)  # the server did not stream
         if not self.is_over:
             with suppress(ValueError):  # a last event may lack its blank line, or its second half
                 self.feed(b"\n\n")
@@ -74,14 +73,13 @@ class Stream(ABC):
 class ChatStream(Stream):
     """A stream of Chat Completions."""
 
-    switch = {"stream": True, "stream_options": {"include_usage": True}}  # noqa: RUF012
-
     def _fold(self, event: Json) -> None:
-        if event.get("usage"):
-            self._body["usage"] = event["usage"]
+        self._body |= {name: event[name] for name in ("usage", "service_tier") if event.get(name)}
         for news in (event.get("choices") or [])[:1]:
             choice = self._body.setdefault("choices", [{"message": {"role": "assistant"}}])[0]
             delta = news.get("delta") or {}
+            if isinstance(delta.get("content"), list):
+                delta["content"], delta["reasoning"] = chunks_in(delta["content"])
             _extend(choice["message"], delta, ("content", "refusal", "reasoning", "reasoning_content"))
             if isinstance(delta.get("content"), str):
                 self._hear(delta["content"])
@@ -92,8 +90,6 @@ class ChatStream(Stream):
 
 class MessageStream(Stream):
     """A stream of Anthropic's Messages."""
-
-    switch = {"stream": True}  # noqa: RUF012
 
     def _fold(self, event: Json) -> None:
         match event.get("type"):

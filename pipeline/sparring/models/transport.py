@@ -1,7 +1,8 @@
 """lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
 
 import json
-from collections.abc import Callable
+import socket
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from sparring.models.failures import http_failure
+from sparring.models.failures import failure_in_success, failure_stated_in, http_failure
 from sparring.models.interface import Cause, ModelError
 from sparring.models.settings import Access
 from sparring.models.streams import Stream
@@ -18,6 +19,7 @@ from sparring.models.streams import Stream
 _CONNECT_TIMEOUT_S = 10
 # Servers drop idle connections after as little as 5 s, and a call lost to that would count at its worst case.
 _KEEPALIVE_S = 4
+_SILENCE_BEFORE_A_TCP_PROBE_S = 60
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")  # the last two are usual in OLLAMA_HOST
 _KEY_HEADERS = ("authorization", "x-api-key")
 _ANTHROPIC_VERSION = ("anthropic-version", "2023-06-01")
@@ -28,7 +30,9 @@ _FROM_A_GATEWAY = (502, 504, 524)
 class Transport:
     """Sends one model's HTTP requests."""
 
-    def __init__(self, access: Access, timeout_s: float) -> None:
+    def __init__(self, access: Access, timeout_s: float, *, errors_are_free: bool = False) -> None:
+        self.headers: Mapping[str, str] = {}  # of the latest response
+        self._errors_are_free = errors_are_free
         self._access = access
         self._timeout_s = timeout_s
 
@@ -38,14 +42,14 @@ class Transport:
         address = urlsplit(self._access.base_url)
         on_this_machine = address.hostname in _THIS_MACHINE
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_S),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_S, socket_factory=_kept_alive),
             timeout=aiohttp.ClientTimeout(total=self._timeout_s, sock_connect=_CONNECT_TIMEOUT_S),
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=None if on_this_machine or proxy_bypass(address.netloc) else getproxies().get(address.scheme),
         )
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(self, request, request.body)
+        return _Exchange(self, request, request.url, request.body)
 
     async def json(self, method: str, url: str, body: Any = None, *, anthropic: bool = False) -> Any:
         """A call that lm15 has no part in. Raises ValueError if the answer is not JSON."""
@@ -61,7 +65,7 @@ class Transport:
         self, method: str, url: str, headers: list[tuple[str, str]], body: bytes, stream: Stream | None = None
     ) -> bytes:
         """The body of a successful response. Raises ModelError."""
-        if self._access.key is None:  # lm15 insists on a key, so it was given a dummy
+        if self._access.is_anonymous:  # lm15 insists on a key, so it was given a dummy
             headers = [header for header in headers if header[0].lower() not in _KEY_HEADERS]
         if url.endswith(_BATCH_RESULTS) and not url.startswith(f"{self._access.base_url}/"):
             # The provider names this address, and the key may go to no other host.
@@ -79,12 +83,27 @@ class Transport:
         except aiohttp.ClientError as error:
             message = f"the connection broke ({type(error).__name__})"
             raise ModelError(Cause.CONNECTION, message, maybe_billed=True) from error
+        self.headers = response.headers
         if response.status >= 300:
             raise http_failure(response.status, content.decode(errors="replace"), response.headers)
-        return _tidied(content) if url.endswith(_BATCH_RESULTS) else content
+        if url.endswith(_BATCH_RESULTS):
+            return _tidied(content)
+        if b'"error"' in content and (failure := failure_stated_in(content, is_free=self._errors_are_free)):
+            raise failure
+        return content
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def _kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
+    """Routers drop a connection that is silent while a model thinks, and the reply is billed all the same."""
+    connection = socket.socket(*address[:3])
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL"):  # macOS has the second in place of the first
+        if hasattr(socket, name):
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), _SILENCE_BEFORE_A_TCP_PROBE_S)
+    return connection
 
 
 async def _folded(response: aiohttp.ClientResponse, stream: Stream) -> bytes:
@@ -108,12 +127,18 @@ def _tidied(results: bytes) -> bytes:
         response, result = entry.get("response") or {}, entry.get("result") or {}
         status, body = response.get("status_code"), response.get("body")
         has_reply = isinstance(body, dict) and "output" in body and not body.get("error")
-        if (status == 200 and not has_reply) or status in _FROM_A_GATEWAY:
+        if status == 200 and not has_reply and failure_in_success(_error_of(body)).cause is Cause.REFUSAL:
+            response |= {"status_code": 400}
+        elif (status == 200 and not has_reply) or status in _FROM_A_GATEWAY:
             response |= {"status_code": 200, "body": {"model": "unknown", "status": "failed", "output": []}}
         elif result.get("type") == "errored" and not _is_anthropics_own(result.get("error")):
             entry["result"] = {"type": "succeeded", "message": {"model": "unknown"}}
         lines.append(json.dumps(entry))
     return "\n".join(lines).encode()
+
+
+def _error_of(body: object) -> str:
+    return json.dumps(body.get("error")) if isinstance(body, dict) else ""
 
 
 def _is_anthropics_own(error: object) -> bool:
@@ -122,21 +147,25 @@ def _is_anthropics_own(error: object) -> bool:
 
 @dataclass(frozen=True)
 class Amending:
-    """The transport of one call whose JSON body is to differ from what lm15 built."""
+    """The transport of one call whose body is to differ from what lm15 built."""
 
     transport: Transport
-    amend: Callable[[dict[str, Any]], dict[str, Any]]
-    events: Stream | None = None
+    amend: Callable[[bytes], bytes]
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(
-            self.transport, request, json.dumps(self.amend(json.loads(request.body))).encode(), self.events
-        )
+        return _Exchange(self.transport, request, request.url, self.amend(request.body))
 
 
-def streaming(transport: Transport, events: Stream) -> Amending:
-    """lm15 sees a plain call: its own streams hide the raw stop reason and usage."""
-    return Amending(transport, lambda body: body | events.switch, events)
+@dataclass(frozen=True)
+class Streaming:
+    """The transport of one streamed call. lm15 sees a plain one: its own streams hide the raw stop reason and usage."""
+
+    transport: Transport
+    events: Stream
+
+    def stream(self, request: Any) -> "_Exchange":
+        url = request.url.replace(":rawPredict", ":streamRawPredict")  # Vertex streams at another address
+        return _Exchange(self.transport, request, url, request.body, self.events)
 
 
 @dataclass(slots=True)
@@ -145,6 +174,7 @@ class _Exchange:
 
     transport: Transport
     request: Any
+    url: str
     body: bytes
     events: Stream | None = None
     status = 200
@@ -160,4 +190,4 @@ class _Exchange:
 
     async def read(self) -> bytes:
         request = self.request
-        return await self.transport.send(request.method, request.url, request.headers, self.body, self.events)
+        return await self.transport.send(request.method, self.url, request.headers, self.body, self.events)

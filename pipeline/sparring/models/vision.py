@@ -1,7 +1,6 @@
 """Which models cannot see an image. One of which nothing is known is tried, and its server's refusal stops the run."""
 
 import asyncio
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,8 +8,6 @@ from sparring.models.settings import Access, ModelSpec, is_ollama
 from sparring.records import Seed, SparringError
 
 Seats = Mapping[str, tuple[ModelSpec, Access | None]]
-
-_TEXT_ONLY = re.compile(r"(^|/)(gpt-3\.5|gpt-4(-0613)?$|gpt-oss|o[13]-mini|grok-3|grok-code)")
 
 
 def refusing_blind_seats(seeds: Iterable[Seed], seats: Seats) -> Iterator[Seed]:
@@ -36,7 +33,7 @@ def _is_blind(spec: ModelSpec, access: Access | None) -> bool:
     if access is None:  # a model in this process is loaded without its image encoder, if it has one
         return True
     if not is_ollama(spec, access):
-        return _TEXT_ONLY.search(spec.name) is not None
+        return not spec.accepts.images
     with ThreadPoolExecutor(1) as thread:  # this one may be running an event loop already
         return thread.submit(asyncio.run, _ask_ollama(spec, access)).result()
 

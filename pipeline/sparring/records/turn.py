@@ -20,6 +20,7 @@ class Stop(StrEnum):
     CUT_OFF = "cut_off"
     REFUSAL = "refusal"
     EMPTY = "empty"
+    UNREADABLE = "unreadable"  # the provider could not hold it to its schema
 
 
 class Act(StrEnum):

@@ -25,7 +25,6 @@ from sparring.tasks import Difficulty, Generated, LongContext, OpenQuestions, Se
 _LOCAL_PAIR = {"small": "tiny", "tiny": "small"}
 _LOCAL_COUNT, _HOSTED_COUNT = 32, 100
 _SEEDS_A_TARGET = 20
-_TOKENS_TO_THINK = 2048  # a protocol limits what is said, and a provider counts the thinking too
 _LONGEST_DUMMY_KEY = 11  # such as "ollama" or "none", which some servers want
 
 
@@ -120,7 +119,7 @@ def _roles(settings: RunSettings) -> dict[str, Role]:
 
 def _spec(name: str, role: Role, settings: RunSettings) -> ModelSpec:
     spec = resolve(settings.seats.get(name) or getattr(settings, role.plays), settings.models)
-    room = _TOKENS_TO_THINK if spec.effort not in (None, "off") else 0
+    room = spec.room_to_think  # a protocol limits only what is said
     defaults = {"temperature": role.temperature, "max_tokens": role.max_tokens and role.max_tokens + room}
     unset = {key: value for key, value in defaults.items() if getattr(spec.settings, key) is None}
     return dataclasses.replace(spec, settings=replace(spec.settings, **unset))
@@ -152,7 +151,7 @@ def seat_config_of(seat: str, role: Role, settings: RunSettings, tell: Callable[
         if settings.budget.usd is not None:
             raise SparringError(
                 f"{spec.settings.id} has no known price, so budget.usd could not be kept. "
-                f"Check the model's name, or give {how}."
+                f"Check the model's name, give the model behind that name as {spec.override('model')}, or give {how}."
             )
         tell(f"{spec.settings.id} has no known price, so its cost will show as 0. To count it, give {how}.")
     for name in resolve(spec.alias, settings.models).unsent_settings():

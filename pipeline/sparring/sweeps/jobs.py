@@ -84,6 +84,7 @@ def plan_of(cells: Sequence[Cell]) -> SweepPlan:
         settings = completed(as_given, hosted_sweep=sweep.hosted, difficulty=sweep.difficulty)
         try:
             job = _job_of(settings)
+            _require_heeded(cell, job)
             executor_of(settings, job)
             request = _FolderRequest(folder_of(settings, job, in_sweep=True), cell.swept, _in_effect(as_given, job))
         except (SparringError, OSError) as error:
@@ -146,6 +147,16 @@ def _job_of(settings: RunSettings) -> Job:
         return job_of(msgspec.structs.replace(settings, budget=capped), lambda news: None)
     except SparringError as error:
         raise SparringError(str(error).replace("budget.usd", "budget.sweep_usd")) from error
+
+
+def _require_heeded(cell: Cell, job: Job) -> None:
+    """Runs that differ only in a setting that no model heeds would be paid for, and compared, as if they differed."""
+    for key in cell.swept:
+        name, specs = key.rpartition(".")[2], [seat_config.spec for seat_config in job.seats.values()]
+        given = [spec for spec in specs if key in (f"models.{spec.alias}.{name}", f"protocol.{name}")]
+        given = [spec for spec in given if getattr(spec.settings, name, None) is not None]
+        if given and all(name in spec.unsent_settings() for spec in given):
+            raise SparringError(f"{key}: {given[0].settings.id} does not take {name}, so these runs would not differ.")
 
 
 def _in_effect(settings: RunSettings, job: Job) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from sparring.engine.calls import batching
@@ -5,7 +7,7 @@ from sparring.models.batches import BatchApi
 from sparring.models.interface import Cause, ModelError
 from sparring.records import Outcome
 from tests.support.rig import RIGHT, answer, is_critic, right_at_once, seed_number, wait_until
-from tests.support.standin import Fault
+from tests.support.standin import Answer, Fault
 
 BOTH = ("models.claude.batch=true", "models.gpt.batch=true")
 
@@ -13,6 +15,7 @@ BOTH = ("models.claude.batch=true", "models.gpt.batch=true")
 @pytest.fixture(autouse=True)
 def eager_polling(monkeypatch):
     monkeypatch.setattr(batching, "_FIRST_POLL_S", 0.01)
+    monkeypatch.setattr(batching, "_FIRST_WAIT_FOR_ROOM_S", 0.02)
     monkeypatch.setattr(batching, "_TIME_TO_APPEAR_S", 0.01)
 
 
@@ -190,3 +193,51 @@ def test_bad_seeds_in_a_batch_are_tried_once_and_the_rest_finish(rig):
     rig.server.respond = lambda call: Fault.invalid("Odd") if seed_number(call) % 8 == 7 else usual(call)
     assert rig.run(*BOTH).statistics.verified == 35
     assert sum(call.status == 400 for call in direct(rig)) == 5
+
+
+GPT_ALONE = ("proposer=gpt", *BOTH, "protocol.review_passes=0", "budget.usd=null")
+
+
+def test_openai_keeps_nothing_of_a_batch_and_its_commentary_is_no_part_of_the_answer(rig):
+    rig.seeds(4)
+    said = Answer(answer(RIGHT), commentary="Let me see.")
+    rig.server.respond = lambda call: Fault.expired() if len(rig.calls) == 4 and seed_number(call) == 3 else said
+    rig.run(*GPT_ALONE)
+    assert [call.body["store"] for call in rig.calls] == [False] * 5
+    assert rig.server.files == {}
+    turn = rig.transcripts()[1].turns[0]
+    assert (turn.text, turn.thinking) == (answer(RIGHT), "Let me see.")
+
+
+def test_batches_wait_for_the_room_that_earlier_ones_hold(rig, monkeypatch):
+    monkeypatch.setattr(batching, "_MOST_CALLS", 20)
+    rig.seeds(121)
+
+    async def slowly(call):
+        rig.server.queue_limit = rig.server.queue_limit or 30 * len(call.system + call.messages[0][1]) // 4
+        await asyncio.sleep(0.1)
+        return right_at_once(call)
+
+    rig.server.respond = slowly
+    result = rig.run(*GPT_ALONE)
+    taken = [len(batch.calls) for batch in rig.server.batches if not batch.errors]
+    assert (result.statistics.verified, sum(taken), rig.server.files) == (121, 120, {})
+    assert len(taken) < len(rig.server.batches) <= 16
+
+
+def test_batches_wait_for_the_room_that_other_programs_hold_and_then_grow_again(rig):
+    rig.seeds(41)
+    rig.server.respond, rig.server.queue_limit, rig.server.queued_by_others = right_at_once, 10**6, 10**6
+    assert "no room for a batch" in rig.run(*GPT_ALONE, "models.gpt.patience_s=0.1").stopped
+    assert len(rig.server.batches) < 10
+    rig.server.queued_by_others = 0
+    assert rig.run(*GPT_ALONE).statistics.verified == 41
+    assert (len(rig.server.batches[-1].calls), len(rig.calls)) == (40, 41)
+
+
+def test_a_batch_of_refusals_stops_the_run_and_can_be_tried_again(rig):
+    rig.seeds(30)
+    rig.server.respond = lambda call: Answer(refusal=True) if call.batched else right_at_once(call)
+    assert "refused 20 debates in a row" in rig.run(*GPT_ALONE).stopped
+    rig.server.respond = right_at_once
+    assert rig.run(*GPT_ALONE).statistics.verified == 30

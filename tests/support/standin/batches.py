@@ -14,6 +14,7 @@ from aiohttp import web
 from tests.support.standin.bodies import encode, new_id
 from tests.support.standin.calls import CHAT, MESSAGES, RESPONSES, UNANSWERED, Call, dialect_of
 from tests.support.standin.faults import Fault
+from tests.support.standin.meter import prefix_tokens
 from tests.support.standin.rules import KEYS, key_in
 from tests.support.standin.service import http_fault, http_reply
 
@@ -30,17 +31,19 @@ class Batch:
     submitted: dict  # OpenAI repeats it in every status
     created_at: int = field(default_factory=lambda: int(time.time()))
     cancelled: bool = False
+    errors: dict | None = None  # why it failed as a whole
     results: list | None = None  # (kind, line) in no order, once the batch has ended
 
 
 class BatchDesk:
     def __init__(self, service):
         self._service = service
-        self._files = {}
+        self._files = service.files
         self._work = set()
 
     def routes(self):
         routes = [("POST", "/v1/files", self._upload), ("GET", "/v1/files/{id}/content", self._download)]
+        routes.append(("DELETE", "/v1/files/{id}", self._delete))
         for root in (f"{MESSAGES}/batches", "/v1/batches"):
             routes += [("POST", root, self._submit), ("GET", root, self._list), ("GET", root + "/{id}", self._status)]
             routes.append(("POST", root + "/{id}/cancel", self._cancel))
@@ -66,6 +69,16 @@ class BatchDesk:
         name = request.match_info["id"]
         return self._files.get(name, Fault.not_found("file", name))
 
+    async def _delete(self, request):
+        name = request.match_info["id"]
+        return {"id": name, "deleted": True} if self._files.pop(name, None) else Fault.not_found("file", name)
+
+    def _is_over_the_limit(self):
+        service = self._service
+        pending = (call for batch in service.batches if batch.results is None for call in batch.calls)
+        tokens = service.queued_by_others + sum(prefix_tokens(call)[-1] for call in pending)
+        return service.queue_limit is not None and tokens > service.queue_limit
+
     async def _submit(self, request):
         dialect, body = dialect_of(request.path), msgspec.json.decode(await request.read(), type=dict)
         if dialect == "anthropic":
@@ -81,6 +94,10 @@ class BatchDesk:
         if problem := _problem_with(batch):
             return Fault.invalid(problem)
         self._service.batches.append(batch)
+        if dialect == "openai" and self._is_over_the_limit():
+            message = f"Enqueued token limit reached. Limit: {self._service.queue_limit:,} enqueued tokens."
+            batch.results, batch.errors = [], {"data": [{"code": "token_limit_exceeded", "message": message}]}
+            return _described(batch, request) | {"status": "validating", "errors": None}
         self._work.add(asyncio.create_task(self._finish(batch, [self._service.admit(call) for call in calls])))
         return self._service.lost_receipts.pop(0) if self._service.lost_receipts else _described(batch, request)
 
@@ -184,7 +201,8 @@ def _described(batch, request):
         "object": "batch",
         "metadata": None,
         **batch.submitted,
-        "status": final if ended else "cancelling" if batch.cancelled else "in_progress",
+        "errors": batch.errors,
+        "status": "failed" if batch.errors else final if ended else "cancelling" if batch.cancelled else "in_progress",
         "request_counts": {"total": len(batch.calls), "completed": done, "failed": failed},
         "created_at": batch.created_at,
         "output_file_id": _file_id(batch, "succeeded") if done else None,

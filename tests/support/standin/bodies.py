@@ -32,6 +32,7 @@ def _refusal_text(answer):
 
 def _message(call, answer):
     usage = call.usage
+    stop = "schema_enforcement_failed" if answer.off_schema else "max_tokens" if answer.cut_off else "end_turn"
     content = [{"type": "text", "text": answer.text}] if answer.text else []
     if answer.thinking:
         hidden = is_hosted(call.model) and (call.body.get("thinking") or {}).get("display") != "summarized"
@@ -44,7 +45,7 @@ def _message(call, answer):
         "role": "assistant",
         "model": call.model,
         "content": content,
-        "stop_reason": "refusal" if answer.refusal else "max_tokens" if answer.cut_off else "end_turn",
+        "stop_reason": "refusal" if answer.refusal else stop,
         "stop_sequence": None,
         "stop_details": {"type": "refusal", "category": "reasoning_extraction"} if answer.refusal else None,
         "usage": {
@@ -55,6 +56,7 @@ def _message(call, answer):
             "output_tokens": usage.output,
             "output_tokens_details": {"thinking_tokens": usage.reasoning},
             "service_tier": "batch" if call.batched else "standard",
+            "inference_geo": call.tier or "global",
         },
     }
 
@@ -73,13 +75,17 @@ def _chat_completion(call, answer):
     message = {"role": "assistant", "content": answer.text, "refusal": None}
     if answer.refusal:
         message |= {"content": None, "refusal": _refusal_text(answer)}
-    if answer.thinking and not is_hosted(call.model):
+    if answer.thinking and call.host == "mistral":
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": answer.thinking}]}
+        message["content"] = [thought, {"type": "text", "text": answer.text}]
+    elif answer.thinking and not is_hosted(call.model):
         message["reasoning"] = answer.thinking
     return {
         "id": new_id("chatcmpl-"),
         "object": "chat.completion",
         "created": int(time.time()),
         "model": call.model,
+        "service_tier": call.tier or "default",
         "choices": [{"index": 0, "message": message, "finish_reason": "length" if answer.cut_off else "stop"}],
         "usage": _openai_usage(call.usage, "prompt", "completion"),
     }
@@ -91,8 +97,11 @@ def _response(call, answer):
     part = {"type": "output_text", "text": answer.text, "annotations": []}
     if answer.refusal:
         part = {"type": "refusal", "refusal": _refusal_text(answer)}
+    message = {"id": new_id("msg_"), "type": "message", "role": "assistant"}
+    if answer.commentary:
+        output.append(message | {"phase": "commentary", "content": [part | {"text": answer.commentary}]})
     if answer.refusal or answer.text:
-        output.append({"id": new_id("msg_"), "type": "message", "role": "assistant", "content": [part]})
+        output.append(message | {"phase": "final_answer", "content": [part]})
     return {
         "id": new_id("resp_"),
         "object": "response",

@@ -14,6 +14,8 @@ class Answer:
     text: str = ""
     thinking: str = ""  # billed everywhere, shown only where the real service shows it
     refusal: bool | str = False  # a string is the wording of OpenAI's refusal
+    commentary: str = ""  # a message of its own before the answer, in OpenAI's Responses
+    off_schema: bool = False  # Claude could not hold it to its schema
     cut_off: bool = False  # a length stop even though the text fits
     usage: bool = True  # false leaves the counts out of the reply; the call is still billed
     # These two concern a call that asks for a stream.
@@ -37,6 +39,8 @@ class Call:
     body: dict
     headers: dict = field(repr=False)  # names match in any letter case
     batched: bool = False
+    host: str = ""  # a provider other than the model's maker
+    tier: str = ""  # the account's default service tier or region
     at: float = field(default_factory=time.monotonic)
     status: int | None = None
     usage: Usage | None = None  # set once the call is billed

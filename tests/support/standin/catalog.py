@@ -24,8 +24,8 @@ MODELS = {
     "claude-sonnet-4-6": Model(4.6, 3, 15, 0.1, 1024, 1_000_000, 64_000),
     "claude-haiku-5-5": Model(5.5, 0.1, 0.5, 0.1, 1024, 200_000, 64_000),
     "claude-haiku-4-5": Model(4.5, 1, 5, 0.1, 4096, 200_000, 64_000),
-    "gpt-6.3-astra": Model(6.3, 8, 40, 0.05),
-    "gpt-6.2-sol": Model(6.2, 2, 10, 0.05),
+    "gpt-6.3-astra": Model(6.3, 8, 40, 0.05, always_thinks=True),
+    "gpt-6.2-sol": Model(6.2, 2, 10, 0.05, always_thinks=True),
     "gpt-6.1-terra": Model(6.1, 1, 5, 0.05),
     "gpt-6-luna": Model(6.0, 0.1, 0.5, 0.1),
     "gpt-5.6-sol": Model(5.6, 5, 30, 0.1),
@@ -39,7 +39,7 @@ SELF_HOSTED = Model(0, 0, 0, 0, context=131_072)
 
 
 def is_hosted(model_id):
-    return model_id.startswith(tuple(FAMILIES.values()))
+    return model_id.startswith(tuple(FAMILIES.values())) and not model_id.startswith("gpt-oss")
 
 
 def served(dialect):

@@ -129,6 +129,25 @@ class Fault:
         )
 
     @classmethod
+    def upstream(cls, code):
+        """OpenRouter has sent its 200 before the model's own server fails, and does not bill the call."""
+        return cls.raw(200, {"error": {"code": code, "message": "Provider returned error", "metadata": {}}})
+
+    @classmethod
+    def moderated_by_xai(cls):
+        said = "Content violates usage guidelines. Team: t, API key ID: k, Failed check: SAFETY_CHECK_TYPE_BIO"
+        return cls.raw(403, {"code": "The caller does not have permission", "error": said})
+
+    @classmethod
+    def moderated_by_openai(cls):
+        return cls.invalid("We have limited access to this content for safety reasons.", "bio_policy")
+
+    @classmethod
+    def gemini_spending_cap(cls):
+        message = "Your project has exceeded its monthly spending cap."
+        return cls.raw(429, [{"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED"}}])
+
+    @classmethod
     def empty_200(cls):
         return cls.raw(200, {}, billed=True)
 

@@ -8,6 +8,7 @@ from tests.support.standin.calls import Usage
 from tests.support.standin.catalog import is_hosted, model_of
 
 CHARACTERS_PER_TOKEN = 4
+SURCHARGES = {"priority": 2, "us": 1.1}
 TOKENS_PER_TURN = 3  # the chat template's share
 
 
@@ -101,4 +102,9 @@ def _cost(call):
     model, usage = model_of(call), call.usage
     plain = usage.input - usage.cache_read - usage.cache_write
     prompt = plain + usage.cache_read * model.cache_read + usage.cache_write * (2 if usage.cache_ttl == "1h" else 1.25)
-    return (prompt * model.input + usage.output * model.output) / 1e6 * (0.5 if call.batched else 1)
+    return (
+        (prompt * model.input + usage.output * model.output)
+        / 1e6
+        * (0.5 if call.batched else 1)
+        * SURCHARGES.get(call.tier, 1)
+    )

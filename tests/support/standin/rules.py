@@ -39,6 +39,11 @@ def _refusals(call):
         yield from _access(call)
         yield from _fields(call)
         yield from _claude(call) if call.dialect == "anthropic" else _gpt(call)
+    if call.model.rpartition("/")[2].startswith("gemini-3.8") and call.body.get("reasoning_effort") in (
+        "minimal",
+        "none",
+    ):
+        yield Fault.invalid("That is not a supported thinking level for this model.")
     if call.body.get("stream") and (call.batched or call.path == RESPONSES):
         yield Fault.invalid("The stand-in does not stream here.", param="stream")
     yield from _turns(call)
@@ -46,14 +51,16 @@ def _refusals(call):
 
 
 def _access(call):
-    if key_in(call.headers) != KEYS[call.dialect]:
+    if not call.host and key_in(call.headers) != KEYS[call.dialect]:
         yield Fault.wrong_key()
     if call.model not in served(call.dialect):
         yield Fault.not_found("model", call.model)
 
 
 def _fields(call):
-    for name in sorted(call.body.keys() - _FIELDS[call.path].split()):
+    for name in sorted(
+        call.body.keys() - _FIELDS[call.path].split() - ({"anthropic_version"} if call.host == "vertex" else set())
+    ):
         if call.dialect == "anthropic":
             yield Fault.invalid(f"{name}: Extra inputs are not permitted")
         else:
@@ -62,6 +69,7 @@ def _fields(call):
 
 def _claude(call):
     body, version = call.body, call.headers.get("anthropic-version")
+    version = SAMPLING_VERSION if call.host == "vertex" else version
     if version not in (SAMPLING_VERSION, LATEST_VERSION):
         yield Fault.invalid(f"anthropic-version: {version!r} is not a valid version")
     if call.token_limit is None:
@@ -97,7 +105,9 @@ def _claude_thinking(call):
 def _gpt(call):
     body, reasons = call.body, model_of(call).version >= 5
     effort = body.get("reasoning_effort", (body.get("reasoning") or {}).get("effort", "medium"))
-    if effort not in GPT_EFFORTS:
+    model = model_of(call)
+    lacks = {"none": model.always_thinks, "minimal": model.version > 5, "max": call.path == CHAT}
+    if effort not in GPT_EFFORTS or lacks.get(effort):
         yield Fault.invalid(f"Invalid value for 'reasoning_effort': {effort!r}.", "invalid_value", "reasoning_effort")
     unsupported = {"max_tokens"} if reasons else {"reasoning_effort", "reasoning"}
     if reasons and effort != "none":

@@ -45,7 +45,10 @@ class StandIn(Service):
     def __init__(self, respond, host="127.0.0.1"):
         super().__init__(respond)
         self.batches = []
+        self.files = {}
         self.hold_batches = False
+        self.queue_limit = None  # on the input tokens in all of OpenAI's pending batches
+        self.queued_by_others = 0
         self.lost_receipts = []  # faults that take the place of the next batches' receipts
         self._host = host
 

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import socket
 import struct
+from dataclasses import replace
 from functools import partial
 
 import msgspec
@@ -13,6 +14,7 @@ from tests.support.standin.bodies import body_of, encode
 from tests.support.standin.calls import CHAT, MESSAGES, RESPONSES, UNANSWERED, Answer, Call
 from tests.support.standin.catalog import served
 from tests.support.standin.faults import Fault
+from tests.support.standin.hosts import PATHS, model_behind, refusal_at
 from tests.support.standin.meter import Meter, within_limit
 from tests.support.standin.rules import KEYS, key_in, refusal_of
 from tests.support.standin.streams import event, events_of
@@ -42,6 +44,8 @@ class Service:
         self.own_models = {
             "llama3": ["completion"]
         }  # what it lists as a self-hosted server, with Ollama's capabilities
+        self.tiers = {}  # the account's default service tier or region, by dialect
+        self.rate_limit = None
         self._meter = Meter()
 
     @property
@@ -49,7 +53,7 @@ class Service:
         return self._meter.billed_usd
 
     def routes(self):
-        posts = [web.post(path, partial(self.handle, path)) for path in (MESSAGES, CHAT, RESPONSES)]
+        posts = [web.post(path, partial(self.handle, path)) for path in (MESSAGES, CHAT, RESPONSES, *PATHS)]
         return [
             *posts,
             web.get("/v1/models", self._models),
@@ -61,6 +65,7 @@ class Service:
     def admit(self, call):
         """Log the call, and return the fault that refuses it, if any."""
         self.calls.append(call)
+        call.tier = self.tiers.get(call.dialect, "")
         return refusal_of(call)
 
     async def settle(self, call, refusal):
@@ -88,14 +93,22 @@ class Service:
             return Fault.invalid(f"The test's own `respond` raised {error!r}")
 
     async def handle(self, path, request):
-        call = Call(path, msgspec.json.decode(await request.read(), type=dict), request.headers)
+        raw = await request.read()
+        call, refusal = Call(PATHS.get(path, [path])[0], msgspec.json.decode(raw, type=dict), request.headers), None
+        if path in PATHS:
+            call.host = path.split("/")[1]
+            call.model = model_behind(call.host, request.match_info.get("model", call.model))
+            refusal = refusal_at(path, request, raw, call)
+        fits, headers = self.rate_limit.admit(call) if self.rate_limit else (True, {})
+        refusal = refusal if fits else replace(Fault.rate_limit(), headers=headers)
         self.in_flight += 1
         self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
         try:
-            outcome = await self.settle(call, self.admit(call))
+            makers_refusal = self.admit(call)
+            outcome = await self.settle(call, refusal or makers_refusal)
             if not isinstance(outcome, Fault):
                 streams = self.streams and call.body.get("stream")
-                return await _stream(request, call, outcome) if streams else http_reply(200, outcome)
+                return await _stream(request, call, outcome) if streams else http_reply(200, outcome, headers)
             if outcome.hangs:
                 await asyncio.Event().wait()
             if call.status == UNANSWERED:

@@ -46,8 +46,11 @@ def _chat_events(call, body):
     whole = body["choices"][0]
     events = [b": keep-alive\n\n", choice({"role": "assistant", "content": ""})]
     for name in ("reasoning", "content", "refusal"):
-        events += [choice({name: word}) for word in _WORDS.findall(whole["message"].get(name) or "")]
-    counts = "usage" in body and (call.body.get("stream_options") or {}).get("include_usage")
+        said = whole["message"].get(name) or ""
+        pieces = [[part] for part in said] if isinstance(said, list) else _WORDS.findall(said)
+        events += [choice({name: piece}) for piece in pieces]
+    asked = (call.body.get("stream_options") or {}).get("include_usage")
+    counts = "usage" in body and (asked or call.host == "mistral")
     return events, [
         choice({}, whole["finish_reason"]),
         *([chunk([], body.get("usage"))] * bool(counts)),

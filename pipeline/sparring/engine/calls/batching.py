@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from sparring.engine.calls.caller import Caller, cost_of
+from sparring.engine.calls.caller import Caller
 from sparring.engine.calls.retry import with_retries
 from sparring.engine.session import Session
 from sparring.engine.stop import Stopped
@@ -26,6 +27,9 @@ Result = TypeVar("Result")
 _MOST_CALLS, _MOST_BYTES = 5_000, 20 << 20
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 60
 _TIME_TO_APPEAR_S = 10
+_FIRST_WAIT_FOR_ROOM_S, _LONGEST_WAIT_FOR_ROOM_S = 30, 1800
+_PATIENCE_FOR_ROOM_S = 25 * 3600  # by when any batch that held the room has ended
+_SHARE_OF_ROOM, _LEAST_SHARE_OF_ROOM = 0.75, 0.2  # our count of tokens is a guess
 _MOST_FAILED_ROUNDS = _DIRECT_ANSWERS_THAT_STOP_A_RUN = 3
 
 
@@ -43,7 +47,9 @@ class Batcher:
         self._session = session
         self._ledger = BatchLedger(session.journal, caller.role)
         self._api = BatchApi(cast("HostedModel", caller.model))
-        self._most_calls = _MOST_CALLS
+        self._room_bytes = math.inf  # for all pending batches, once the provider has turned one away
+        self._share_of_room = _SHARE_OF_ROOM
+        self._had_no_room = False
         self._failed_rounds = self._answered_directly = 0
         self._problem = ""
         self._looked_for: set[str] = set()  # labels of batches whose receipts were lost
@@ -75,13 +81,21 @@ class Batcher:
         """Wait for batches that an earlier session submitted. What it had only queued will be queued again."""
         self._ledger.forget(None)
         await self._collect()
+        self._ledger.forget(None)
 
     async def run_round(self) -> None:
-        while not self._session.stop_signal.reason and (label := self._ledger.seal(self._most_calls, _MOST_BYTES)):
-            await self._submit(label)
-        self._session.stop_signal.check()
-        most_calls = self._most_calls
-        if not self._ledger.batches() or await self._collect() or self._most_calls < most_calls:
+        sent = settled = 0
+        waited_s = 0.0
+        while True:
+            knew_the_limit, self._had_no_room = self._room_bytes < math.inf, False
+            if not await self._submit_what_fits():
+                break
+            sent, settled = sent + 1, settled + (newly := await self._collect())
+            if self._had_no_room and knew_the_limit and not newly:
+                waited_s += await self._wait_for_room(waited_s)
+            elif not self._had_no_room:
+                waited_s, self._share_of_room = 0, min(_SHARE_OF_ROOM, self._share_of_room * 1.5)
+        if not sent or settled:
             self._failed_rounds = 0
             return
         if self._unsent_since is not None and time.monotonic() - self._unsent_since < self._caller.pace.patience_s:
@@ -90,7 +104,33 @@ class Batcher:
         if self._failed_rounds >= _MOST_FAILED_ROUNDS:
             self._caller.stop_with(f"{_MOST_FAILED_ROUNDS} rounds of batches gave no reply ({self._problem}).")
 
-    async def _submit(self, label: str) -> None:
+    async def _submit_what_fits(self) -> bool:
+        room, stop_signal = self._room_bytes * self._share_of_room, self._session.stop_signal
+        while not stop_signal.reason and (label := self._ledger.seal(_MOST_CALLS, int(min(room, _MOST_BYTES)))):
+            size, calls = self._ledger.bytes_in(label), await self._submit(label)
+            if size >= room or (room <= _MOST_BYTES and calls < _MOST_CALLS):
+                break
+            room -= size
+        stop_signal.check()
+        return bool(self._ledger.batches())
+
+    async def _wait_for_room(self, waited_s: float) -> float:
+        """Other batches of the account hold it, or else our count of tokens is low."""
+        settings, waits = self._caller.spec.settings, self._session.progress.waits
+        if waited_s > (settings.patience_s or _PATIENCE_FOR_ROOM_S):
+            self._caller.stop_with(f"the provider has had no room for a batch for {waited_s:,.0f} s ({self._problem}).")
+            raise Stopped
+        self._share_of_room = max(_LEAST_SHARE_OF_ROOM, self._share_of_room / 2)
+        pause_s = min(max(_FIRST_WAIT_FOR_ROOM_S, waited_s), _LONGEST_WAIT_FOR_ROOM_S)
+        log.info("Waiting %g s for room among the account's batches for %s", pause_s, settings.id)
+        waits[settings.id] = "no room for a batch"
+        try:
+            await self._session.stop_signal.sleep(pause_s)
+        finally:
+            del waits[settings.id]
+        return pause_s
+
+    async def _submit(self, label: str) -> int:
         requests = [request for _, _, request in self._ledger.calls(label)]
 
         async def submit_once() -> str | None:
@@ -110,6 +150,7 @@ class Batcher:
         self._ledger.note_id(label, provider_id)
         receipt = provider_id or "its receipt was lost"
         log.info("Waiting for a batch of %d calls to %s (%s)", len(requests), self._caller.spec.settings.id, receipt)
+        return len(requests)
 
     async def _collect(self) -> int:
         """Wait for the submitted batches and store their replies. Returns how many calls were settled."""
@@ -137,8 +178,12 @@ class Batcher:
                 return error
 
         result = await self._call_api(result_or_loss)
+        if result is None:
+            return 0
         if not isinstance(result, ModelError):
-            return 0 if result is None else self._store(label, result)
+            settled = self._put_back(label, result) if result.had_no_room else self._store(label, result)
+            await self._api.delete(result.files)  # only now that the journal has all that was in them
+            return settled
         if self._caller.spec.settings.batch:
             self._caller.stop_with(
                 f"the provider does not know batch {batch_id} ({result}). Use the key that submitted it, or give "
@@ -167,12 +212,20 @@ class Batcher:
             self._ledger.forget(label)
         return found.id
 
+    def _put_back(self, label: str, result: "BatchResult") -> int:
+        tokens = sum(call.request.likely_input_tokens() for call in self._ledger.calls(label))
+        if result.queue_limit or self._room_bytes == math.inf:
+            self._room_bytes = self._ledger.bytes_in(label) * (result.queue_limit or tokens / 2) / tokens
+        self._had_no_room, self._problem = True, result.problem
+        self._ledger.unseal(label)
+        return 0
+
     def _store(self, label: str, result: "BatchResult") -> int:
         calls = self._ledger.calls(label)
         for index, (key, worst, request) in enumerate(calls):
             if reply := result.replies.get(index):
-                cost = cost_of(reply, self._caller.seat_config.batch_pricing, worst)
-                self._caller.record(key, reply, request.max_tokens, cost, seconds=0)
+                cost = self._caller.cost_of(reply, self._caller.seat_config.batch_pricing, worst)
+                self._caller.note_reply("", key, self._caller.record(key, reply, request.max_tokens, cost, seconds=0))
             elif index in result.rejected:
                 self._rejected.add(key)
             else:
@@ -182,8 +235,6 @@ class Batcher:
         self._problem, self._unsent_since = result.problem, None
         model = self._caller.spec.settings.id
         log.info("A batch is back from %s with %d of %d replies", model, len(result.replies), len(calls))
-        if result.too_large:
-            self._most_calls = max(1, min(self._most_calls, len(calls) // 2))
         return len(result.replies) + len(result.rejected)
 
     async def _call_api(self, call: Callable[[], Awaitable[Result]]) -> Result:

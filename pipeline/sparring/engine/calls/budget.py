@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from sparring.engine.stop import Stopped, StopSignal
 from sparring.engine.store.journal import Journal
 from sparring.models.interface import Reply
+from sparring.records import Stop
 
 # Shares of the cap. The first leaves room under the second for a lone call, and the second under 15% for one more.
 AT_RISK, _LOST_AT_MOST = 0.12, 0.14
@@ -137,9 +138,10 @@ class Exposure:
 class ReplyLengths:
     """How long a model's replies run, from which follows a `max_tokens` that lowers a call's worst case."""
 
-    def __init__(self, earlier: Iterable[Reply]) -> None:
+    def __init__(self, earlier: Iterable[Reply], *, thinks: bool = False) -> None:
         self.enough: int | None = None  # None until there are replies to judge by
         self.longest = 0
+        self._thinks = thinks
         self._recent: deque[int] = deque(maxlen=REPLIES_KEPT)
         self._count = 0
         for reply in earlier:
@@ -149,9 +151,13 @@ class ReplyLengths:
     def mean(self) -> int:
         return sum(self._recent) // max(1, len(self._recent))
 
-    def add(self, reply: Reply) -> None:
+    def add(self, reply: Reply, max_tokens: int = 0) -> None:
         usage = reply.usage
+        # Neither shows how much room an answer needs: thinking may be hidden.
+        if reply.stop is Stop.REFUSAL or (usage is None and self._thinks):
+            return
         tokens = usage.output_tokens if usage else (len(reply.text) + len(reply.thinking)) // _CHARACTERS_A_TOKEN
+        tokens = max(tokens, max_tokens) if reply.stop is Stop.CUT_OFF else tokens
         self._recent.append(tokens)
         self._count += 1
         self.longest = max(self.longest, tokens)

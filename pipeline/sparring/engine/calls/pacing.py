@@ -14,6 +14,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
+from sparring.engine.calls.allowances import Allowances, Demand
 from sparring.engine.calls.budget import Exposure
 from sparring.engine.stop import StopSignal
 from sparring.models.interface import Cause, ModelError
@@ -73,7 +74,7 @@ class Recalled(Exception):
 
 class _Waiting(NamedTuple):
     arrival: int
-    tokens: int
+    demand: Demand
     worst_usd: float
     admitted: asyncio.Future[None]
 
@@ -87,6 +88,7 @@ class Pace:
         self.has_ever_answered = False  # in any session
         self.is_watched = False  # somebody is waiting to read the reply
         self.in_flight = 0
+        self.allowances = Allowances()
         self.queue: deque[_Waiting] = deque()
         self.failures_in_a_row = 0
         self.failing_since = 0.0
@@ -113,17 +115,18 @@ class Pace:
 
     @property
     def ready_at(self) -> float:
-        return max(self._next_call_at, self._next_token_at)
+        return max(self._next_call_at, self._next_token_at, self.allowances.ready_at)
 
     @property
     def is_holding_back(self) -> bool:
         return (not self.has_room and self._window < self._widest) or self.ready_at > time.monotonic()
 
-    def start(self, now: float, tokens: int) -> bool:
+    def start(self, now: float, demand: Demand) -> bool:
         """Calls are spread evenly, since providers enforce a minute's limit over much less than a minute.
 
         False when another job of the sweep has taken this turn.
         """
+        tokens = demand.get("tokens", 0)
         if self._shared:
             wait_s = self._shared.claim(self._seconds_a_call, tokens * self._seconds_a_token, self._owed_s)
             self._owed_s = 0.0
@@ -131,14 +134,16 @@ class Pace:
                 self._next_call_at = now + wait_s
                 return False
         self.in_flight += 1
+        if demand:
+            self.allowances.take(now, demand)
         self._next_call_at = now + self._seconds_a_call
         self._next_token_at = now + tokens * self._seconds_a_token
         return True
 
-    def answered(self, unexpected_tokens: int) -> None:
+    def answered(self, unexpected_tokens: float, *, proves: bool = True) -> None:
         if self.failures_in_a_row:
             self._end_failures()
-        self.proven = True
+        self.proven |= proves
         self._window = min(self._widest, self._window + (1 if self._window < self._window_to_regain else _WIDENING))
         self._next_token_at += unexpected_tokens * self._seconds_a_token
         self._owed_s += unexpected_tokens * self._seconds_a_token
@@ -184,10 +189,10 @@ class Gate:
         self._arrivals = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
 
-    async def enter(self, pace: Pace, tokens: int, worst_usd: float) -> None:
+    async def enter(self, pace: Pace, demand: Demand, worst_usd: float) -> None:
         self._paces[pace] = None
         admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        pace.queue.append(_Waiting(next(self._arrivals), tokens, worst_usd, admitted))
+        pace.queue.append(_Waiting(next(self._arrivals), demand, worst_usd, admitted))
         self._admit()
         await self._stop_signal.wait(admitted)
 
@@ -216,7 +221,7 @@ class Gate:
             pace = min(ready, key=lambda pace: pace.queue[0].arrival)
             call = pace.queue[0]
             if not call.admitted.done():
-                if not pace.start(now, call.tokens):
+                if not pace.start(now, call.demand):
                     continue
                 self._free -= 1
                 self._exposure.add(call.worst_usd)

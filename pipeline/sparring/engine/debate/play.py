@@ -19,7 +19,7 @@ async def play(debate: LiveDebate) -> Transcript:
     main = Branch(debate, LiveSeat, "", rules.max_turns - len(job.marks), rules.max_seconds or math.inf, rules.referee)
     ending = await main.play(rules)
     final, turns = main.answer, main.turns
-    detail = ending.detail or _detail_of(ending.outcome, turns)
+    detail = ending.detail or _detail_of(ending.outcome, turns) or debate.refused_for
     if job.marks and final and (final.passed or not debate.is_checked):
         turns = turns + await _marks(debate, final, turns)
     _number_in_order(turns)

@@ -276,6 +276,8 @@ class LiveSeat:
             turn.steps, turn.tools = tuple(program_turn.steps), program_turn.tools
         elif borrowed:
             turn.borrowed, turn.system, turn.steps, turn.tools = True, borrowed.system, borrowed.steps, borrowed.tools
+        if reply.category:
+            self._state.refused_for = f"{self.role}: {reply.category}"
         branch.turns.append(turn)
         branch.seconds += record.seconds
         # Prose that was cut off can still be heard. A blank reply, a refusal or half an answer never becomes history.
@@ -301,7 +303,7 @@ class LiveSeat:
             if (batcher := state.batchers.get(caller)) and batcher.takes(key):
                 await batcher.enqueue(key, request, state.item.position)
                 raise Parked
-            record = await caller.buy(key, request, state.item.position, in_full=stored is not None)
+            record = await caller.buy(key, request, state.item.position, in_full=stored is not None, seat=self.role)
         except ModelError as error:
             if error.cause in _ENDINGS:
                 raise Ended(_ENDINGS[error.cause], f"{self.role}: {error}") from error

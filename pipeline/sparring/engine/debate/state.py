@@ -39,6 +39,7 @@ class LiveDebate:
         self.is_checked = session.grader.covers(self.seed)
         self.takes_whole_reply = answer_form(self.seed) == "whole"
         self.has_bought = False
+        self.refused_for: str | None = None  # the seat and the category of its latest refusal that named one
         self.turn_numbers = itertools.count()
         self.item = item
         self.batchers = batchers

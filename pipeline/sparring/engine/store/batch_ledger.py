@@ -65,6 +65,15 @@ class BatchLedger:
             for *key, worst_usd, request in self._journal.db.execute(query, (label,))
         ]
 
+    def bytes_in(self, label: str) -> int:
+        return int(self._journal.one("SELECT total(length(request)) FROM batch_calls WHERE label = ?", label))
+
+    def unseal(self, label: str) -> None:
+        """Queue the calls of a batch that the provider did not take."""
+        self._journal.write("UPDATE batch_calls SET label = NULL WHERE label = ?", label)
+        self._journal.write("DELETE FROM batches WHERE label = ?", label)
+        self._journal.commit()
+
     def write_off(self, label: str) -> None:
         self._journal.unanswered_usd += sum(call.worst_usd for call in self.calls(label))
         self.forget(label)

@@ -67,8 +67,8 @@ class CallRecord(msgspec.Struct, frozen=True):
     seconds: float  # 0 from a batch, whose wait counts against no time limit
 
     def is_short_of(self, max_tokens: int) -> bool:
-        """Whether a lower limit than this cut the reply off, so that it must be bought again."""
-        return self.reply.stop is Stop.CUT_OFF and self.max_tokens < max_tokens
+        """Whether it must be bought again: a lower limit than this cut the reply off, or it was withdrawn."""
+        return not self.max_tokens or (self.reply.stop is Stop.CUT_OFF and self.max_tokens < max_tokens)
 
 
 PROBE_KEY = CallKey("probe", "", "")
@@ -166,6 +166,10 @@ class Journal:
         row = (key.debate, key.call, key.request_hash, model, record.max_tokens, record.cost_usd, record.seconds)
         self.write("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row, _encode(record.reply))
 
+    def withdraw(self, key: CallKey, model: str, record: CallRecord) -> None:
+        """Supersede a reply with one that had no tokens and cost nothing, so that its call is made again."""
+        self.add_record(key, model, CallRecord(record.reply, 0, 0, 0))
+
     def add_transcript(self, transcript: Transcript, good_for: str | None) -> None:
         """`good_for` names the token limits, or the one session, in which it counts as finished; None is always."""
         self.add_debate((transcript.debate_id, transcript.verified, good_for, _encode(transcript)))
@@ -177,6 +181,9 @@ class Journal:
         """It is unfinished, and from now on goes last, so that one bad seed cannot block every resume."""
         self.write("DELETE FROM debates WHERE debate = ?", debate)
         self.write("INSERT OR IGNORE INTO troubled VALUES (?)", debate)
+
+    def is_troubled(self, debate: str) -> bool:
+        return bool(self.one("SELECT count(*) FROM troubled WHERE debate = ?", debate))
 
     def add_in_flight(self, usd: float) -> None:
         self._in_flight_usd = round(self._in_flight_usd + usd, 12)

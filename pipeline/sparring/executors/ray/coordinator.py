@@ -242,6 +242,6 @@ def _variables_of(job: Job) -> dict[str, str | None]:
     names = [
         name
         for spec in (seat_config.spec for seat_config in job.seats.values())
-        for name in (*spec.provider.key_envs, spec.settings.key_env, spec.provider.base_url_env)
+        for name in (*spec.provider.variables, spec.settings.key_env)
     ]
     return {name: os.environ.get(name) for name in names if name}
