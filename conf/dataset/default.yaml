@@ -6,6 +6,7 @@ reject_disputed: false  # let a disputed answer be the rejected side of a dpo pa
 format: null  # also write JSONL: openai, sharegpt, or a list of both
 license: null  # the card's licence, as an id that the Hub lists, such as apache-2.0
 hard_negatives: true  # in critic, add a passing answer of each seed with one small edit that makes it fail
+license_name: null  # with `license: other`, its name in lower case with hyphens; null is `custom`
 
 dialogues:
   seats: null  # one row for each of these seats, as the assistant; null takes the seat that answered

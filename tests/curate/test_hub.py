@@ -1,5 +1,6 @@
 """`sparring push`, with the real client, against the loopback stand-in."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import yaml
 from sparring.curate.hub import _files_of
 from sparring.records import SparringError
 from sparring.records.folders import MANIFEST_FILE
+from tests.support import hub_standin
 from tests.support.debates import RIGHT, Debate, build, mended, names
 from tests.support.hub_standin import HubStandIn, Repo
 
@@ -25,10 +27,10 @@ def hub():
 
 @pytest.fixture
 def push(hub, tmp_path):
-    def command(*overrides, **env):
+    def command(*overrides, entry=("-m", "sparring"), **env):
         arguments = ["push", f"runs=[{tmp_path / 'run'}]", f"hub.repo={REPO}", *overrides]
         env = os.environ | hub.env | {"HF_HOME": str(tmp_path / "home")} | env
-        done = subprocess.run([sys.executable, "-m", "sparring", *arguments], env=env, capture_output=True, text=True)
+        done = subprocess.run([sys.executable, *entry, *arguments], env=env, capture_output=True, text=True)
         assert "Traceback" not in done.stderr and "\x1b" not in done.stderr
         return done.returncode, done.stdout + done.stderr
 
@@ -144,3 +146,22 @@ assert [each.changed for each in pushed] == [True, False]"""
     assert repo.refs["try/one"].files == repo.refs["1.10"].files
     assert "removed 1 stale" in push("hub.branch=try/one", "hub.tag=v2")[1]
     assert_card_and_shards_agree(repo.refs["v2"])
+
+
+@pytest.mark.slow
+def test_many_files_go_in_several_commits_and_a_push_that_fails_between_them_can_be_repeated(hub, push, large):
+    hub.files_a_commit, hub.most_commits = 4, 1
+    hub.env["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # the command sets it too late for this way of starting
+    in_fours = ("-c", "import sparring.curate.hub as hub; hub._FILES_A_COMMIT = 4; import sparring.__main__")
+    assert "pushing again is safe" in push(entry=in_fours)[1]
+    repo, hub.most_commits = hub.repos[REPO], None
+    assert (repo.commits, "README.md" in repo.files) == (1, False)
+    assert push(entry=in_fours)[0] == 0 and repo.commits > 2
+    assert_card_and_shards_agree(repo)
+
+
+@pytest.mark.parametrize(("given", "name"), [((), "custom"), (("dataset.license_name=acme-1.0",), "acme-1.0")])
+def test_a_licence_that_the_hub_does_not_list_has_a_name(hub, tmp_path, given, name):
+    card = (build(tmp_path / "run", [mended()], "dataset.license=other", *given).folder / "README.md").read_text()
+    assert f"license_name: {name}\n" in card
+    assert hub.answer("POST", "/api/validate-yaml", f"Bearer {hub_standin.TOKEN}", json.dumps({"content": card})) == {}

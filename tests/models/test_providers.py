@@ -60,7 +60,9 @@ def test_a_missing_key_is_named_first(model, variable):
 @pytest.mark.parametrize("judge", ["deepseek/deepseek-v4-pro", "bedrock/anthropic.claude-sonnet-5-6"])
 def test_a_host_with_no_schemas_is_asked_for_tags(everywhere, judge):
     usual = everywhere.server.respond
-    everywhere.server.respond = lambda call: "<critique>Good.</critique><score>0.7</score>" if call.host else usual(call)
+    everywhere.server.respond = lambda call: (
+        "<critique>Good.</critique><score>0.7</score>" if call.host else usual(call)
+    )
     assert everywhere.debate(f"judge={judge}", "judge_marks=[quality]").turns[-1].score == 0.7
 
 

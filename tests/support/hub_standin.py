@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 import yaml
 
 TOKEN = "hf_standin"
-LICENSES = {"apache-2.0", "mit", "cc-by-4.0"}
+LICENSES = {"apache-2.0", "mit", "cc-by-4.0", "other"}
 
 
 @dataclass
@@ -40,6 +40,7 @@ class HubStandIn:
         self.blobs: dict[str, bytes] = {}
         self.uploads_left = None
         self.refuse_commits = False
+        self.files_a_commit, self.most_commits = 100, None
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.hub = self
@@ -110,6 +111,8 @@ class HubStandIn:
         header = yaml.safe_load(json.loads(body)["content"].split("---\n")[1])
         if header.get("license", "mit") not in LICENSES:
             raise Refusal(400, "Invalid metadata", errors=[{"message": '"license" must be one of the listed ids'}])
+        if header.get("license") == "other" and not header.get("license_name"):
+            raise Refusal(400, "Invalid metadata", errors=[{"message": '"license_name" is required'}])
         return {}
 
     def _info(self, body, name, revision):
@@ -153,8 +156,10 @@ class HubStandIn:
 
     def _commit(self, body, name, revision):
         repo = self._repo(name, revision)
-        if self.refuse_commits:
+        if self.refuse_commits or repo.commits == self.most_commits:
             raise Refusal(500, "Internal error")
+        if len(body.splitlines()) > 1 + self.files_a_commit:
+            raise Refusal(504, "Gateway timeout")
         files = dict(repo.files)
         for line in map(json.loads, body.splitlines()):
             value = line["value"]

@@ -67,6 +67,7 @@ def _header(summary: DatasetSummary, settings: DatasetSettings) -> str:
     ]
     header = {
         "license": settings.license,
+        "license_name": settings.license == "other" and (settings.license_name or "custom"),  # the Hub wants one
         "task_categories": ["image-text-to-text" if _has_images(summary) else "text-generation"],
         "tags": ["synthetic", "debate", "sparring"],
         "configs": configs,

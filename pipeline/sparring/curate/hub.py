@@ -1,14 +1,14 @@
-"""Uploading a dataset to the Hugging Face Hub, in one commit."""
+"""Uploading a dataset to the Hugging Face Hub, in one commit where it fits."""
 
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import httpx2
 import msgspec
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntryNotFoundError
 
 from sparring.curate.summary import CARD_FILE, OWN_VIEW_NAME, read_summary
@@ -20,6 +20,7 @@ from sparring.records.parquet import opened_shard
 # In a repository: the files of the last push, each with the ids that the Hub may list for its content.
 RECORD_FILE = ".sparring.json"
 Record = dict[str, list[str]]
+_FILES_A_COMMIT = 100  # the Hub's advice: a commit of many more times out
 
 
 class Pushed(msgspec.Struct, frozen=True):
@@ -117,18 +118,34 @@ def _upload(
             "or delete such files."
         )
     stale = [name for name in touched if name not in files]
-    uploads = [CommitOperationAdd(name, dataset / name) for name in files]
-    commit = hub.create_commit(
-        repo,
-        [*uploads, CommitOperationAdd(RECORD_FILE, msgspec.json.encode(record)), *map(CommitOperationDelete, stale)],
-        commit_message="Upload a dataset made with sparring",
-        repo_type="dataset",
-        revision=branch,
-        parent_commit=before.sha,  # or a shard pushed meanwhile would stay behind
-    )
+    new = [name for name in files if held.get(name, set()).isdisjoint(record[name])]
+    head = before.sha
+    for operations in _commits(dataset, new, stale, earlier, record):
+        head = hub.create_commit(
+            repo,
+            operations,
+            commit_message="Upload a dataset made with sparring",
+            repo_type="dataset",
+            revision=branch,
+            parent_commit=head,  # or a shard pushed meanwhile would stay behind
+        ).oid
     if tag is not None and not is_tagged:
-        hub.create_tag(repo, tag=tag, revision=commit.oid, repo_type="dataset")
-    return Pushed(str(url), bool(before.private), len(files), len(stale), changed=commit.oid != before.sha)
+        hub.create_tag(repo, tag=tag, revision=head, repo_type="dataset")
+    return Pushed(str(url), bool(before.private), len(files), len(stale), changed=head != before.sha)
+
+
+def _commits(
+    dataset: Path, new: list[str], stale: list[str], earlier: Record, record: Record
+) -> Iterator[list[CommitOperation]]:
+    """The card goes last. Until then the record claims both pushes' files, so that one which fails can be repeated."""
+    changes: list[CommitOperation] = [CommitOperationAdd(name, dataset / name) for name in new if name != CARD_FILE]
+    changes += map(CommitOperationDelete, stale)
+    changes += [CommitOperationAdd(CARD_FILE, dataset / CARD_FILE)] if CARD_FILE in new else []
+    both = {name: [*earlier.get(name, ()), *record.get(name, ())] for name in earlier | record}
+    size = _FILES_A_COMMIT - 1
+    for start in range(0, len(changes) or 1, size):
+        claimed = both if start + size < len(changes) else record
+        yield [*changes[start : start + size], CommitOperationAdd(RECORD_FILE, msgspec.json.encode(claimed))]
 
 
 def _record_in(hub: HfApi, repo: str, revision: str | None) -> Record:

@@ -97,6 +97,7 @@ class DatasetSettings(Settings, frozen=True):
     format: Format | list[Format] | None
     license: str | None
     hard_negatives: bool
+    license_name: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9.-]+$")] | None
     dialogues: DialogueSettings
     review: ReviewSettings
     reasoning: ReasoningSettings

@@ -47,8 +47,6 @@ class ModelSettings(Settings, frozen=True):
     """The defaults are here and not in `conf/`, so that a new alias needs only its `id`."""
 
     id: str
-    model: str | None = None  # the one behind a deployment's name
-    accepts: dict[str, Any] = msgspec.field(default_factory=dict)
     base_url: str | None = None
     key_env: str | None = None
     max_tokens: Count | None = None
@@ -64,6 +62,8 @@ class ModelSettings(Settings, frozen=True):
     batch: bool = False
     timeout_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
     patience_s: Positive | None = None
+    model: str | None = None  # the one behind a deployment's name
+    accepts: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
