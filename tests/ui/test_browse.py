@@ -237,7 +237,7 @@ def test_a_real_process_is_live_then_killed_and_one_click_gives_its_dataset(view
     with rig.start("run") as process:
         try:
             wait_until(lambda: len(rig.calls) == 3 and rig.stored("count(*) FROM debates"))
-            assert Tab(viewer).text.startswith("sparring live")
+            assert Tab(viewer).text.startswith("live")
         finally:
             process.kill()
     assert re.search("killed .* The dataset is rebuilt", Tab(viewer).click("rebuild").text)

@@ -194,6 +194,9 @@ def test_a_browser_spends_only_what_the_form_on_screen_says_and_loses_nothing(ri
         page.get_by_text("for calls never answered").wait_for()
         assert ["haiku" in call.model for call in rig.calls[2:]] == [True, False, False]
 
+        for name in ("Browse", "Try"):  # with no wait for the page to be drawn to its end
+            page.get_by_text(name, exact=True).click()
+            page.get_by_text("Try a debate" if name == "Try" else "Rows", exact=True).wait_for()
         choose(page, "Protocol", "roundtable")
         choose(page, "Personas", "kant")
         wait_until(lambda: "kant" in saved_form().panels.get("roundtable", ()))
@@ -202,6 +205,7 @@ def test_a_browser_spends_only_what_the_form_on_screen_says_and_loses_nothing(ri
         choose(page, "Protocol", "nudge")
         wait_until(lambda: saved_form().protocol == "nudge")
         assert len(saved_form().panels["roundtable"]) == 4
+        assert (saved_form().question, saved_form().models["proposer"]) == ("Why?", "haiku")
 
 
 @pytest.mark.slow

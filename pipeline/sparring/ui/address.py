@@ -5,6 +5,8 @@ from typing import Any, TypedDict
 
 import streamlit as st
 
+from sparring.ui.fields import field
+
 Value = str | int | list[str] | None
 _NOT_A_PLACE = ("token", "page")
 
@@ -44,6 +46,6 @@ def start_at(**parts: Value) -> None:
 
 def bound(name: str, value: Any, *resets: str) -> Binding:
     """`value` is what the address says. A change takes `resets` out of it."""
-    if name not in st.session_state or st.session_state[name] != value:
+    if st.session_state[field(name, value)] != value:
         st.session_state[name] = value
     return {"key": name, "on_change": lambda: go(**dict.fromkeys(resets), **{name: st.session_state[name]})}

@@ -25,6 +25,7 @@ from sparring.ui.backend.try_form import (
 )
 from sparring.ui.backend.viewer import Viewer
 from sparring.ui.chat import task_of
+from sparring.ui.fields import field
 from sparring.ui.markup import notice, problems_shown, put
 
 _SOURCES: dict[Source, str] = {
@@ -63,26 +64,20 @@ def chosen_form(viewer: Viewer) -> TryForm:
     return form
 
 
-def _field(key: str, value: object) -> str:
-    """Streamlit forgets a field that was out of sight, so it starts from the form again."""
-    st.session_state.setdefault(key, value)
-    return key
-
-
 def _question(form: TryForm) -> TryForm:
     source = st.segmented_control(
         "Question",
         list(_SOURCES),
         format_func=_SOURCES.__getitem__,
         required=True,
-        key=_field("source", form.source),
+        key=field("source", form.source),
         label_visibility="collapsed",
     )
     form = replace(form, source=source or form.source)
     if form.source == "typed":
         asked, gold = st.columns([3, 1])
-        question = asked.text_area("Question", key=_field("question", form.question), height=96)
-        answer = gold.text_input("Gold answer, if any", key=_field("answer", form.answer))
+        question = asked.text_area("Question", key=field("question", form.question), height=96)
+        answer = gold.text_input("Gold answer, if any", key=field("answer", form.answer))
         return replace(form, question=question, answer=answer)
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = st.container()
@@ -96,7 +91,7 @@ def _question(form: TryForm) -> TryForm:
 def _protocol(form: TryForm) -> TryForm:
     known = {name: purpose for name, purpose in protocols().items() if name != "custom"}
     usual = form.protocol if form.protocol in known else TryForm().protocol
-    name = st.selectbox("Protocol", list(known), key=_field("protocol", usual))
+    name = st.selectbox("Protocol", list(known), key=field("protocol", usual))
     put(tag("div.faint.hint", known[name]))
     if name not in PANELS:
         return replace(form, protocol=name)
@@ -106,7 +101,7 @@ def _protocol(form: TryForm) -> TryForm:
     panel = st.multiselect(
         setting.title(),
         list(dict.fromkeys([*(roster or usual_panel), *panel])),
-        key=_field(setting, panel),
+        key=field(setting, panel),
         max_selections=most,
         accept_new_options=roster is None,
     )
@@ -119,12 +114,12 @@ def _server(form: TryForm) -> TryForm:
         "Kind",
         kinds,
         format_func=lambda kind: kind or "None: the configured models",
-        key=_field("server", form.server or ""),
+        key=field("server", form.server or ""),
     )
     form = replace(form, server=kind or None)
     if not kind:
         return form
-    key = _field(f"address-{kind}", form.on_screen().address)
+    key = field(f"address-{kind}", form.on_screen().address)
     address = st.text_input("Address", key=key, placeholder=_usual_address(kind)).strip()
     with problems_shown(), worded_for_the_form():  # a wrong one may hold a key, and stays out of the form
         replace(form, addresses={kind: address}).check()
@@ -142,10 +137,10 @@ def _server(form: TryForm) -> TryForm:
 
 def _server_fields(place: str, server: Server) -> Server:
     def price(label: str, name: str) -> float | None:
-        key = _field(f"{name}-{place}", getattr(server, name))
+        key = field(f"{name}-{place}", getattr(server, name))
         return st.number_input(label, min_value=0.0, value=None, key=key, placeholder="Listed, or free")
 
-    name = st.text_input("Key variable", key=_field(f"key-{place}", server.key_env), placeholder="If it wants a key")
+    name = st.text_input("Key variable", key=field(f"key-{place}", server.key_env), placeholder="If it wants a key")
     return replace(
         server,
         key_env=name.strip() if name.strip() in os.environ else "",
@@ -166,7 +161,7 @@ def _usual_address(kind: str) -> str:
 
 def _seats(form: TryForm, aliases: list[str]) -> TryForm:
     boxes = st.container()
-    form = replace(form, marked=st.toggle("The judge marks the answer", key=_field("marked", form.marked)))
+    form = replace(form, marked=st.toggle("The judge marks the answer", key=field("marked", form.marked)))
     shown = form.on_screen()
     moved = (pick.model for pick in form.picks().values() if pick.kind == shown.kind)
     offered = [*(str(Pick(model, shown.address)) for model in (*form.server_of(shown).served, *moved)), *aliases]
@@ -190,7 +185,7 @@ def _seats(form: TryForm, aliases: list[str]) -> TryForm:
 
 def _model(form: TryForm, label: str, key: str, picked: str, usual: str, offered: list[str]) -> str:
     """The usual model is an option like any other, because Escape empties a box that may be empty."""
-    now, shown = st.session_state.get(key, picked) or "", form.on_screen()
+    now, shown = st.session_state[field(key, picked)] or "", form.on_screen()
     if now != picked and Pick.read(now) == Pick(now.strip()) and Pick(now).kind == shown.kind:
         now = str(Pick(now.strip(), shown.address))  # a typed name means the server on screen
     if st.session_state.get(key) != now:
@@ -208,11 +203,11 @@ def _given(picks: dict[str, str]) -> dict[str, str]:
 
 def _limits(form: TryForm) -> TryForm:
     def limit(label: str, name: str, usual: str) -> int | None:
-        return st.number_input(label, min_value=1, value=None, key=_field(name, getattr(form, name)), placeholder=usual)
+        return st.number_input(label, min_value=1, value=None, key=field(name, getattr(form, name)), placeholder=usual)
 
     return replace(
         form,
-        budget_usd=st.number_input("Budget, in USD", min_value=0.0, step=0.25, key=_field("budget", form.budget_usd)),
+        budget_usd=st.number_input("Budget, in USD", min_value=0.0, step=0.25, key=field("budget", form.budget_usd)),
         max_turns=limit("Most turns", "max_turns", "The protocol's own"),
         max_seconds=limit("Most seconds", "max_seconds", "The protocol's own"),
         max_tokens=limit("Most tokens a reply", "max_tokens", "The model's own"),
