@@ -56,12 +56,12 @@ def test_text_that_looks_like_a_template_or_markup_stays_that_text(rig):
     assert "\x1b" not in output
 
 
-def test_generated_seeds_are_hard_for_a_hosted_pair_and_a_larger_count_extends_them(rig):
+def test_generated_seeds_are_steered_for_a_hosted_pair_and_a_larger_count_extends_them(rig):
     rig.server.respond = lambda call: APPROVAL if is_critic(call) else answer(WRONG)
     usual = ["run", "proposer=claude", "critic=gpt", "protocol.max_turns=1"]
     assert sparring(*usual, "task.count=3").returncode == sparring(*usual, "task.count=5").returncode == 0
     (folder,) = (rig.out.parent / "outputs").iterdir()
-    assert folder.name.startswith("sentences-hard-critic_pair-claude-sonnet-5-6-gpt-6-2-sol-")
+    assert folder.name.startswith("sentences-auto-critic_pair-claude-sonnet-5-6-gpt-6-2-sol-")
     assert len(rig.calls) == len({call.messages[0] for call in rig.calls}) == 5
 
 
