@@ -131,6 +131,7 @@ vllm:
 llamacpp:
   base_url: http://127.0.0.1:9931/v1
   key_envs: [LLAMA_API_KEY]
+  accepts: {webp: false}
   max_tokens: 2048
 local:
   dialect: local

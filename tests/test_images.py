@@ -2,9 +2,11 @@
 
 import json
 from base64 import b64encode
+from io import BytesIO
 
 import datasets
 import dspy
+import PIL.Image
 import pytest
 
 import sparring
@@ -120,6 +122,19 @@ def test_the_jsonl_formats_keep_images_or_say_why_not(rig):
     assert pairs[1]["conversations"][-1]["value"] == f"<image>{PROMPT}"
     assert json.loads((dataset / "sharegpt/dataset_info.json").read_text())["sparring_dpo_train"]["columns"]["images"]
     assert set(dataset.glob("sharegpt/*")) <= set(listed_files(dataset))
+
+
+def test_llama_cpp_is_sent_webp_as_png_and_the_dataset_keeps_the_original(rig, tmp_path):
+    webp = picture("blue", "WEBP", lossless=True)
+    (tmp_path / "blue.webp").write_bytes(webp)
+    rig.seed_file.write_text(json.dumps({"prompt": PROMPT, "answer": "blue", "image": "blue.webp"}))
+    sent = []
+    rig.server.respond = lambda call: sent.append(call.images[0][2]) or answer("blue")
+    model = ("models.own.id=llamacpp/vision", f"models.own.base_url={rig.server.url}/v1")
+    rig.run("protocol=nudge", "proposer=own", *model, *ONE_SPLIT)
+    (seen,) = (PIL.Image.open(BytesIO(content)) for content in sent)
+    assert (seen.format, seen.getcolors()) == ("PNG", [(64 * 48, (0, 0, 255))])
+    assert loaded(rig, "sft")["train"][0]["images"][0].format == "WEBP"
 
 
 def test_trl_places_the_image_and_reward_reads_its_messages(rig):

@@ -35,7 +35,7 @@ def main(settings: RunSettings) -> int:
     if result.stopped is not None:
         warn(f"\n{result.stopped}", style="red")
         again = "The same command goes on from here, with the stored replies."
-        warn(f"{progress.finished:,} debates are finished. {again}")
+        warn(f"{counted(progress.finished, 'debate')} finished. {again}")
         return exit_status(result.stopped)
     say("\nNext", style="bold")
     if result.dataset is not None and result.dataset.rows:

@@ -9,7 +9,7 @@ from dspy import lm15
 
 from sparring.models.clouds import connection_to
 from sparring.models.failures import failure_in_success
-from sparring.models.interface import Hear, Reply, Request, base64_of
+from sparring.models.interface import Hear, Reply, Request, base64_of, without_webp
 from sparring.models.providers import RateUnit
 from sparring.models.responses import read_response
 from sparring.models.settings import Access, ModelSpec
@@ -90,7 +90,8 @@ class HostedModel:
         messages = tuple(map(_lm15_message, request.messages))
         if request.images:  # before the text, as providers advise and as TRL trains
             at = request.images_at
-            images = (lm15.ImagePart(media_type=image.media_type, data=base64_of(image)) for image in request.images)
+            sent = request.images if self.spec.accepts.webp else map(without_webp, request.images)
+            images = (lm15.ImagePart(media_type=image.media_type, data=base64_of(image)) for image in sent)
             messages = (*messages[:at], lm15.Message("user", (*images, *messages[at].parts)), *messages[at + 1 :])
         return lm15.Request(
             model=self._name,

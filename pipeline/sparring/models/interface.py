@@ -59,6 +59,18 @@ def _patches(image: Image) -> int:
         return math.prod(math.ceil(side / _PATCH_PIXELS) for side in picture.size)
 
 
+def without_webp(image: Image) -> Image:
+    """The same pixels, for a server that cannot decode WebP."""
+    if image.media_type != "image/webp":
+        return image
+    import PIL.Image
+
+    png = BytesIO()
+    with PIL.Image.open(BytesIO(image.data)) as picture:
+        picture.save(png, "PNG", compress_level=1)
+    return Image("image/png", png.getvalue())
+
+
 def base64_of(image: Image) -> str:
     return b64encode(image.data).decode()
 

@@ -22,6 +22,7 @@ class Accepts(Settings, frozen=True):
     temperature: Literal["always", "never", "without_thinking"] = "always"
     json_schema: bool = True
     images: bool = True
+    webp: bool = True  # or such an image is sent as PNG
     extra_tokens_an_image: int = 0  # beyond the bound that holds for other models
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     body: dict[str, Any] = msgspec.field(default_factory=dict)  # more fields for every request
