@@ -6,11 +6,15 @@ from sparring.records.digest import digest
 from tests.support.rig import answer
 
 
-def fields_asked(call):
-    """The names in the JSON schema that came with the call."""
+def schema_asked(call):
+    """The JSON schema that came with the call, if any."""
     shape = call.body.get("output_config", {}).get("format") or call.body.get("response_format", {}).get("json_schema")
     shape = shape or call.body.get("text", {}).get("format")
-    return list(shape["schema"]["properties"]) if shape else []
+    return shape["schema"] if shape else None
+
+
+def fields_asked(call):
+    return list(schema["properties"]) if (schema := schema_asked(call)) else []
 
 
 def voices(**structured):
