@@ -19,7 +19,6 @@ from sparring.ui.backend.try_form import (
     ServerKind,
     Source,
     TryForm,
-    check_address,
     check_key_variable,
     saved_form,
 )
@@ -59,7 +58,7 @@ def chosen_form(viewer: Viewer) -> TryForm:
         viewer.remember(form)
     form.check()
     if form.server:
-        check_address(state[f"address-{form.server}"].strip())
+        replace(form, addresses={form.server: state[f"address-{form.server}"].strip()}).check()
         check_key_variable(state[f"key-{form.on_screen().server}"].strip())
     return form
 

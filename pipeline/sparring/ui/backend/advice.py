@@ -10,6 +10,7 @@ _MODEL = r"(?:\(under an alias: [^)]*\) )?models\.[\w-]+\."
 _FIELDS = {
     rf"{_MODEL}key_env|the model's key_env": "Key variable (under Server)",
     rf"(?:as )?{_MODEL}base_url|in OLLAMA_HOST": "in Address (under Server)",
+    rf", give [^,]* as {_MODEL}model,": ",",  # the form has no field for the model behind a name
     rf"{_MODEL}price\.input=USD and \.price\.output=USD": "its two prices (under Server)",
     rf"(?:{_MODEL})?\bmax_tokens": "Most tokens a reply (under Limits)",
     r"budget\.usd=([\d.e+-]*\d)": r"A budget of $\1",

@@ -155,7 +155,7 @@ class TryForm(msgspec.Struct):
                 raise SparringError(f"A field holds the value of {name}, which would be stored. Take it out.")
         picked = (Pick.read(text).address for text in (*self.models.values(), *self.seats.values()))
         for address in (*self.addresses.values(), *picked):
-            check_address(address)
+            _check_address(address)
 
     def on_screen(self) -> Pick:
         """Stands for any model of the server whose fields are shown."""
@@ -168,7 +168,9 @@ class TryForm(msgspec.Struct):
         """Asks the server on screen, and no other."""
         self.check()
         pick = self.on_screen()
-        settings = ModelSettings(pick.model, pick.address or None, self.server_of(pick).key_env or None)
+        settings = ModelSettings(
+            pick.model, base_url=pick.address or None, key_env=self.server_of(pick).key_env or None
+        )
         return asyncio.run(served_models(resolve("server", {"server": settings})))
 
     def is_missing(self, pick: Pick) -> bool:
@@ -212,10 +214,10 @@ class TryForm(msgspec.Struct):
             yield from (("price.input", server.input_usd), ("price.output", server.output_usd))
 
 
-def check_address(address: str) -> None:
+def _check_address(address: str) -> None:
     if "$" in address:
         raise SparringError("The server's address may not hold a `$`.")
-    resolve("server", {"server": ModelSettings("vllm/any", address or None)})
+    resolve("server", {"server": ModelSettings("vllm/any", base_url=address or None)})
 
 
 def check_key_variable(name: str) -> None:
