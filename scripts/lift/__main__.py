@@ -4,10 +4,11 @@ import argparse
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import compress
 
 from scripts.lift.prompts import WORK, task_of
-from scripts.lift.recipes import RECIPES, evaluate
+from scripts.lift.recipes import RECIPES, ROUNDS, evaluate
 from scripts.lift.steps import are_whole
 from scripts.lift.summary import report
 
@@ -23,14 +24,15 @@ def main() -> None:
     parser.add_argument("--parser", required=True, help="a Python that has spaCy and en_core_web_sm")
     parser.add_argument("--seeds", type=int, default=3, help="training seeds for each arm")
     parser.add_argument("--workers", type=int, default=2, help="processes")
+    parser.add_argument("--rounds", type=int, default=len(ROUNDS), help="only so many, and only their tokens")
     given = parser.parse_args()
     part = "validation" if given.validation else "test"
     are_whole([], given.parser)  # fails now, and not after the training
     task_of(part)  # writes the prompts before the workers look for them
     os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
-    jobs = [*((arm, seed, part) for seed in range(given.seeds) for arm in RECIPES), ("base", 0, part)]
+    jobs = [("base", 0), *((arm, seed) for seed in range(given.seeds) for arm in RECIPES)]
     with ProcessPoolExecutor(given.workers, multiprocessing.get_context("spawn")) as pool:
-        results = list(pool.map(evaluate, *zip(*jobs, strict=True)))
+        results = list(pool.map(partial(evaluate, rounds=given.rounds, part=part), *zip(*jobs, strict=True)))
     replies = list({answer.reply for result in results for answer in result.answers})
     whole = set(compress(replies, are_whole(replies, given.parser)))
     print(report(results, whole, WORK.with_name("lift.json" if part == "test" else "lift-validation.json")))

@@ -10,12 +10,11 @@ from sparring.api.config import compose
 from sparring.learn.student.settings import FinetuneSettings
 from sparring.runs.settings import RunSettings
 
-# In tokens. A run stops up to 500 short, so best_of_n is given that much more, and never spends less than we do.
-_FIRST_ROUND = 20_000
-_REST_OF_BEST_OF_N = 38_000
-_PRACTICE = (
-    ("train-2", 17_000, ["experiment=practise"]),
-    ("train-3", 20_000, ["experiment=practise", "task.checker=sparring.learn.student.plain:check"]),
+# Each round's prompts, its tokens, and the settings of its debates.
+ROUNDS = (
+    ("train-0", 19_500, ["experiment=teach"]),
+    ("train-1", 17_000, ["experiment=practise"]),
+    ("train-2", 19_500, ["experiment=practise", "task.checker=sparring.learn.student.plain:check"]),
 )
 _SYSTEM = "Answer in under ten words."
 _SAMPLING = (
@@ -37,40 +36,41 @@ class Trained(NamedTuple):
     runs: list[Path]
 
 
-def best_of_n(seed: int) -> Trained:
-    runs = [_sample("train-0", _FIRST_ROUND), _sample("train-1", _REST_OF_BEST_OF_N)]
+def best_of_n(seed: int, rounds: int) -> Trained:
+    runs = [_sample(part, tokens) for part, tokens, _ in ROUNDS[:rounds]]
     return Trained(steps.train(runs, [f"seed={seed}", *_ON_ANSWERS]), runs)
 
 
-def sparring(seed: int) -> Trained:
-    return _practised(steps.debate("train-0", _FIRST_ROUND, ["experiment=teach"], None), [], seed)
+def sparring(seed: int, rounds: int) -> Trained:
+    return _practised(steps.debate(*ROUNDS[0], None), [], seed, rounds)
 
 
-def no_critic(seed: int) -> Trained:
+def no_critic(seed: int, rounds: int) -> Trained:
     """With no review, the first round is plain sampling, so it shares best_of_n's."""
-    return _practised(_sample("train-0", _FIRST_ROUND), ["protocol.review_passes=0"], seed)
+    return _practised(_sample(*ROUNDS[0][:2]), ["protocol.review_passes=0"], seed, rounds)
 
 
 RECIPES = {"best_of_n": best_of_n, "sparring": sparring, "no_critic": no_critic}
 
 
-def evaluate(arm: str, seed: int, part: str) -> Result:
+def evaluate(arm: str, seed: int, rounds: int, part: str) -> Result:
     """Every arm, the untrained one too, is asked under the system prompt of the training rows."""
     assert compose("run", ["experiment=teach"], RunSettings).prompts["proposer"].short.system == _SYSTEM
     if arm == "base":
         return Result(arm, 0, steps.score(compose("finetune", [], FinetuneSettings).student, part, _SYSTEM))
-    student, runs = RECIPES[arm](seed)
+    student, runs = RECIPES[arm](seed, rounds)
     return Result(arm, sum(steps.spending(run)[1] for run in runs), steps.score(str(student), part, _SYSTEM))
 
 
 def _sample(part: str, tokens: int) -> Path:
-    return steps.debate(part, tokens, _SAMPLING, None)
+    """A run stops a little short, so sampling is given that much more, and never spends less than a debate."""
+    return steps.debate(part, tokens + steps.NEAR_ENOUGH, _SAMPLING, None)
 
 
-def _practised(first: Path, changes: Sequence[str], seed: int) -> Trained:
+def _practised(first: Path, changes: Sequence[str], seed: int, rounds: int) -> Trained:
     """The data is made once, with the students of seed 0 as proposers. Every seed trains on it, round by round."""
     runs = [first]
-    for part, tokens, overrides in _PRACTICE:
+    for part, tokens, overrides in ROUNDS[1:rounds]:
         runs.append(steps.debate(part, tokens, [*overrides, *changes], _student(runs, 0)))
     return Trained(_student(runs, seed), runs)
 

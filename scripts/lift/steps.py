@@ -23,7 +23,7 @@ from sparring.runs.settings import RunSettings
 from sparring.tasks import read_seeds
 
 _ALL_TO_TRAIN = ("dataset.system=seat", "dataset.splits.validation=0", "dataset.splits.test=0")
-_NEAR_ENOUGH = 500  # tokens
+NEAR_ENOUGH = 500  # tokens
 _FIRST_SEEDS = 64
 _CAUTION = 0.75  # share of what is left that the next seeds are expected to take
 _LONGEST_REPLY = 48  # tokens, when scored
@@ -37,7 +37,7 @@ def debate(part: str, tokens: int, overrides: Sequence[str], student: Path | Non
     with _alone(folder):
         while True:
             seeds, spent = spending(folder)
-            if tokens - spent < _NEAR_ENOUGH:
+            if tokens - spent < NEAR_ENOUGH:
                 return folder
             count = seeds + max(1, int(_CAUTION * (tokens - spent) * seeds / spent)) if seeds else _FIRST_SEEDS
             result = sparring.run(*given, *seated, f"task.count={count}", f"out={folder}")

@@ -2,8 +2,9 @@
 
 import pytest
 
-from sparring.records import Act, Grade, Outcome
+from sparring.records import Act, Grade, Outcome, SparringError
 from tests.support.rig import RIGHT, WRONG, answer
+from tests.support.tuning import tune
 
 pytestmark = pytest.mark.xdist_group("local")
 
@@ -47,3 +48,9 @@ def test_a_disputed_answer_is_a_negative_only_on_request(rig, rejects):
 def test_the_critic_can_be_asked_about_every_answer_instead(rig, change):
     _, _, (review,) = debate(rig, [WRONG], change, "protocol.max_turns=2")
     assert review.text in ("Yes. FINISHED", "No. REVISE")
+
+
+def test_its_prompt_is_not_tuned_since_it_reads_none(rig):
+    rig.seeds(30)
+    with pytest.raises(SparringError, match="by its likelihoods"):
+        tune(rig, "bootstrap", *WITH_TINY, "tune=[critic]")
