@@ -2,11 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 SPARRING_COMMANDS := run plan check export report push optimize playbook finetune ask view
-<<<<<<< HEAD
-BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-images bench-cluster bench-budget bench-steering
-=======
-BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-images bench-cluster bench-budget bench-local
->>>>>>> d242345 (Benchmark local generation, and let the lift run fewer rounds)
+BENCHMARKS := bench-checks bench-export bench-seeds bench-report bench-view bench-images bench-cluster bench-budget bench-steering bench-local
 # A hosted-only user can leave torch out: make run EXTRAS= ARGS="proposer=claude critic=gpt"
 EXTRAS ?= local
 comma := ,

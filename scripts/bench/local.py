@@ -76,7 +76,7 @@ def llama_cpp(file, prompts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=64)
+    parser.add_argument("--count", type=int, default=48)
     parser.add_argument("--gguf", nargs="*", default=[], help="files for llama-server, which must be on PATH")
     parser.add_argument("--ctranslate2", help="a folder from ct2-transformers-converter")
     given = parser.parse_args()
