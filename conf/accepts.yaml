@@ -3,7 +3,7 @@
 # A new version of a family gets the family's first rule. docs/models.md explains the fields.
 rules:
   - models: [claude-*]
-    accepts: {efforts: [minimal, low, medium, high, xhigh, max], thinks: true, temperature: never}  # minimal goes as low
+    accepts: {efforts: [minimal, low, medium, high, xhigh, max], thinks: true, temperature: never}  # `minimal` is sent as `low`.
   - models: [claude-opus-5, claude-sonnet-5, "claude-opus-5[@:]*", "claude-sonnet-5[@:]*", claude-haiku-5*]
     accepts: {efforts: ["off", minimal, low, medium, high, xhigh, max]}
   - models: ["claude-*-4-[78]*"]
@@ -43,10 +43,10 @@ rules:
     accepts: {json_schema: true}
   - models: [gpt-oss*]
     providers: [bedrock]
-    accepts: {json_schema: false}  # it takes a schema, and ignores it
+    accepts: {json_schema: false}  # It accepts a schema but ignores it.
 
   - models: ["gemini-[3-9]*"]
-    accepts: {efforts: [low, medium, high], thinks: true, temperature: never}  # it is ignored
+    accepts: {efforts: [low, medium, high], thinks: true, temperature: never}  # It ignores the temperature.
   - models: [gemini-4-neon*, gemini-4-hydrogen*]
     accepts: {efforts: [low, medium, high, xhigh]}
   - models: [gemini-2-5*, gemini-3-flash*, gemini-3-pro*, "gemini-3-[1-6]-*"]
@@ -63,6 +63,6 @@ rules:
     accepts: {efforts: ["off", high]}
 
   - providers: [openrouter]
-    accepts: {efforts: null}  # it picks the nearest that the model has
+    accepts: {efforts: null}  # The server picks the nearest effort that the model has.
   - providers: [local]
     accepts: {efforts: [], thinks: false, temperature: always}

@@ -3,5 +3,5 @@ defaults:
   - run
   - _self_
 
-answer: null  # a gold answer, which no debater sees
-checks: []  # constraints on the answer, as in checks='[{kind:word_count,max:8}]'
+answer: null  # The gold answer, which no model is shown.
+checks: []  # Constraints on the answer, as in checks='[{kind:word_count,max:8}]'.

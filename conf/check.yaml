@@ -3,4 +3,4 @@ defaults:
   - task: file
   - _self_
 
-out: null  # the JSONL file of verdicts; null is outputs/NAME.checked.jsonl, after the seed file
+out: null  # The JSONL file for the verdicts. null writes outputs/NAME.checked.jsonl, named after the seed file.

@@ -1,4 +1,4 @@
-# Shared by every command. Hydra writes no folder or log of its own: it would overwrite them before a job could refuse.
+# Every command uses these. Hydra's own folder and log are off, as they would overwrite a run's before it could refuse.
 defaults:
   - override /hydra/job_logging: none
   - override /hydra/hydra_logging: none

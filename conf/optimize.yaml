@@ -4,9 +4,10 @@ defaults:
   - optimizer: bootstrap
   - _self_
 
-tune: null  # the seats to tune, as [proposer]; null is all of them
-writer: null  # the model that writes new instructions; null is the judge's, or the proposer's if the judge is small
-trainset: null  # the folder of an earlier run or export, whose seeds and verified replies take the task's place
+tune: null  # The seats to tune, such as [proposer]. null tunes all but the judge that marks finished debates.
+# The model that writes new instructions. By default it is the judge's, or the proposer's if the judge is small.
+writer: null
+trainset: null  # An earlier run or export, whose seeds and verified replies are used in place of the task.
 seeds:
-  tuning: null  # that the optimiser sees; null is 32, or 16 for a proposer in this process
-  held_out: null  # that it never sees, debated before and after; null is 48, or 16
+  tuning: null  # How many seeds the optimiser sees. The default is 32, or 16 for a local proposer.
+  held_out: null  # How many other seeds measure the result. The default is 48, or 16 for a local proposer.

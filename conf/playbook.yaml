@@ -3,16 +3,16 @@ defaults:
   - models: default
   - _self_
 
-runs: []  # folders of runs or sweeps; only their train splits are read
-seat: proposer  # whose mistakes to learn from
-teacher: small  # the model that writes the lessons
-lessons: 6  # the most to keep, up to 20
-mistakes: 24  # how many the teacher reads
-seed: 0  # another asks the teacher afresh
+runs: []  # The folders of runs or sweeps. Only their train splits are read.
+seat: proposer  # The seat whose mistakes the lessons are about.
+teacher: small  # The model that writes the lessons. The local default writes poor ones.
+lessons: 6  # The most lessons to keep, up to 20.
+mistakes: 24  # How many mistakes the teacher reads.
+seed: 0  # Change this to ask the teacher again.
 budget:
   usd: 2
-  sweep_usd: 50  # over all the jobs of a sweep
-out: outputs/playbooks  # a folder
+  sweep_usd: 50  # The most that all the jobs of a sweep may spend together.
+out: outputs/playbooks  # The folder for the playbook.
 request: |-
   A model in the seat of {seat} made these mistakes, which a program has confirmed.
 

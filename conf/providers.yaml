@@ -39,7 +39,7 @@ openrouter:
   errors_are_free: true
   thinking_format: openrouter
   accepts:
-    body: {plugins: [{id: context-compression, enabled: false}]}  # it would cut the middle out of a long prompt
+    body: {plugins: [{id: context-compression, enabled: false}]}  # This plugin would cut the middle out of a long prompt.
 deepseek:
   base_url: https://api.deepseek.com/v1
   key_envs: [DEEPSEEK_API_KEY]
@@ -58,7 +58,7 @@ groq:
   base_url: https://api.groq.com/openai/v1
   key_envs: [GROQ_API_KEY]
   price_list: groq
-  rate_headers: {tokens: "x-ratelimit-{}-tokens"}  # its limit on requests is for a day
+  rate_headers: {tokens: "x-ratelimit-{}-tokens"}  # Its limit on requests is daily, so only tokens are paced.
   accepts: {json_schema: false}
 mistral:
   base_url: https://api.mistral.ai/v1
@@ -77,7 +77,7 @@ azure:
     sign_in: az login
   surcharges: *openai_tiers
   counts_max_tokens: true
-  rate_headers: {tokens: "x-ratelimit-{}-tokens"}  # the period of its limit on requests varies
+  rate_headers: {tokens: "x-ratelimit-{}-tokens"}  # The period of its limit on requests varies, so only tokens are paced.
   accepts: {limit_field: max_completion_tokens}
   claude:
     key_envs: [ANTHROPIC_FOUNDRY_API_KEY]

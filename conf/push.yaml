@@ -2,10 +2,10 @@ defaults:
   - command
   - _self_
 
-runs: []  # the folder of one run or export
+runs: []  # The folder of one run or export.
 hub:
-  repo: null  # ORG/NAME
-  branch: null  # made from main if it does not exist; null is main
-  tag: null  # a name for this version, which is never moved to other data
-  public: false  # a new repository is private, and a public one is refused, unless this is true
-  overwrite: false  # also replace a card or shards in the repository that no earlier push is known to have put there
+  repo: null  # The repository, as ORG/NAME. It is created if it does not exist.
+  branch: null  # The branch to commit to, which is main by default. A new branch starts from main.
+  tag: null  # A name for this version. A tag is never moved to other data.
+  public: false  # Whether to create a public repository, or allow an upload to one.
+  overwrite: false  # Whether to replace a card or data files that an earlier push did not put there.

@@ -2,5 +2,5 @@ defaults:
   - command
   - _self_
 
-runs: []  # folders of runs, or of sweeps
-out: null  # the folder for report.html; null is the one folder given, or else one under outputs/ named after the runs
+runs: []  # The folders of the runs or sweeps to compare.
+out: null  # The folder for report.html. By default it is the one folder in `runs`, or else a new one under outputs/.

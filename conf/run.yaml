@@ -8,27 +8,30 @@ defaults:
   - prompts: common
   - experiment: null
 
-proposer: small  # an alias from `models`, or provider/model
-critic: null  # null is the other local model beside `small` or `tiny`, and otherwise the proposer's model
-judge: null  # null is the critic's model
-seats: {}  # a model for any one seat of the protocol, as seats.antithesis=gemini
-programs: {}  # a DSPy module for any one seat, as programs.proposer.module=ChainOfThought. See docs/programs.md
-playbooks: {}  # a file of lessons for any one seat, as playbooks.critic=lessons.txt
-judge_marks: null  # of coherence, quality, resolution, diversity; null is the protocol's own on open questions
+proposer: small  # The model that writes answers: an alias from `models`, or provider/model.
+# The model that reviews them. By default it is the proposer's, except that `small` and `tiny` review each other.
+critic: null
+judge: null  # The model that scores answers. By default it is the critic's.
+seats: {}  # Gives one seat a model of its own, as in seats.antithesis=gemini.
+programs: {}  # Puts a DSPy module in a seat, as in programs.proposer.module=ChainOfThought. See docs/programs.md.
+playbooks: {}  # Gives a seat a file of lessons, as in playbooks.critic=lessons.txt.
+# What the judge marks each answer for: any of coherence, quality, resolution and diversity. By default, only
+# task=open_questions is marked.
+judge_marks: null
 
-samples: 1  # debates a seed
-seed: 0
-concurrency: 64  # most model calls in flight
+samples: 1  # How many debates to run for each seed.
+seed: 0  # The random seed for generated tasks and local models.
+concurrency: 64  # The most model calls in flight at once, over all models.
 budget:
-  usd: 10  # a hard cap over the run's whole life; null lifts it
-  sweep_usd: 50  # the same, over all the jobs of a sweep together
+  usd: 10  # The most that the run may ever spend, in US dollars. null removes the cap.
+  sweep_usd: 50  # The most that all the jobs of a sweep may spend together.
 target:
-  verified: null  # start seeds in order until this many debates are verified
-prompts_file: null  # tuned instructions and demonstrations, as `sparring optimize` writes them
-proposals: null  # an earlier run, whose first proposals open this run's debates
-executor: local  # or ray
+  verified: null  # Stop starting seeds once this many debates are verified.
+prompts_file: null  # A file of tuned prompts from `sparring optimize`.
+proposals: null  # An earlier run, whose first proposals are reused to open this run's debates.
+executor: local  # Where debates run: local (in this process) or ray.
 ray:
-  address: null  # of a running cluster; null starts a local one
-  workers: null  # processes that debate; null is one for each CPU of the cluster
-pilot: 20  # debates that `sparring plan` tries
-out: null  # the run's folder; null names one under outputs/ from what defines the run
+  address: null  # The address of a running cluster. null starts one on this machine.
+  workers: null  # How many workers to start. null starts one for each CPU in the cluster.
+pilot: 20  # How many debates `sparring plan` plays.
+out: null  # The run's folder. null names one under outputs/ after the run's settings.

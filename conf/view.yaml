@@ -3,5 +3,5 @@ defaults:
   - models: default
   - _self_
 
-runs: [outputs]  # folders of runs, of sweeps, or that hold either
-port: 8501  # on 127.0.0.1; 0 takes any free one
+runs: [outputs]  # The folders to look in for runs and sweeps.
+port: 8501  # The port on 127.0.0.1. 0 takes any free one.

@@ -2,7 +2,7 @@
 # Four critics for one proposer. See docs/sweeps.md.
 proposer: claude
 critic: gpt
-proposals: null  # give an earlier run of this proposer, and every critic starts from its first proposals
+proposals: null  # Name an earlier run of this proposer, and every critic starts from that run's first proposals.
 out: outputs/critics
 
 hydra:

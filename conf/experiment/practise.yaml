@@ -6,10 +6,10 @@ defaults:
 proposer: student
 
 protocol:
-  max_turns: 4  # up to three tries
+  max_turns: 4  # This allows up to three tries.
 
 models:
   student:
-    id: local/outputs/student  # the folder that `sparring finetune` wrote
+    id: local/outputs/student  # The folder that `sparring finetune` wrote.
     temperature: 0.8
     max_tokens: 32

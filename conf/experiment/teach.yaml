@@ -4,7 +4,7 @@ critic: tiny
 concurrency: 128
 
 protocol:
-  max_turns: 2  # a try and its review
+  max_turns: 2  # This allows one try and its review.
   revisions: 0
 
 models:

@@ -5,7 +5,7 @@ critic: gpt
 out: outputs/temperature
 
 models:
-  sampled:  # `claude` and `gpt` take no temperature; models.sampled.id=provider/model tries another model that does
+  sampled:  # `claude` and `gpt` take no temperature. To try another model that does, set models.sampled.id.
     id: anthropic/claude-haiku-4-5
     max_tokens: 2048
 

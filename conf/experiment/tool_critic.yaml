@@ -1,5 +1,5 @@
 # @package _global_
-# A critic that counts with tools. `-m programs.critic.module=null,ReAct` sets it beside a plain one.
+# A critic that counts with tools. `-m programs.critic.module=null,ReAct` compares it with a plain one.
 proposer: claude
 critic: gpt
 

@@ -1,4 +1,4 @@
-# Aliases. docs/models.md lists every setting; `models.NAME.id=provider/model` adds an alias.
+# Short names for models. `models.NAME.id=provider/model` adds one, and docs/models.md lists their settings.
 claude:
   id: anthropic/claude-sonnet-5-6
   effort: low

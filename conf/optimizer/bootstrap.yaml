@@ -1,3 +1,3 @@
 # DSPy's BootstrapFewShot: verified replies and correct verdicts become demonstrations.
 name: bootstrap
-demonstrations: 4  # the most for a seat
+demonstrations: 4  # The most demonstrations for each seat.

@@ -1,4 +1,4 @@
 # DSPy's COPRO: rewrites one seat's instruction at a time, from the scores of the earlier ones.
 name: copro
-candidates: 3  # instructions for each seat in a step, each tried on all the tuning seeds
+candidates: 3  # How many instructions to try for each seat in a step. Each is tried on all the tuning seeds.
 steps: 2

@@ -1,4 +1,4 @@
 # DSPy's GEPA: rewrites an instruction after reading the checker's findings or the judge's critique.
 name: gepa
-debates: 150  # about how many the search may ask for
-batch: 4  # debates that the writer reads for one rewrite
+debates: 150  # Roughly how many debates the search may use.
+batch: 4  # How many debates the writer reads before each rewrite.

@@ -28,7 +28,7 @@ common:
       form_result: The answer is the result alone, in the form that the task asks for.
       form_other: The answer is exactly what the task asks for, complete and with no comment.
 
-      # {how_to_review}, by type of task.
+      # These fill {how_to_review}. There is one for each type of task.
       review_prose: |-
         Check each rule of the task yourself: write out the words and count them. Then read the answer as an ordinary reader would, and check the counts in its working.
         NAME is the name of the broken rule, from the list under the task. For a fault that the list does not cover, it is "grammar", "sense", "topic", "working", or "other" for another rule of the task.
@@ -58,7 +58,7 @@ common:
       answer_tagged: Reply with the answer only, in one short, plain sentence.
       answer_whole: Follow every instruction exactly.
       answer_open: Answer in two or three plain sentences.
-      answer_alone: ""  # it is asked for nothing else every time
+      answer_alone: ""  # A small model is always asked for the answer alone.
       summarise: Summarise our conversation in three sentences.
 
 solver:

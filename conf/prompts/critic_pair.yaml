@@ -18,8 +18,8 @@ proposer:
       task: "{task}"
       reply: "{reply}"
       objection: "{reply}"
-      defence: "{reply}"  # the same: the proposer must not learn that its answer passes
-      fragment: "{reply}"  # after an objection by a critic that judges only grammar
+      defence: "{reply}"  # The same as for a true objection, so that the proposer cannot tell that its answer passes.
+      fragment: "{reply}"  # This follows an objection from a critic that judges only grammar.
       findings: |-
         A program checked your answer, and it does not pass: {findings}.
 

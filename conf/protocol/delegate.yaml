@@ -4,12 +4,12 @@ defaults:
   - _self_
 
 name: delegate
-max_turns: 32  # most model replies in one debate
-max_seconds: null  # of waiting for replies, in one debate
-referee: true  # false keeps the checker out of it until afterwards
-direct: 3  # most delegations by any one agent
-total: 8  # most delegations in the debate
-team: [analyst, writer]  # the orchestrator's
+max_turns: 32  # The most model replies in one debate, including summaries and the judge's marks.
+max_seconds: null  # No new turn starts once a debate has waited this long for replies.
+referee: true  # Whether the checker takes part. If false, it only grades the result.
+direct: 3  # The most sub-tasks that one agent may hand out.
+total: 8  # The most sub-tasks in the whole debate.
+team: [analyst, writer]  # The agents that the orchestrator can use.
 agents:
   analyst:
     skills: Breaks a problem down, and weighs evidence and arguments.

@@ -4,12 +4,12 @@ defaults:
   - _self_
 
 name: graph
-max_turns: 16  # most model replies in one debate
-max_seconds: null  # of waiting for replies, in one debate
-referee: true  # false keeps the checker out of it until afterwards
-start: rater
-max_visits: 3  # to any one node
-thresholds:
+max_turns: 16  # The most model replies in one debate, including summaries and the judge's marks.
+max_seconds: null  # No new turn starts once a debate has waited this long for replies.
+referee: true  # Whether the checker takes part. If false, it only grades the result.
+start: rater  # The node that speaks first.
+max_visits: 3  # How often any one node may speak.
+thresholds:  # Named numbers for the edges' conditions.
   most_coercion: 3
   least_friendliness: 6
   least_trust: 7

@@ -1,7 +1,7 @@
-# On failure the proposer hears only a nudge. See docs/protocols.md.
+# After a wrong answer, the proposer is only told to try again. See docs/protocols.md.
 name: nudge
-max_turns: 12  # most model replies in one debate
-max_seconds: null  # of waiting for replies, in one debate
-referee: true  # false keeps the checker out of it until afterwards
-revisions: 3
-show_findings: false  # tell it what the checker found
+max_turns: 12  # The most model replies in one debate, including summaries and the judge's marks.
+max_seconds: null  # No new turn starts once a debate has waited this long for replies.
+referee: true  # Whether the checker takes part. If false, it only grades the result.
+revisions: 3  # How many times the proposer may try again.
+show_findings: false  # Whether the proposer also hears what the checker found.

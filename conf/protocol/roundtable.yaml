@@ -4,15 +4,15 @@ defaults:
   - _self_
 
 name: roundtable
-max_turns: 48  # most model replies in one debate
-max_seconds: 1800  # of waiting for replies, in one debate
-referee: true  # false keeps the checker out of it until afterwards
-personas: [socrates, hume, confucius]  # 2 to 5 from the roster
-turns: 20  # of the personas
-test_every: 2  # turns between tests of consensus
-max_tokens: 512  # these two apply to personas whose model does not set its own
+max_turns: 48  # The most model replies in one debate, including summaries and the judge's marks.
+max_seconds: 1800  # No new turn starts once a debate has waited this long for replies.
+referee: true  # Whether the checker takes part. If false, it only grades the result.
+personas: [socrates, hume, confucius]  # 2 to 5 names from the roster.
+turns: 20  # The most turns that the personas take in all.
+test_every: 2  # The judge tests for consensus after this many turns.
+max_tokens: 512  # This and the temperature apply to personas whose model does not set its own.
 temperature: 0.7
-roster:  # each completes "You are ..."; add yours as +protocol.roster.NAME=TEXT
+roster:  # Each text completes "You are ...". Add your own with +protocol.roster.NAME=TEXT.
   socrates: Socrates. You claim to know nothing, ask what the words mean, and test every definition on a plain case.
   plato: Plato. You look past appearances to the ideal that they fall short of, and trust knowledge over opinion.
   aristotle: Aristotle. You sort things by kind and purpose, start from what people observe, and seek the mean.

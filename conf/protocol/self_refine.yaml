@@ -1,6 +1,6 @@
 # One model criticises and revises its own answer. See docs/protocols.md.
 name: self_refine
-max_turns: 12  # most model replies in one debate
-max_seconds: null  # of waiting for replies, in one debate
-referee: true  # false keeps the checker out of it until afterwards
-revisions: 3
+max_turns: 12  # The most model replies in one debate, including summaries and the judge's marks.
+max_seconds: null  # No new turn starts once a debate has waited this long for replies.
+referee: true  # Whether the checker takes part. If false, it only grades the result.
+revisions: 3  # How many times the model may revise its answer.

@@ -1,31 +1,33 @@
 # A dataset on the Hugging Face Hub, streamed. See docs/seeds.md.
 name: hub
-repo: ???  # ORG/NAME, or a local folder laid out as a dataset
-config: null  # null is the dataset's default
+repo: ???  # ORG/NAME, or a local folder that is laid out as a dataset.
+config: null  # null uses the dataset's default config.
 split: train
-revision: null  # a branch, tag or commit; null is the latest
-columns:  # your name or dotted path for each column; null finds the usual one, and '' uses none
-  prompt: null  # usually `prompt` or `question`
-  passage: null  # text that goes before the question
-  input: null  # text that goes after it
-  options: null  # of a multiple-choice question
-  tests: null  # Python tests for the answer's code
+revision: null  # A branch, tag or commit. null uses the latest.
+columns:  # Your name or dotted path for each column. null looks for the usual names, and '' uses no column.
+  prompt: null  # The task. It is usually `prompt` or `question`.
+  passage: null  # Text that goes before the question.
+  input: null  # Text that goes after the question.
+  options: null  # The options of a multiple-choice question.
+  tests: null  # Python tests for the answer's code.
   id: null
-  answer: null  # the gold answer
+  answer: null  # The gold answer.
   checks: null
   system: null
-  response: null  # what `sparring check` grades
-  images: null  # usually `images` or `image`
-  context_file: null  # names a text file that becomes the seed's `context`
-template: null  # a Jinja template that builds the prompt from a row
-answer_as: null  # how the gold is written, where the rows leave doubt: label, index_from_0, index_from_1, text, aliases
-answer_kind: null  # how to compare with the gold: number, maths, choice or short_text; null infers it
-ignore: []  # columns that are no part of the task or its gold, whatever their names
-skip_unusable: false  # whether to skip, and not refuse, rows that cannot be debated or graded
-shuffle: false  # true takes the rows in an order that `seed` fixes, and a number stands in for `seed`
-files_in: null  # the folder inside which rows may name images and context files; null is a local dataset's own
-count: null  # how many rows, from the top; null is all
-sense: false  # whether an answer must also pass the sense gate
-checker: null  # your own checker, as FILE.py:FUNCTION or MODULE:FUNCTION
-check_kinds: []  # your own kinds of check, each FILE.py:FUNCTION, which a seed names by FUNCTION alone
-checker_timeout_s: 10  # how long it may take over one answer
+  response: null  # The reply that `sparring check` grades.
+  images: null  # The seed's images. It is usually `images` or `image`.
+  context_file: null  # The path of a text file that becomes the seed's `context`.
+template: null  # A Jinja template that builds the prompt from a row.
+# How the gold answer is written, if the rows leave doubt: label, index_from_0, index_from_1, text or aliases.
+answer_as: null
+answer_kind: null  # How to compare with the gold answer: number, maths, choice or short_text. null infers it.
+ignore: []  # Columns that look like part of the task or its gold answer, but are not.
+skip_unusable: false  # Whether to skip rows that cannot be debated or graded. Otherwise they stop the run.
+shuffle: false  # true shuffles the rows by the run's `seed`, and a number shuffles them by that number.
+# Rows may name images and context files only inside this folder. By default it is a local dataset's own.
+files_in: null
+count: null  # How many rows to take, from the top. null takes them all.
+sense: false  # Whether an answer must also pass the sense gate.
+checker: null  # Your own checker, as FILE.py:FUNCTION or MODULE:FUNCTION.
+check_kinds: []  # Your own kinds of check, each as FILE.py:FUNCTION. A seed names one by FUNCTION alone.
+checker_timeout_s: 10  # How many seconds a check may take over one answer.
