@@ -1,4 +1,4 @@
-"""A simulated proposer and critic for generated sentences. docs/protocols.md states the model in words.
+"""A simulated proposer and critic for generated sentences. docs/measurements.md states the model in words.
 
 It knows nothing of tiers or recipes: it reads a seed's checks, and answers with the generator's own sentence.
 """
