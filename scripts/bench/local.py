@@ -1,6 +1,6 @@
 """Local generation beside other engines, on the same prompts and one thread: `python -m scripts.bench.local`.
 
-The peers need their own conversions of the model, and CTranslate2 a Python that has it. See docs/speed.md.
+The peers need their own conversions of the model, and CTranslate2 a Python that has it. See docs/measurements.md.
 """
 
 import argparse
