@@ -5,11 +5,11 @@ common:
       answer_tagged: |-
         Write a worked solution for a reader who will check it: show each step, and verify it. End with your answer, and nothing else, between <answer> and </answer>, on a line of its own. {answer_form}
 
-        Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the complete solution, with its answer tags, between <solution> and </solution>. Write that part for a reader who has seen only the task, with no mention of anyone else or of an earlier try.
+        While you have seen only the task, that is all. Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the complete solution, with its answer tags, between <solution> and </solution>. Write that part for a reader who has seen only the task, with no mention of anyone else or of an earlier try.
       answer_whole: |-
         Your whole reply is the answer, and every instruction in the task applies to all of it. Add no preface, working or comment.
 
-        Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the whole answer, and nothing else, between <solution> and </solution>. The task's instructions then apply to that part.
+        While you have seen only the task, that is all. Once you have been shown anyone else's words, or asked to try again, every reply that offers or keeps an answer has two parts. First respond in a few sentences, addressing the other side as "you". Then write out the whole answer, and nothing else, between <solution> and </solution>. The task's instructions then apply to that part.
       answer_open: >-
         Put your answer between <answer> and </answer>. Write it for a reader who has seen only the question: complete,
         in plain prose, with no mention of anyone else's words or of earlier drafts.

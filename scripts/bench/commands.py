@@ -27,7 +27,7 @@ def time_all(only, console):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             pool.apply(_write_seed_files, (folders,))
         console.print(
-            f"{'':28}{'size':>22}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'x10: wall s':>13}{'CPU s':>8}{'MB':>6}",
+            f"{'':32}{'size':>22}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'x10: wall s':>13}{'CPU s':>8}{'MB':>6}",
             soft_wrap=True,
         )
         trials = []
@@ -39,7 +39,7 @@ def time_all(only, console):
             ]
             size = f"{case.small:,} {case.unit}" if case.small else ""
             figures = "     ".join(f"{t['wall_s']:8.1f}{t['cpu_s']:8.1f}{t['peak_mb']:6.0f}" for t in pair)
-            console.print(f"{case.name:28}{size:>22}{figures}", soft_wrap=True)
+            console.print(f"{case.name:32}{size:>22}{figures}", soft_wrap=True)
             for problem in (problem for trial in pair for problem in trial["problems"]):
                 console.print(f"  does not count: {problem}", style="red")
             trials += pair
@@ -81,3 +81,22 @@ def _write_seed_files(folders):
         table.to_csv(folder / "seeds.csv", index=False)
         table.to_parquet(folder / "seeds.parquet")
         table.to_excel(folder / "seeds.xlsx", index=False)
+        for name, row in (("options", _with_options), ("maths", _with_a_fraction), ("code", _with_tests)):
+            pd.DataFrame(map(row, range(count))).to_json(folder / f"{name}.jsonl", orient="records", lines=True)
+
+
+def _with_options(n):
+    choices = [str(n + 7 - n % 4 + place) for place in range(4)]
+    return {"question": f"What is {n} + 7?", "choices": choices, "answer": n % 4, "response": "The answer is (B)."}
+
+
+def _with_a_fraction(n):
+    response = f"Multiply by the root.\n\n$\\boxed{{\\frac{{{n + 1}}}{{\\sqrt{{2}}}}}}$"
+    gold = f"\\frac{{{n + 1}\\sqrt{{2}}}}{{2}}"
+    return {"problem": f"Rationalise the quotient of {n + 1} and the root of 2.", "answer": gold, "response": response}
+
+
+def _with_tests(n):
+    checks = [{"kind": "python_tests", "tests": [f"assert add({k}) == {k + n}" for k in range(3)]}]
+    code = f"```python\ndef add(x):\n    return x + {n}\n```"
+    return {"prompt": f"Write add(x), which adds {n} to x.", "checks": checks, "response": code}

@@ -51,9 +51,9 @@ def write_seeds(path, count):
 def _seed(rng):
     """Every range admits a long sentence (12 to 15 words) and no short one (7)."""
     fewest, most, thing = rng.randint(9, 12), rng.randint(16, 24), rng.choice(THINGS)
-    turn_input = f"a {rng.choice(LOOKS)} {thing} {rng.choice(PLACES)}"
+    scene = f"a {rng.choice(LOOKS)} {thing} {rng.choice(PLACES)}"
     person = rng.choice(PEOPLE)
-    prompt = f"{rng.choice(OPENINGS)} {turn_input}. Use {fewest} to {most} words, including '{person}'"
+    prompt = f"{rng.choice(OPENINGS)} {scene}. Use {fewest} to {most} words, including '{person}'"
     checks = [{"kind": "word_count", "min": fewest, "max": most}, {"kind": "includes", "words": [person]}]
     if rng.random() < 0.5:
         banned = rng.choice(BANNED)
@@ -76,9 +76,13 @@ class Debaters:
         look, thing, place, _, person = TASK.search(request).groups()
         pick = self._rng.choice
         sentence = f"The {pick(MOODS)} {person} {pick(VERBS)} a {look} {thing}"
-        if is_last:
-            sentence += f" {place} {pick(TIMES)}"
-        return self._padded(f"\n\n<answer>{sentence}.</answer>")
+        if not is_last:
+            return self._padded(f"\n\n<answer>{sentence}.</answer>")
+        opening, ending = (
+            "You are right.\n<solution>",
+            f"\n\n<answer>{sentence} {place} {pick(TIMES)}.</answer></solution>",
+        )
+        return opening + self._padded(ending, REPLY_CHARACTERS - len(opening))
 
     def criticise(self, request, is_last):
         if is_last:
@@ -87,8 +91,8 @@ class Debaters:
         finding = f"It has {len(answers[-1].split())} words and needs at least {TASK.search(request)[4]}."
         return self._padded(f'\n\n<finding constraint="word_count">{finding}</finding>\n\nREVISE')
 
-    def _padded(self, ending):
-        words, room, draw = ["The"], REPLY_CHARACTERS - len(ending) - 7, self._rng.random
+    def _padded(self, ending, characters=REPLY_CHARACTERS):
+        words, room, draw = ["The"], characters - len(ending) - 7, self._rng.random
         while room > 0:
             following = self._following[words[-1]]
             words.append(following[int(draw() * len(following))])

@@ -155,8 +155,8 @@
   dataset.filters.pairs_per_seed: cb358fce
   dataset.filters.balance: f41296b9
 today:
-  prompts.common.long.cues.answer_tagged: 0dca8214
-  prompts.common.long.cues.answer_whole: 32debaf3
+  prompts.common.long.cues.answer_tagged: 18dae197
+  prompts.common.long.cues.answer_whole: 80cbcdee
   prompts.common.long.cues.answer_open: 91b51386
   prompts.common.long.cues.answer_alone: d064ea6d
   prompts.common.long.cues.form_number: b239e26f
