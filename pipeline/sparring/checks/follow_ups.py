@@ -16,7 +16,7 @@ _LEAST_SHARED, _MOSTLY = 0.4, 0.6
 
 def split_solution(text: str, seed: Seed) -> tuple[str, str] | None:
     """What a reply says to the other seats, and the solution that it marks as standing alone, if it marks one."""
-    if "<solution" in seed.prompt or len(parts := _SOLUTION.split(text)) == 1:
+    if "olution>" not in text or "<solution" in seed.prompt or len(parts := _SOLUTION.split(text)) == 1:
         return None
     inside, *after = _SOLUTION_END.split(without_command(parts[-1]), maxsplit=1)
     if after and answer_form(seed) != "whole" and marked_answer(inside) is None and marked_answer(after[0]):

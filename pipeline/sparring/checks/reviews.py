@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from sparring.checks.base import Check, Fault
@@ -75,13 +76,14 @@ def read_review(reply: str, proposal: Turn, seed: Seed, checks: list[Check]) -> 
     return Review(False, Grade.DISPUTE if stands else Grade.FALSE_OBJECTION, false)
 
 
-def own_false_claims(text: str, source: str) -> list[str]:
-    """Its false claims, but for those that it quotes from the source."""
+def own_false_claims(text: str, *sources: str) -> list[str]:
+    """Its false claims, but for those that it quotes from the sources."""
     claims = false_claims(text)
-    quoted = false_claims(source) if claims else ()
+    quoted = [claim for source in sources for claim in false_claims(source)] if claims else ()
     return [claim for claim in claims if claim not in quoted]
 
 
+@lru_cache(maxsize=32)  # each view asks again
 def without_markup(review: str) -> str:
     """A review without its closing word, and with the words in each finding tag as a quotation."""
     body = _verdict_in(review).body

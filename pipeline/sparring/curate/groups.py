@@ -9,7 +9,10 @@ import msgspec
 import xxhash
 
 from sparring.checks import Grader, kinds_of, task_type
+from sparring.checks.answers import read_answer
+from sparring.checks.base import Form
 from sparring.checks.follow_ups import is_an_edit, split_solution
+from sparring.checks.once import once
 from sparring.curate.markup import BOX, box, code_block, with_answer_in
 from sparring.curate.settings import Kind
 from sparring.curate.shingles import Shingles, words_of
@@ -83,6 +86,7 @@ class SeedGroup:
         self.weak_critics: frozenset[str] = frozenset()  # models whose verdicts are no better than chance
         self.targets: dict[tuple[object, ...], str] = {}  # replies as worded, which views share
         self.false_claims: dict[tuple[str, str], list[str]] = {}  # by text and what it objects to
+        self._standalone: dict[DebateTurn, str | None] = {}
         self._labels: dict[str, bool | None] = {}
         self.classify()
 
@@ -105,6 +109,11 @@ class SeedGroup:
 
     def standalone(self, reply: DebateTurn) -> str | None:
         """What its author wrote for a reader who has seen only the task."""
+        if reply not in self._standalone:
+            self._standalone[reply] = self._part_that_stands_alone(reply)
+        return self._standalone[reply]
+
+    def _part_that_stands_alone(self, reply: DebateTurn) -> str | None:
         if parts := split_solution(reply.turn.text, self.seed):
             return self.as_asked(parts[1])
         text, earlier = reply.turn.text, reply.earlier
@@ -117,6 +126,10 @@ class SeedGroup:
         if self.is_code or (self.asks_for_box and BOX not in proposal):
             return with_answer_in(self.in_form, proposal)
         return proposal
+
+    @once
+    def _form(self) -> Form:
+        return self.grader.rubric(self.seed).form
 
     def in_form(self, answer: str) -> str:
         return code_block(answer) if self.is_code else box(answer) if self.asks_for_box else answer
@@ -136,8 +149,9 @@ class SeedGroup:
 
     def keeps_label(self, reply: DebateTurn, text: str) -> bool:
         """Whether `text` may stand for a reply. Marks cannot be given again, so a marked answer must not change."""
-        if reply.unchecked:
-            return self.grader.grade(self.seed, text)[0] == reply.turn.answer
+        found, is_sure = read_answer(text, self._form)
+        if reply.unchecked or (is_sure and found == reply.turn.answer):  # the same answer needs no second grading
+            return found == reply.turn.answer
         answer, label = reply.turn.answer or "", self.label(text)
         # Without its tags nothing shows where an answer of several paragraphs begins, and it is the same answer.
         return label is reply.turn.passed or (label is None and "\n\n" in answer and text.endswith(answer))

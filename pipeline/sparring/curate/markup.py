@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 from sparring.checks import marked_answer, without_command, working
 from sparring.checks.answers import boxed
@@ -11,8 +12,8 @@ FINAL_ANSWER = "Final answer: "
 BOX = "\\boxed"
 _MARKS = ("FINISHED", "STUCK", "CLARIFICATION", "REVISE", "<answer", "<finding", "<solution")
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS).replace('<', '</?')})\b")
-_ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
-_SOLUTION_TAG = re.compile(r"\s*</?solution>[ \t]*(?:\r?\n)*", re.IGNORECASE)
+_ANSWER = re.compile(r"<answer>([^<]*+(?:<(?!/?answer>)[^<]*+)*+)</answer>", re.IGNORECASE)
+_SOLUTION_TAG = re.compile(r"</?solution>[ \t]*(?:\r?\n)*", re.IGNORECASE)
 _DANGLING = re.compile(r"(?:\A|\n)[#*_ ]*answer[*_: ]*\Z", re.IGNORECASE)  # the label of an answer that is gone
 _LEAD_IN = re.compile(r"(?::|answer)[*_]*\Z", re.IGNORECASE)
 _TYPESETTING = re.compile(r"\\(?:boxed|text|left|right)\b|[\s${}*]|\.\s*\Z")
@@ -30,12 +31,13 @@ def marks_asked(heard: str, quoted: str) -> str:
     return " ".join(mark for mark in _MARKS if mark in heard and heard.count(mark) > quoted.count(mark))
 
 
+@lru_cache(maxsize=32)  # each view asks again
 def without_marks(text: str, instructions: str = "", *, label: str = FINAL_ANSWER) -> str:
     """A proposal without the marks that the instructions do not mention. `label` takes the place of answer tags."""
     if stray_mark(text[-24:], instructions):
         text = without_command(text)
     if "solution>" in text and "<solution" not in instructions:
-        text = _SOLUTION_TAG.sub("\n\n", text)
+        text = "\n\n".join(filter(None, map(str.rstrip, _SOLUTION_TAG.split(text))))
     if "<answer" not in instructions:
         last = text.lower().rfind("<answer>")  # any before it are drafts
         ends_in_a_box = BOX in instructions or not label
@@ -78,6 +80,7 @@ def box(result: str) -> str:
     return result if BOX in inside or "$" in inside or "\n" in inside else f"${BOX}{{{inside}}}$"
 
 
+@lru_cache(maxsize=32)
 def working_in(proposal: str, answer: str) -> str:
     """What a proposal says besides its answer. An answer that is part of a sentence stays in it."""
     before, tag, _ = proposal.rpartition("<answer>")

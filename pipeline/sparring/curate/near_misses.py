@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from random import Random
 
+from msgspec.structs import replace
+
 from sparring.curate.groups import Edit, SeedGroup
 from sparring.records import Status
 
@@ -49,12 +51,15 @@ def near_miss(group: SeedGroup, answer: str) -> tuple[Edit, Edit] | None:
     is_english = {word.lower() for word in _BEFORE_A_WORD.findall(answer)} - {"a", "an"}
     if not (is_english and (swaps or additions)):
         return None
-    read, original = grader.grade(seed, f"<answer>{answer}</answer>")
+    rules_only = replace(seed, sense=False)  # the sense gate is slow, and matters only for an edit that fails
+    read, original = grader.grade(rules_only, f"<answer>{answer}</answer>")
     if read != answer or original is None or not original.passed:
         return None
     misses = []
     for text in [*rng.sample(swaps, min(len(swaps), _MOST_TRIED - 1)), rng.choice(additions or swaps)]:
-        read, verdict = grader.grade(seed, f"<answer>{text}</answer>")
+        read, verdict = grader.grade(rules_only, f"<answer>{text}</answer>")
+        if verdict and verdict.status is Status.FAIL and seed.sense:
+            _, verdict = grader.grade(seed, f"<answer>{text}</answer>")
         if read == text and verdict and verdict.status is Status.FAIL and not verdict.sense_findings:
             misses.append(Edit(text, verdict))
             if len(verdict.findings) == 1:

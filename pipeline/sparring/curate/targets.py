@@ -66,7 +66,7 @@ def earlier_messages(group: SeedGroup, reply: DebateTurn) -> tuple[Message, ...]
 
 
 def prompt_and_targets(candidate: Candidate, settings: DatasetSettings) -> tuple[list[Message], list[str]]:
-    """The draft's prompt, its target and any rejected reply."""
+    """The candidate's prompt, its target and any rejected reply."""
     group, target = candidate.group, candidate.target
     assert target is not None
     system = system_of(group, target, settings)
@@ -79,7 +79,7 @@ def prompt_and_targets(candidate: Candidate, settings: DatasetSettings) -> tuple
     else:
         heard = bare_task(group)
     if candidate.kind == "critique":
-        texts = [critique(group, reply, instructions, settings) for reply in replies]
+        texts = [critique(group, reply.turn, instructions, settings) for reply in replies]
     else:
         worked = settings.target == "worked"
         if worked and candidate.rejected and not candidate.in_context and group.task_type != "result":
@@ -93,7 +93,7 @@ def prompt_and_targets(candidate: Candidate, settings: DatasetSettings) -> tuple
 def require_true(group: SeedGroup, text: str, objects_to: str = "") -> None:
     """A false claim that the task makes is its subject, and one in the answer that a text objects to is a quotation."""
     if (text, objects_to) not in group.false_claims:
-        group.false_claims[text, objects_to] = own_false_claims(text, f"{group.seed.prompt}\n\n{objects_to}")
+        group.false_claims[text, objects_to] = own_false_claims(text, group.seed.prompt, objects_to)
     if claims := group.false_claims[text, objects_to]:
         raise FalseWorking("; ".join(claims))
 
@@ -135,7 +135,7 @@ def _review_context(
         text = _plain(group, shown, instructions) if shown.text in turn.heard else shown.answer or ""
         messages.append(Message("user", text) if messages else review_request(group, text, settings))
         if turn is not review.turn:
-            messages.append(Message("assistant", critique(group, DebateTurn(review.debate, turn, False), "", settings)))
+            messages.append(Message("assistant", critique(group, turn, instructions, settings)))
     return messages
 
 
@@ -145,6 +145,13 @@ def review_request(group: SeedGroup, proposal: str, settings: DatasetSettings) -
 
 
 def _plain(group: SeedGroup, turn: Turn, instructions: str) -> str:
+    asked = turn.text, turn.act, instructions
+    if asked not in group.targets:
+        group.targets[asked] = _without_stray_marks(group, turn, instructions)
+    return group.targets[asked]
+
+
+def _without_stray_marks(group: SeedGroup, turn: Turn, instructions: str) -> str:
     if turn.act is not Act.REVIEW:
         text = without_marks(group.as_asked(turn.text), instructions)
     else:
@@ -161,9 +168,8 @@ def _stray_rule(group: SeedGroup, text: str, instructions: str) -> str | None:
     return stray_name(text, instructions, [name for name in kinds_of(group.seed) if not name.isalpha()])
 
 
-def critique(group: SeedGroup, reply: DebateTurn, instructions: str, settings: DatasetSettings) -> str:
+def critique(group: SeedGroup, turn: Turn, instructions: str, settings: DatasetSettings) -> str:
     """A review as it was said if the prompt asks for that form, and otherwise with a sentence for its closing word."""
-    turn = reply.turn
     prose = _plain(group, turn, instructions)
     if prose == turn.text.strip() or turn.review is None or turn.review.approves is None:
         return prose

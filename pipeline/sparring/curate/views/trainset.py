@@ -60,7 +60,7 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> TrainsetRow:
     if turn.review and turn.about is not None:
         reviewed = target.debate.turns[turn.about]
         shown = group.as_asked(reviewed.text) if reviewed.text in turn.heard else reviewed.answer or reviewed.text
-        proposal, reply = without_marks(shown, instructions), critique(group, target, instructions, settings)
+        proposal, reply = without_marks(shown, instructions), critique(group, turn, instructions, settings)
     else:
         worked = settings.target == "worked" and group.standalone(target) is not None  # or `answer` would be lost too
         proposal, reply = None, answer(group, target, instructions, worked=worked, alone=True)
