@@ -7,6 +7,7 @@ from tests.support.debates import (
     APPROVE,
     OBJECT,
     RIGHT,
+    UNEDITED,
     WRONG,
     Debate,
     build,
@@ -73,7 +74,7 @@ def test_replies_to_one_context_keep_their_working(tmp_path):
 )
 def test_a_format_slip_is_never_rejected(tmp_path, slip):
     debates = samples(RIGHT, slip)
-    built = build(tmp_path, debates)
+    built = build(tmp_path, debates, UNEDITED)
     assert debates[1].verified is False and pairs(built) == []
     assert [row["label"] for row in built.rows("kto") + built.rows("critic")] == [True, True]
 

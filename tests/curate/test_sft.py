@@ -113,7 +113,7 @@ def test_no_target_has_tags_or_commands_that_its_prompt_does_not_ask_for(tmp_pat
         str(pair["chosen"] + pair["rejected"]),
         *(str(row["prompt"]) for view in ("sft", "kto", "critic", "dpo") for row in built.rows(view)),
     ]
-    assert len(texts) == 15
+    assert len(texts) == 19
     assert not [text for text in texts for mark in ("<", "FINISHED", "REVISE") if mark in text]
     systems = {
         message["content"] for row in built.rows("sft") for message in row["prompt"] if message["role"] == "system"
