@@ -29,7 +29,8 @@ _SMALL = {
     "optimize": ["seeds.tuning=4", "seeds.held_out=2"],
     "finetune": ["score.count=2", "score.max_tokens=4"],
 }
-_ANY_RUN = re.compile(r"outputs/(?:[A-Z]+|[a-z])\b")  # as outputs/NAME: a run that the reader has made already
+# A run that the reader has made already, as outputs/NAME.
+_ANY_RUN = re.compile(r"(?<!out=)\b(?:outputs/(?:[A-Z]+|[a-z])|RUN)\b")
 _ROWS = [
     {"question": f"What is {n} times {n + 1}?", "answer": str(n * n + n), "city": "Oslo", "response": "12"}
     for n in range(3, 7)
@@ -122,7 +123,7 @@ class Reader:
 
     def _prepared(self, text):
         for folder in _ANY_RUN.findall(text):
-            if not Path(folder).exists() and f"out={folder}" not in text:
+            if not Path(folder).exists():
                 self._make_run(folder)
         if re.search(r"student=|tokenizer=|Trainer\(", text):
             text = re.sub(rf"{_STUDENT}|ORG/MODEL", str(self._student()), text)

@@ -51,6 +51,7 @@ def models(rig, monkeypatch):
     for provider in PROVIDERS.values():
         for name in set(provider.key_envs) - rig.server.env.keys():
             monkeypatch.setenv(name, "not-a-real-key")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", "https://team.invalid")
     after(monkeypatch, Puzzles, "draw", lambda _, puzzle: cast.sentences.append(puzzle.witness))
     for method in ("validate", "covers"):
         after(monkeypatch, Grader, method, lambda seed, _: cast.seeds.setdefault(seed.prompt, seed))
