@@ -111,5 +111,8 @@ class InProcess:
             hear(text)
         return reply_of(text, Stop.END, Usage(request.likely_input_tokens(), len(text) // 4))
 
+    def allowances(self):
+        return {}
+
     async def close(self):
         pass

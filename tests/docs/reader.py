@@ -17,7 +17,7 @@ from tests.docs.examples import ROOT
 
 # Commands that are not run, each with the reason.
 NOT_RUN = {
-    r"^(pip|sudo apt-get|source) ": "it installs or activates; tests/test_install.py installs for real",
+    r"^(pip|sudo apt-get|source|python3 -m venv) ": "it installs or activates; tests/test_install.py installs for real",
     r"^export \w+=": "the test sets the stand-ins' keys",
     r"executor=ray": "it needs a cluster; tests/executors starts one",
     r"hydra/launcher=": "its jobs are other processes, which would open real models; tests/sweeps covers launchers",
