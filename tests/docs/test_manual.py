@@ -89,6 +89,8 @@ def no_other_servers(models, hub, monkeypatch):
 
 @pytest.fixture
 def reader(no_other_servers, monkeypatch, tmp_path):
+    import dspy
+
     @cache
     def student():
         from transformers import TrainingArguments
@@ -103,9 +105,12 @@ def reader(no_other_servers, monkeypatch, tmp_path):
         return make_student(tmp_path / "tiny")
 
     monkeypatch.setattr(sys, "argv", [])
-    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path / "datasets"))
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "datasets")
+    monkeypatch.setattr(dspy, "cache", dspy.cache)
+    dspy.configure_cache(enable_disk_cache=False, enable_memory_cache=False)
     monkeypatch.setattr("streamlit.web.bootstrap.run", lambda *_: None)  # it would serve until Ctrl-C
-    return Reader(student)
+    yield Reader(student)
+    dspy.configure(lm=None)
 
 
 @pytest.mark.slow
