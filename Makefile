@@ -30,7 +30,7 @@ sweep: $(INSTALLED)
 	@$(BIN)/sparring run -m $(or $(ARGS),experiment=key_free)
 
 test: $(DEV_INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-slow: $(DEV_INSTALLED)
 	$(BIN)/pytest -m slow $(ARGS)

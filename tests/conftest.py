@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 
 import pytest
@@ -24,6 +25,13 @@ def no_real_providers(monkeypatch):
 def own_state(tmp_path_factory, request, monkeypatch):
     """Each test is a user who has named no checker yet."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state" / str(id(request.node))))
+
+
+@pytest.fixture(autouse=True)
+def own_imports(monkeypatch):
+    """Loading a user's code adds its folder to the path, and Streamlit replaces `__main__`."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture
