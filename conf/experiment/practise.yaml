@@ -1,5 +1,5 @@
 # @package _global_
-# A student tries until it passes, so that its own failures become preference pairs. See docs/lift.md.
+# A student tries until it passes, so that its own failures become preference pairs. See docs/finetune.md.
 defaults:
   - teach
 

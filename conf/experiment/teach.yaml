@@ -1,5 +1,5 @@
 # @package _global_
-# A first round for a small student: one try a seed, and a critic that disputes fragments. See docs/lift.md.
+# A first round for a small student: one try a seed, and a critic that disputes fragments. See docs/finetune.md.
 critic: tiny
 concurrency: 128
 

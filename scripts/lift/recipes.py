@@ -1,4 +1,4 @@
-"""The arms. docs/lift.md says how their settings were chosen."""
+"""The arms. docs/measurements.md says how their settings were chosen."""
 
 from collections.abc import Sequence
 from pathlib import Path
