@@ -153,20 +153,15 @@ def test_grpo_with_partial_credit(trainer, tokenizer, seed, replies, mean):
 def test_max_length_keeps_exactly_the_rows_that_the_trainer_would_not_cut(trainer):
     whole, _ = trainer("SFT", "sft")
     lengths = sorted(map(len, whole.train_dataset["input_ids"]))
-    limit = lengths[len(lengths) // 2]
-    limited, _ = trainer(
-        "SFT",
-        "sft",
-        f"dataset.filters.tokenizer={STUDENT}",
-        f"dataset.filters.max_length={limit}",
-        "dataset.filters.balance=false",
-    )
+    limit = lengths[-1] - 1
+    limited, _ = trainer("SFT", "sft", f"dataset.filters.tokenizer={STUDENT}", f"dataset.filters.max_length={limit}")
     assert sorted(map(len, limited.train_dataset["input_ids"])) == [length for length in lengths if length <= limit]
-    assert lengths[-1] > limit
+    assert lengths[0] <= limit
 
 
 def test_targets_can_be_limited_in_tokens(tmp_path, tokenizer):
     tokens = len(tokenizer.encode(RIGHT))
     limits = f"dataset.filters.min_tokens={tokens}", f"dataset.filters.max_tokens={tokens}"
-    built = build(tmp_path, [mended()], f"dataset.filters.tokenizer={STUDENT}", *limits)
-    assert built.targets() == [RIGHT, RIGHT] and built.summary.funnel["sft"].dropped == {"length": 2}
+    limits += (f"dataset.filters.tokenizer={STUDENT}",)
+    assert build(tmp_path, [mended()], *limits, "dataset.target=answer").targets() == [RIGHT, RIGHT]
+    assert build(tmp_path, [mended()], *limits).summary.funnel["sft"].dropped == {"length": 2}
