@@ -26,7 +26,7 @@ for n in range(2, int(sys.argv[1]) + 2):
     steps = f"Each of {n} crates holds 12 jars, so {n} × 12 = {n * 12} jars. At $3 each, {n * 12} × $3 = ${n * 36:,}."
     assert not false_claims(f"{steps} The(3) old(3) lantern(7) still(5) burns(5).")
 """
-_TEMPLATE = "task.template='Solve:{{{{question}}}}'"
+_TEMPLATE = "task.template='Solve:{{{{question}}}}{{{{choices|lettered}}}}'"
 
 
 class Case(NamedTuple):
