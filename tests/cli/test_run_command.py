@@ -56,6 +56,7 @@ def test_text_that_looks_like_a_template_or_markup_stays_that_text(rig):
     assert "\x1b" not in output
 
 
+@pytest.mark.slow
 def test_generated_seeds_are_steered_for_a_hosted_pair_and_a_larger_count_extends_them(rig):
     rig.server.respond = lambda call: APPROVAL if is_critic(call) else answer(WRONG)
     usual = ["run", "proposer=claude", "critic=gpt", "protocol.max_turns=1"]
@@ -65,6 +66,7 @@ def test_generated_seeds_are_steered_for_a_hosted_pair_and_a_larger_count_extend
     assert len(rig.calls) == len({call.messages[0] for call in rig.calls}) == 5
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_each_job_a_folder_and_finishes_past_a_broken_one(rig):
     rig.server.respond = right_at_once
     status, output = rig.command("run", "critic=nonesuch,gpt,luna", "-m")
@@ -80,6 +82,7 @@ def test_a_path_needs_no_quoting(rig):
     assert rig.run(f"task.path={awkward}").stopped is None
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_display(rig):
     ours, theirs = pty.openpty()
     arguments = [sys.executable, "-m", "sparring", "run", *rig.overrides()]
@@ -120,6 +123,7 @@ def test_the_proposer_alone_picks_no_other_service(rig):
     assert {call.dialect for call in rig.calls} == {"anthropic"}
 
 
+@pytest.mark.slow
 def test_an_interrupt_ends_a_whole_sweep(rig):
     rig.seeds(2000)
     process = rig.start("run", "-m", "critic=gpt,luna")
@@ -142,6 +146,7 @@ def test_a_target_needs_seeds_that_can_be_verified(rig):
         rig.run("target.verified=1")
 
 
+@pytest.mark.slow
 def test_one_sweep_uses_one_difficulty(rig):
     rig.server.respond = lambda call: answer(WRONG)
     own = ["models.own.id=vllm/m", f"models.own.base_url={rig.server.url}"]

@@ -62,7 +62,8 @@ class Weather:
         return Answer(f"Answer #{self.answers}#. {mend_on_third_try(call)}", thinking=thinking)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(5))
 def test_the_cap_holds_and_nothing_is_bought_twice(rig, seed):
     processes = multiprocessing.get_context("forkserver")  # so that a session need not import everything again
     processes.set_forkserver_preload([__name__, "sparring.models.batches"])

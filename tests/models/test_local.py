@@ -24,6 +24,7 @@ def generator(tiny_generator):
     return tiny_generator
 
 
+@pytest.mark.slow
 def test_a_batch_gives_what_transformers_gives_for_each_prompt_alone(monkeypatch):
     import torch
 

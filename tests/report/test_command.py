@@ -54,6 +54,7 @@ def hostile(tmp_path):
 
 
 @pytest.mark.parametrize("checked", [True, False])
+@pytest.mark.slow
 def test_every_protocol_gets_a_page_with_no_empty_figure(rig, checked, printed):
     rig.seeds(2, **({} if checked else {"checks": []}))
     rig.server.respond = never_satisfied

@@ -23,6 +23,8 @@ LAUNCHERS = {
     "submitit": ("hydra/launcher=submitit_local",),
 }
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sparring(rig, monkeypatch, capsys):
@@ -77,7 +79,6 @@ def test_the_cap_holds_over_resumes_is_shared_evenly_and_can_be_raised(rig, spar
     assert set(pd.read_parquet(rig.out / "report.parquet").folder) == {run.name for run in runs(rig.out)}
 
 
-@pytest.mark.slow
 def test_what_a_cheap_job_leaves_goes_to_a_dear_one(rig, sparring):
     rig.seeds(20)
     status, _ = sparring("-m", "proposer=claude,luna", "critic=luna", *SHORT, "budget.sweep_usd=0.08")
@@ -85,13 +86,11 @@ def test_what_a_cheap_job_leaves_goes_to_a_dear_one(rig, sparring):
     assert sum(call.cost_usd for call in rig.calls if call.dialect == "anthropic") > 0.08 / 2
 
 
-@pytest.mark.slow
 def test_jobs_take_turns_when_an_even_share_would_not_cover_one_call(rig, sparring):
     rig.server.respond = right_at_once
     assert sparring("-m", "seed=0,1,2", "budget.sweep_usd=0.15")[0] == 0
 
 
-@pytest.mark.slow
 def test_money_spent_by_a_job_that_has_dropped_out_still_counts(rig, sparring):
     rig.seeds(30)
     sparring("-m", "critic=claude,gpt", *SHORT, "budget.sweep_usd=0.06")
@@ -123,7 +122,6 @@ def test_folders_say_what_differs_and_are_found_again_when_the_sweep_grows(rig, 
     assert len(rig.calls) == 3 * 2
 
 
-@pytest.mark.slow
 def test_jobs_of_one_identity_get_folders_of_their_own_and_keep_them(rig, sparring):
     rig.seeds(3)
     rig.server.respond = right_at_once
@@ -150,7 +148,6 @@ def test_a_baseline_is_not_bought_once_for_each_critic(rig, sparring):
     assert len(runs(rig.out)) == 3
 
 
-@pytest.mark.slow
 def test_paths_can_be_swept(rig, sparring):
     rig.server.respond = right_at_once
     (rig.out.parent / "données 2.jsonl").write_text(rig.seed_file.read_text())
@@ -158,7 +155,6 @@ def test_paths_can_be_swept(rig, sparring):
     assert {stored(run)["task"]["path"] for run in runs(rig.out)} == {"seeds.jsonl", "données 2.jsonl"}
 
 
-@pytest.mark.slow
 def test_the_jobs_of_a_preset_share_seeds_even_where_only_one_proposer_is_hosted(rig, sparring):
     rig.server.respond = lambda call: answer(WRONG)
     (mine := rig.out.parent / "mine" / "experiment").mkdir(parents=True)
@@ -174,7 +170,6 @@ def test_the_jobs_of_a_preset_share_seeds_even_where_only_one_proposer_is_hosted
     assert "task.difficulty=easy" in (hosted / "command.txt").read_text()
 
 
-@pytest.mark.slow
 def test_a_plan_projects_the_whole_sweep_and_the_run_reuses_its_pilots(rig, sparring):
     rig.seeds(4)
     rig.server.respond = right_at_once
@@ -210,7 +205,6 @@ def test_every_preset_composes_with_each_of_its_values_and_yields_to_the_command
         assert len(set(map(repr, jobs))) == len(jobs)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_a_launcher_keeps_the_cap_the_errors_and_the_exit_status(rig, launcher):
     rig.seeds(40)
@@ -225,7 +219,6 @@ def test_a_launcher_keeps_the_cap_the_errors_and_the_exit_status(rig, launcher):
     assert not [path for path in rig.out.parent.rglob("*") if path.is_file() and key in path.read_bytes()]
 
 
-@pytest.mark.slow
 def test_after_a_job_is_killed_the_sweep_says_so_and_goes_on_within_its_cap(rig):
     import psutil
 
@@ -242,7 +235,6 @@ def test_after_a_job_is_killed_the_sweep_says_so_and_goes_on_within_its_cap(rig)
     assert 1 < rig.server.billed_usd <= 1.5
 
 
-@pytest.mark.slow
 def test_ctrl_c_lets_the_calls_of_parallel_jobs_land(rig):
     rig.seeds(3000)
     launcher = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=3")
@@ -257,7 +249,6 @@ def test_ctrl_c_lets_the_calls_of_parallel_jobs_land(rig):
     assert replies == len(rig.calls)
 
 
-@pytest.mark.slow
 def test_when_the_sweep_is_killed_its_parallel_jobs_stop(rig):
     import psutil
 
@@ -271,7 +262,6 @@ def test_when_the_sweep_is_killed_its_parallel_jobs_stop(rig):
     assert len(jobs) == 2 and len(rig.calls) - calls < 1000
 
 
-@pytest.mark.slow
 def test_parallel_jobs_keep_to_one_rate_together(rig):
     rig.seeds(15)
     rig.server.respond = right_at_once

@@ -59,6 +59,7 @@ def test_credit_that_runs_out_midway_stops_at_once_and_resumes(rig):
     assert len(rig.answered) == 200
 
 
+@pytest.mark.slow
 def test_a_provider_that_refuses_most_and_then_all_calls_slows_and_then_stops_the_run(rig):
     rig.seeds(300)
     chance = random.Random(2)

@@ -12,7 +12,7 @@ from sparring.records import SparringError
 from tests.support.debates import RIGHT, Built, names
 from tests.support.students import dataset, seed, settings_of, tune
 
-pytestmark = pytest.mark.xdist_group("student")
+pytestmark = pytest.mark.slow
 LEARNS = ("sft.epochs=12", "sft.learning_rate=0.01")
 
 
