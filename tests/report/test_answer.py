@@ -8,7 +8,7 @@ from sparring import sweep
 from sparring.api.config import compose
 from sparring.api.report import ReportSettings, report
 from sparring.cli.run import show_statistics
-from sparring.records import Seed
+from sparring.records import Outcome, Seed
 from sparring.report import tables
 from sparring.report.findings import findings
 from tests.support.debates import (
@@ -16,6 +16,7 @@ from tests.support.debates import (
     APPROVE,
     DISPUTE,
     RIGHT,
+    WRONG,
     Debate,
     build,
     five_words,
@@ -24,7 +25,7 @@ from tests.support.debates import (
     tagged,
 )
 from tests.support.report_runs import Reported, each, store
-from tests.support.rig import right_at_once
+from tests.support.rig import is_critic, right_at_once, seed_number
 from tests.support.standin import Fault
 
 
@@ -94,3 +95,36 @@ def test_rows_that_only_a_debate_gives_are_counted_for_each_dollar(rig):
     )
     assert shown.one("disputed_answers").part == 0
     assert not Reported(rig.run("protocol=nudge", f"out={rig.out}2").folder).all("debate_rows")
+
+
+def test_an_answer_that_stays_disputed_is_not_verified_whatever_the_outcome_and_the_baseline_is_said_to_be_unread(
+    tmp_path, capsys
+):
+    seeds = [five_words(id=name) for name in ("standing", "abandoned", "defended", "approved")]
+    debates = [
+        disputed(seeds[0], RIGHT, (RIGHT, DISPUTE)),
+        Debate(seeds[1]).propose(tagged(RIGHT)).review(DISPUTE).propose(revised(WRONG)).end(Outcome.TURN_LIMIT),
+        Debate(seeds[2]).propose(tagged(RIGHT)).review(DISPUTE).propose(revised(RIGHT)).review(APPROVE).end(None, 2),
+        Debate(seeds[3]).propose(tagged(RIGHT)).review(APPROVE).end(),
+    ]
+    samples = [Debate(seed).propose(tagged(RIGHT)).end() for seed in seeds]
+    for turn in (turn for debate in debates + samples for turn in debate.turns):
+        turn.cost_usd = 0.01
+    shown = Reported(store(tmp_path / "a", debates), store(tmp_path / "b", samples, "best_of_n"))
+    built = build(tmp_path, debates, "dataset.filters.seeds_per_answer=null")
+    assert all(debate.verified for debate in debates) and built.summary.verified == 2
+    assert shown.counts("verified", run="A", of="") == shown.counts("disputed", run="A") == (2, 4)
+    assert shown.counts("first_try", run="A", of="") == (1, 4) and shown.one("solved_seeds", run="A").part == 2
+    assert shown.one("lead_at_the_end").value == -0.5 and not shown.all("disputed", run="B")
+    assert "In another 50% of A" in shown.page and "No critic read B" in shown.page
+    show_statistics(shown.result.statistics)
+    assert re.search("(?s)Verified  2 of 4.*2 debates ended on one", capsys.readouterr().out)
+
+
+def test_a_target_is_met_only_by_undisputed_answers_even_across_a_resume(rig):
+    rig.seeds(5)
+    rig.server.respond = lambda call: DISPUTE if is_critic(call) and seed_number(call) < 2 else right_at_once(call)
+    for target in (1, 2):
+        result = rig.run(f"target.verified={target}", "protocol.max_turns=2")
+        assert result.progress.verified == result.statistics.verified == result.dataset.verified == target
+        assert result.statistics.debates == target + 2

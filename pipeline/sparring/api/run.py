@@ -66,6 +66,7 @@ class RunResult(WithDataset):
             ("Stopped", self.stopped),
             ("Debates", counts.debates and f"{counts.debates:,}: {tally(counts.outcomes)}"),
             ("Verified", counts.checked and verified),
+            ("Disputed", counts.ended_disputed and f"{counts.ended_disputed:,} more passed, but the critic objects"),
             ("Skipped", progress.skipped and f"{progress.skipped:,}, which run.log names"),
             ("Spent", f"{usd(progress.spent_usd)} in all; calls this time: {progress.calls:,}"),
             *dataset_facts(self.dataset),

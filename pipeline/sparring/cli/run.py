@@ -64,6 +64,8 @@ def show_statistics(statistics: Statistics) -> None:
     if statistics.disputed:
         answers = counted(statistics.disputed, "passing answer")
         row("Disputed", f"{answers}, on grounds that no check covers; {statistics.mended_disputes:,} then mended")
+    if statistics.ended_disputed:
+        row("", f"{counted(statistics.ended_disputed, 'debate')} ended on one, which does not count as verified")
     broken = tally({stop.replace("_", " "): count for stop, count in statistics.stops.items() if stop is not Stop.END})
     row("Replies", f"{statistics.calls:,}" + (f", of which {broken}" if broken else ", none cut off"))
 

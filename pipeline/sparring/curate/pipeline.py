@@ -115,7 +115,7 @@ class _Pipeline:
             self._unseen_quotas -= constraint_kinds(group.seed)
         for debate in group.debates:
             summary.debates += 1
-            summary.verified += bool(debate.verified)
+            summary.verified += bool(debate.counts_as_verified)
             if debate.verified is None and debate.answer:
                 self._unmarked += all(turn.criterion != "quality" for turn in debate.turns)
             summary.cost_usd += debate.cost_usd

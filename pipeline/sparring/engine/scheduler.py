@@ -168,7 +168,7 @@ class Scheduler:
         progress = self._progress
         self._costliest_usd = max(self._costliest_usd, transcript.cost_usd)
         progress.finished += 1
-        progress.verified += bool(transcript.verified)
+        progress.verified += bool(transcript.counts_as_verified)
         progress.newly_finished += 1
         progress.newly_finished_usd += transcript.cost_usd
 

@@ -58,6 +58,16 @@ class Transcript(msgspec.Struct, kw_only=True):
         """Whether its first proposal passed. None if it has none, or no checker gave a verdict."""
         return next((turn.passed for turn in self.turns if turn.act is Act.PROPOSAL), None)
 
+    @property
+    def is_disputed(self) -> bool:
+        """Whether its answer passes and a critic's objection to it stands, so that it is no training target."""
+        return self.answer_turn in disputed(self.turns)
+
+    @property
+    def counts_as_verified(self) -> bool | None:
+        """For every total that a user sees, and for `target.verified`. None where the seed has no checker."""
+        return self.verified and not self.is_disputed
+
     def lineage(self, turn: Turn) -> list[Turn]:
         """The turns of one seat's history, oldest first, ending with `turn`."""
         line = [turn]

@@ -116,6 +116,7 @@ def _count(statistics: Statistics, batch: Batch) -> None:
     statistics.debates += len(debates)
     statistics.checked += int(debates["checked"].sum())
     statistics.verified += int(debates["verified"].sum())
+    statistics.ended_disputed += int(debates["disputed"].sum())
     statistics.passed_at_once += int(passed_at_once(debates, turns).sum())
     doubted = disputes(debates, turns)
     statistics.disputed += len(doubted)

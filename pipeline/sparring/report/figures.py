@@ -78,6 +78,8 @@ def figures_of_frontier(frontier: Frontier) -> Iterator[Figure]:
 def _rates(run: Run) -> Iterator[Figure]:
     counts = run.counts
     for (name, of, against), tally in counts.tallies.items():
+        if name == "disputed" and not tally.part:
+            continue
         if name == "mark" or (name != "solved_per" and run.has_labels):
             unit: Measure = "mark" if name == "mark" else "share"
             facts = *share_interval(tally), tally.part, tally.whole, int(tally.seeds)

@@ -56,6 +56,8 @@ def _yield_of(contents: Contents) -> Finding:
         did = f"verified {statistics.verified:,} of {counted(statistics.checked, 'checked debate')}"
     spent = {"usd": usd(run.counts.spend("usd")), "tokens": f"{statistics.tokens:,} tokens", None: "no known spend"}
     evidence = [] if is_alone else ["The runs cannot be ranked on shared seeds at equal spend."]
+    if statistics.ended_disputed:
+        evidence.append(f"Another {statistics.ended_disputed:,} passed the checks, but stayed disputed by the critic.")
     if run.dataset:
         rows = ", ".join(f"{view} {sum(splits.values()):,}" for view, splits in run.dataset.rows.items())
         evidence.append(f"Its rows: {rows}." if rows else "It gave no rows.")
@@ -109,6 +111,12 @@ def _match(contents: Contents, lead: Figure) -> Finding:
         f"Played to the end, it verifies {said('verified_at_the_end')} for {said('full_spend')} against "
         f"{said('rival_verified_at_the_end')} for {said('rival_full_spend')}."
     )
+    for one, other in ((ours, theirs), (theirs, ours)):
+        if (left_out := contents.get("disputed", one.letter)) and not other.counts.statistics.grades:
+            evidence += (
+                f" In another {value_of(left_out)} of {one.letter}'s debates the answer passed, but was disputed. "
+                f"No critic read {other.letter}'s answers, so any with such faults count as verified."
+            )
     return Finding(result, claim, evidence)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -16,12 +16,13 @@ from sparring.checks import task_type
 from sparring.curate.splits import constraint_kinds
 from sparring.records import Act, Grade, Outcome, Seed, Turn
 from sparring.records.arrow import schema_of
+from sparring.records.transcript import disputed
 
 BATCH_DEBATES = 4096
 NONE = -1  # in a column that names a turn
 
 _TURN_FIELDS = (
-    *("role", "model", "act", "stop", "quotes", "told", "about", "answer", "passed", "verdict.status"),
+    *("role", "model", "act", "stop", "quotes", "told", "about", "parent", "answer", "passed", "verdict.status"),
     *("review.approves", "review.grade", "score", "criterion", "usage", "cost_usd", "borrowed"),
 )
 COLUMNS = [
@@ -36,7 +37,7 @@ _decode_seed = msgspec.json.Decoder(Seed).decode
 class Batch:
     """The debates and turns of some whole seeds."""
 
-    debates: pd.DataFrame
+    debates: pd.DataFrame  # one whose answer is `disputed` is not `verified`
     turns: pd.DataFrame  # `debate` is a row of `debates`; `about` and `heard` are rows of `turns`
 
 
@@ -88,6 +89,8 @@ def _batch(table: pa.Table) -> Batch:
             "answer": _row_of(table["answer_turn"], starts),
         }
     )
+    debates["disputed"] = debates["answer"].isin(np.flatnonzero(turns["disputed"]))
+    debates["verified"] &= ~debates["disputed"]
     debates["won"] = _winning_turn(debates, turns, starts + lengths - 1)
     won = np.repeat(debates["won"].to_numpy(), lengths)
     turns["after_the_win"] = (won != NONE) & (np.arange(len(turns)) > won)
@@ -120,9 +123,31 @@ def _turns(turns: pa.StructArray, debate: NDArray[np.int64], start: NDArray[np.i
         "borrowed": _filled(field("borrowed"), False),
     }
     columns["tokens"] = columns["input_tokens"] + columns["output_tokens"]
+    columns["disputed"] = np.zeros(len(turns), bool)
     if Grade.DISPUTE in columns["grade"].categories:  # only disputes need answers told apart
         columns["answer_code"] = _filled(field("answer").dictionary_encode().indices, NONE)
+        columns["disputed"][_disputed_rows(columns, _row_of(field("parent"), start))] = True
     return pd.DataFrame(columns, copy=False)
+
+
+class _Outline(msgspec.Struct, gc=False):
+    """What `disputed` reads of a turn."""
+
+    index: int
+    about: int
+    parent: int
+    passed: bool
+    answer: tuple[int, int]  # with its debate, so that one call can take many debates
+    grade: Grade | None
+
+
+def _disputed_rows(turns: dict[str, Any], parent: NDArray[np.int64]) -> list[int]:
+    debate, grade = turns["debate"], turns["grade"]
+    rows = np.flatnonzero(np.isin(debate, debate[grade == Grade.DISPUTE]))
+    links = (column.tolist() for column in (rows, turns["about"][rows], parent[rows], turns["passed"][rows]))
+    answers = zip(debate[rows].tolist(), turns["answer_code"][rows].tolist(), strict=True)
+    grades = np.array([*map(Grade, grade.categories), None], object)[grade.codes[rows]]
+    return list(disputed(cast(list[Turn], list(map(_Outline, *links, answers, grades)))))
 
 
 def _winning_turn(debates: pd.DataFrame, turns: pd.DataFrame, last: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -134,9 +159,7 @@ def _winning_turn(debates: pd.DataFrame, turns: pd.DataFrame, last: NDArray[np.i
     rivals = np.flatnonzero((turns["act"] == Act.PROPOSAL).to_numpy() & (turns["about"].to_numpy() != answer[debate]))
     settled = answer.copy()
     np.maximum.at(settled, debate[rivals], rivals)
-    return np.where(
-        debates["verified"], np.where(debates["outcome"].isin([Outcome.SOLVED, Outcome.DISPUTED]), settled, last), NONE
-    )
+    return np.where(debates["verified"], np.where(debates["outcome"] == Outcome.SOLVED, settled, last), NONE)
 
 
 def _row_of(index: pa.Array, start: NDArray[np.int64]) -> NDArray[np.int64]:

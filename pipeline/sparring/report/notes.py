@@ -71,7 +71,7 @@ def notes_in(debate: Transcript) -> list[list[Note]]:
 def verdict_on(debate: Transcript) -> Note:
     if debate.verified is None:
         return Note("plain", "unchecked")
-    if debate.answer_turn in disputed(debate.turns):
+    if debate.is_disputed:
         return Note("warn", "disputed")
     return Note("good", "verified") if debate.verified else Note("bad", "not verified")
 

@@ -33,11 +33,11 @@ def observations_in(batch: Batch, manners: Mapping[str, str]) -> Iterator[Observ
 
 
 def passed_at_once(debates: pd.DataFrame, turns: pd.DataFrame) -> NDArray[np.bool_]:
-    """Whether each debate's first proposal passed. Some protocols open with other turns."""
+    """Whether each debate's first proposal passed, and is not disputed. Some protocols open with other turns."""
     proposals = np.flatnonzero(turns["act"] == Act.PROPOSAL)
     debate, first = np.unique(turns["debate"].to_numpy()[proposals], return_index=True)
     passed = np.zeros(len(debates), bool)
-    passed[debate] = turns["passed"].to_numpy()[proposals[first]]
+    passed[debate] = (turns["passed"] & ~turns["disputed"]).to_numpy()[proposals[first]]
     return passed
 
 
@@ -83,6 +83,7 @@ def _pass_rates(debates: pd.DataFrame, turns: pd.DataFrame) -> Iterator[Observat
     for figure, hit in (("first_try", passed_at_once(debates, turns)), ("verified", verified)):
         yield Observations(figure, checked, hit[checked])
         yield Observations(figure, kinds.index.to_numpy(), hit[kinds.index], kinds.array)
+    yield Observations("disputed", checked, debates["disputed"].to_numpy()[checked])
 
     proposals = turns.loc[turns["act"] == Act.PROPOSAL, ["debate", "passed", "failed"]]
     by_debate = proposals.groupby("debate")["passed"]

@@ -26,6 +26,7 @@ class Statistics:
     debates: int = 0
     checked: int = 0
     verified: int = 0
+    ended_disputed: int = 0  # debates whose answer passes, and is not verified because it stays disputed
     passed_at_once: int = 0
     disputed: int = 0  # passing answers that a critic objected to, on a ground that no check covers
     mended_disputes: int = 0

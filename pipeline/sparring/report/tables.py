@@ -52,6 +52,7 @@ def overview(contents: Contents) -> Table:
         "Debates": ("debates", ""),
         "First try": ("first_try", ""),
         "Verified": ("verified", ""),
+        "Passed but disputed": ("disputed", ""),
         "Judge's quality mark": ("mark", "quality"),
         "Spend a debate": ("spend_per_debate", ""),
         "Solved seeds": ("solved_seeds", ""),

@@ -172,7 +172,7 @@ class Journal:
 
     def add_transcript(self, transcript: Transcript, good_for: str | None) -> None:
         """`good_for` names the token limits, or the one session, in which it counts as finished; None is always."""
-        self.add_debate((transcript.debate_id, transcript.verified, good_for, _encode(transcript)))
+        self.add_debate((transcript.debate_id, transcript.counts_as_verified, good_for, _encode(transcript)))
 
     def add_debate(self, row: DebateRow) -> None:
         self.write("INSERT OR REPLACE INTO debates VALUES (?, ?, ?, ?)", *row)

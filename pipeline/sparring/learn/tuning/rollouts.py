@@ -109,7 +109,7 @@ class RolloutRunner:
                 item = WorkItem(next(self._positions), debate_id, sample, msgspec.json.encode(seed).decode())
                 transcript = await play(LiveDebate(item, session, self._callers, {}))
         progress.finished += 1
-        progress.verified += bool(transcript.verified)
+        progress.verified += bool(transcript.counts_as_verified)
         return transcript
 
     async def _writers_reply(self, request: Request, draw: int) -> Reply:

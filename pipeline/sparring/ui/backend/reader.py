@@ -85,15 +85,15 @@ class Reader:
         with self._lock:
             index, held = self._index, self._held
 
-            def count(facet: Facet, *values: str) -> int:
-                return sum(len(held & index.having(facet, value)) for value in values)
+            def count(facet: Facet, value: str) -> int:
+                return len(held & index.having(facet, value))
 
             summary = self.run / DATASET_FOLDER / SUMMARY_FILE
             return Overview(
                 debates=len(held),
                 unread=self._unread,
                 checked=len(held) - count("verdict", "unchecked"),
-                verified=count("verdict", "verified", "disputed"),  # a disputed answer passes its checks
+                verified=count("verdict", "verified"),
                 false_approvals=count("event", FALSE_APPROVAL.label),
                 cost_usd=index.cost_usd(held),
                 state=state_of(self.run, has_open_session=self._source.session_ids() is not None),
