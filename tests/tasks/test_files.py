@@ -152,3 +152,15 @@ def test_a_shuffle_is_seeded_and_a_larger_count_extends_it(tmp_path):
     assert plain != shuffled != read(tmp_path / "a.txt", shuffle=1)
     assert sorted(shuffled, key=plain.index) == plain
     assert read(tmp_path / "a.txt", shuffle=True, count=5) == shuffled[:5]
+
+
+@pytest.mark.parametrize("gold", [pa.array([0.3], pa.float32()), pa.array([0.3], pa.float16()), pa.array([0.1 + 0.2])])
+def test_a_gold_answer_loses_the_noise_of_its_floating_point(tmp_path, gold):
+    pq.write_table(pa.table({"prompt": ["p"], "answer": gold}), tmp_path / "a.parquet")
+    assert [seed.answer for seed in read(tmp_path / "a.parquet")] == ["0.3"]
+
+
+def test_two_parquet_columns_of_one_name_are_refused(tmp_path):
+    pq.write_table(pa.table([["p"], ["1"], ["2"]], names=["prompt", "answer", "answer"]), tmp_path / "a.parquet")
+    with pytest.raises(SparringError, match="two columns are named 'answer'"):
+        read(tmp_path / "a.parquet")

@@ -92,3 +92,8 @@ def test_a_mistyped_path_is_not_taken_for_a_name_on_the_hub(repo, monkeypatch):
     for name, cause in (("repo/tset", "no such file"), ("org/a.jsonl", "no such file"), ("org/a", "cannot be loaded")):
         with pytest.raises(SparringError, match=f"evaluation_sets: {name}: .*{cause}"):
             Overlap([name], 0.8)
+
+
+def test_a_float32_gold_answer_is_read_as_it_was_written(tmp_path):
+    pq.write_table(pa.table({"prompt": ["p"], "answer": pa.array([0.1], pa.float32())}), tmp_path / "train.parquet")
+    assert [seed.answer for seed in load(tmp_path)] == ["0.1"]

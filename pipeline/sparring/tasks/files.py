@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring.records import SparringError
+from sparring.tasks.arrow_rows import arrow_rows
 from sparring.tasks.hub import is_saved, saved_rows
 from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import File
@@ -23,10 +24,7 @@ def _parquet_rows(path: Path, task: File) -> Iterator[Row]:
     try:
         with path.open("rb") as raw, pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False) as file:
             batches = file.iter_batches(batch_size=_rows_a_batch(file.metadata))
-            rows = (row for batch in batches for row in batch.to_pylist())
-            for number, row in enumerate(rows, 1):
-                row.pop("__index_level_0__", None)  # pandas' row numbers would make ids depend on position
-                yield f"row {number}", row
+            yield from arrow_rows((row for batch in batches for row in batch.to_pylist()), file.schema_arrow)
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise SparringError(f"it cannot be read as Parquet ({error}). Write it again.") from error
 
@@ -83,8 +81,9 @@ def file_rows(path: Path, task: File) -> Generator[Row, None, None]:
             yield from saved_rows(path, split=None)
             return
         if path.is_dir():
+            pattern = path / f"*{path.suffix if is_seed_file(path.name) else '.jsonl'}"
             raise SparringError(
-                f"this is a folder that `save_to_disk` did not write. Name its files, as in {path / '*.jsonl'}, "
+                f"this is a folder that `save_to_disk` did not write. Name its files, as in {pattern}, "
                 "or read a dataset's folder with task=hub."
             )
         if (reader := _READERS.get(extension_of(path))) is None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sparring.records import SparringError
+from sparring.tasks.arrow_rows import arrow_rows
 from sparring.tasks.attachments import Attachments
 from sparring.tasks.row_reader import Row
 from sparring.tasks.settings import Hub
@@ -29,8 +30,7 @@ def hub_rows(task: Hub) -> Generator[Row, None, None]:
             rows = rows[_held_out(list(rows))]
         if rows.features and "Image" in str(rows.features):
             rows = rows.decode(False)  # decoding would fetch whatever address or path a row names
-        for number, row in enumerate(rows, 1):
-            yield f"row {number}", row
+        yield from arrow_rows(rows, rows.features.arrow_schema if rows.features else ())
     except Exception as error:  # `datasets` has no common class for its own, the network's and Arrow's errors
         raise SparringError(
             f"it cannot be loaded: {error}\n"
@@ -59,9 +59,7 @@ def saved_rows(folder: Path, split: str | None) -> Iterator[Row]:
             saved = saved[name]
         # As Arrow holds them: decoding would fetch whatever address or path a row names.
         rows = (row for batch in saved.with_format("arrow").iter(_ROWS_A_BATCH) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            row.pop("__index_level_0__", None)
-            yield f"row {number}", row
+        yield from arrow_rows(rows, saved.features.arrow_schema)
     except SparringError:
         raise
     except Exception as error:  # as in `hub_rows`

@@ -131,6 +131,8 @@ def text_value(value: Any) -> str | None:
         return None
     if isinstance(value, bool):
         return json.dumps(value)
+    if isinstance(value, float) and not value.is_integer():
+        return str(float(f"{value:.15g}"))  # a computed 0.1 + 0.2 is 0.3
     if isinstance(value, int | float | Decimal | UUID):
         return str(value)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
