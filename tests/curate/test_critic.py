@@ -135,3 +135,19 @@ def test_a_hard_negative_counts_as_an_objection_in_the_balance(tmp_path):
 )
 def test_there_is_no_hard_negative_where_no_edit_is_known_to_fail(tmp_path, seed, text, overrides):
     assert [row["label"] for row in near_misses(tmp_path, seed, text, *overrides)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("working", "reasons"),
+    [
+        (
+            "She has 12 × 7 = 86 eggs.",
+            "The working has a mistake: 12 × 7 is 84, not 86. The final answer, “86”, is wrong.",
+        ),
+        ("She has 80 + 6 = 86 eggs.", "The final answer, “86”, is wrong."),
+    ],
+)
+def test_the_checkers_review_of_a_wrong_result_names_it_and_any_false_step(tmp_path, working, reasons):
+    seed = Seed("eggs", "How many eggs are in 7 boxes of 12?", answer="84")
+    built = build(tmp_path, [Debate(seed).propose(tagged("86", working)).review(APPROVE).end()])
+    assert verdicts(built) == [(False, "checker", f"{reasons}\n\n{FAILS}")]

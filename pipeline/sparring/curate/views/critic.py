@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sparring.checks.gold import WRONG
+from sparring.checks.reviews import own_false_claims
 from sparring.curate.critics import is_sound
 from sparring.curate.groups import Candidate, DebateTurn, SeedGroup
 from sparring.curate.markup import stray_mark, without_marks
@@ -19,7 +21,7 @@ from sparring.curate.targets import (
     with_system,
     with_verdict,
 )
-from sparring.records import Grade
+from sparring.records import Grade, Verdict
 
 
 class CriticRow(CompletionRow):
@@ -81,6 +83,18 @@ def _fooled_a_critic(proposal: DebateTurn) -> bool:
     return any(turn.about == proposal.turn.index and turn.grade in _FOOLED for turn in proposal.debate.turns)
 
 
+def _reasons(group: SeedGroup, proposal: DebateTurn, shown: str, verdict: Verdict | None) -> str:
+    """A gold answer and a hidden test say only that an answer is wrong, so any false step in its working is named."""
+    if group.is_code:
+        return findings_in_words(verdict) or "There are inputs for which the code does not do what the task asks."
+    if group.task_type != "result":
+        return findings_in_words(verdict)
+    steps = [f"The working has a mistake: {claim}." for claim in own_false_claims(shown, group.seed.prompt)]
+    if verdict and verdict.findings == (WRONG.finding,) and not verdict.sense_findings:
+        return " ".join([*steps, f"The final answer, “{proposal.turn.answer}”, is wrong."])
+    return " ".join([*steps, findings_in_words(verdict)])
+
+
 def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
     group, proposal = candidate.group, candidate.judged
     assert proposal is not None and candidate.target is not None
@@ -94,7 +108,7 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
         raise Unfit(f"it holds {mark}, which the prompt does not explain")
     else:
         prompt = with_system(added_system(settings), [review_request(group, shown, settings)])
-        text = with_verdict(findings_in_words(verdict), passed, settings)
+        text = with_verdict("" if passed else _reasons(group, proposal, shown, verdict), passed, settings)
     source = "checker" if candidate.target is proposal else "model"
     fooled, edited = not edit and _fooled_a_critic(proposal), bool(edit) and not passed
     return CriticRow(prompt, said(text), passed, source, fooled, edited, **trace_of(candidate, candidate.target))
