@@ -6,6 +6,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from sparring.cli.dataset_summary import show_dataset
+from sparring.curate.trace import Trace
 from sparring.curate.views import VIEWS
 from sparring.records import Seed
 from tests.support.debates import RIGHT, WRONG, Debate, build, mended, names
@@ -133,3 +134,12 @@ def test_datasets_does_not_serve_an_earlier_build_of_the_folder_from_its_cache(t
         assert (
             datasets.load_dataset(str(folder), "dpo", cache_dir=str(tmp_path / "cache"))["train"][0]["seed_id"] == word
         )
+
+
+def test_dropped_rows_can_be_read_when_there_are_none(tmp_path):
+    import pandas
+
+    built = build(tmp_path, [mended()], "dataset.views=[sft]")
+    assert pandas.read_parquet(built.folder / "dropped").query("view == 'sft'").empty
+    trace = Trace(built.folder)
+    assert (list(trace.dropped("any")), trace.debates_with_drops()) == ([], set())

@@ -22,6 +22,8 @@ LIMITS = """\
 the counts and the arithmetic that it can read. The other steps, the style and the facts are the models' own.
 - An answer that a critic still objected to, on a ground that no check covers, is left out.
 - `dialogues` holds wrong tries as assistant turns. Trainers would learn them, so train on the other configs.
+- The prompts, and any gold answers, tests and other `columns`, come from the seeds and keep their own licence. If \
+the seeds are a benchmark's, a model that is trained on these rows can no longer be fairly tested on it.
 - All replies were written by the models above. Their makers' terms may limit what you can train on them."""
 
 
@@ -38,8 +40,8 @@ def card(summary: DatasetSummary, settings: DatasetSettings, command: str) -> st
     }
     body = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items() if text)
     lead = (
-        f"Training data from {summary.debates:,} debates between language models over {summary.seeds:,} seeds, "
-        f"of which {summary.verified:,} ended in a checker-verified answer. Made with sparring."
+        f"Training data from {summary.debates:,} debates between language models over {summary.seeds:,} seeds (tasks). "
+        f"Of those debates, {summary.verified:,} ended in a checker-verified answer. Made with sparring."
     )
     return f"---\n{_header(summary, settings)}---\n\n# {_title(summary)}\n\n{lead}\n\n{body}\n"
 
@@ -98,7 +100,7 @@ def _holds(view: str, summary: DatasetSummary) -> str:
 
 
 def _labels(summary: DatasetSummary, settings: DatasetSettings) -> str:
-    form = "bare answers" if settings.target == "answer" else "the working, then the answer"
+    form = "only the answer" if settings.target == "answer" else "the working and then the answer"
     sources = "Every label is checker-verified: a program graded the answer, whatever the models agreed on."
     if summary.model_labelled:
         counts = ", ".join(f"{count:,} of `{view}`" for view, count in summary.model_labelled.items())
@@ -110,9 +112,9 @@ def _labels(summary: DatasetSummary, settings: DatasetSettings) -> str:
     if settings.dialogues.unverified and "dialogues" in summary.rows:
         sources += " A row of `dialogues` whose `label_source` is null has no label: its answer may be wrong."
     targets = (
-        f"Targets are {form}, and any that was edited was read again to see that its label holds. Rows name their "
-        "`seed_id`, and those that hold a reply its `debate_id`, `turn` and `model`. A seed is in the same split in "
-        "every config."
+        f"A reply to learn holds {form}. The debate's own tags were removed from it, and its label was then "
+        "confirmed. Every row has a `seed_id`, and a row with a reply also has its `debate_id`, `turn` and `model`. "
+        "A seed is in the same split in every config."
     )
     return "\n\n".join(filter(None, [sources, _marks(summary, settings), targets]))
 

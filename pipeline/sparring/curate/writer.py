@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 import msgspec
+import pyarrow.parquet as pq
 
 from sparring.curate.groups import Candidate
 from sparring.curate.images import COLUMN, NO_IMAGES, ImageShelf
@@ -63,6 +64,9 @@ class RowWriter:
 
     def finish(self) -> None:
         self._write_balanced()
+        if not self._dropped.rows:  # so that code which reads this folder need not ask whether it is there
+            (self._folder / DROPPED_FOLDER).mkdir()
+            pq.ParquetWriter(self._folder / DROPPED_FOLDER / "part-00000.parquet", schema_of(DroppedRow)).close()
         self._open_shards.close()
         for view, split in self._shards:
             if view in self._shelf.views:

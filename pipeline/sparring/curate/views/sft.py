@@ -16,7 +16,10 @@ class SftRow(CompletionRow):
     kind: str
 
 
-HOLDS = "One target turn a row. `kind` is `answer`, `revision` or `defence`."
+HOLDS = (
+    "A prompt and a reply to learn. `kind` is `answer` for the bare task, `revision` for a correction after feedback, "
+    "or `defence` for a right answer that is upheld against an objection."
+)
 
 
 def candidates(group: SeedGroup, settings: DatasetSettings) -> Iterator[Candidate]:
