@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sparring.api.check import CheckSettings, check
+from sparring.api.check import CheckSettings, check, preview
 from sparring.api.config import compose
 from sparring.records import SparringError
 
@@ -100,3 +100,9 @@ def test_the_conformance_script_fails_on_a_false_pass(tmp_path, expected, status
     write(tmp_path / "set.jsonl", [ROWS[0] | {"expected": expected}])
     done = command("scripts.conformance", tmp_path, cwd=Path(__file__).parents[2])
     assert (done.returncode, said in done.stdout) == (status, True)
+
+
+def test_it_shows_how_the_first_seed_is_graded(tmp_path):
+    path, news = write(tmp_path / "a.jsonl", [{"question": "How many?", "answer": "9 * 2 = 18\n#### 18"}]), []
+    preview(compose("check", [f"task.path={path}"], CheckSettings), news.append)
+    assert news[-1].endswith("Its checks: number. Its gold answer: 18")

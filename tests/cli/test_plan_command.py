@@ -58,3 +58,8 @@ def test_the_command_prints_debates_and_projections_or_the_cause_of_a_stop(rig):
     assert status == 0
     for expected in ("true objection", "Projected for 40 debates", "thinking is", "none cut off", "Rows"):
         assert expected in output
+
+
+def test_a_plan_projects_one_prompt_for_each_seed_however_many_samples(rig):
+    rig.seeds(50)
+    assert rig.plan("samples=4", "pilot=4").rows["prompts"] == 50

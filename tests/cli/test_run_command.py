@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -9,7 +10,8 @@ import datasets
 import pandas as pd
 import pytest
 
-from sparring.api.config import compose
+from sparring.api.config import compose, for_hydra
+from sparring.api.run import public_command
 from sparring.records import FORMAT_VERSION, SparringError
 from sparring.runs.settings import RunSettings
 from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, wait_until
@@ -153,3 +155,18 @@ def test_one_sweep_uses_one_difficulty(rig):
     assert sparring("run", "-m", "proposer=claude,own", *own, "task.count=1", "protocol.max_turns=1").returncode == 0
     assert len(rig.calls) == 2
     assert rig.calls[0].messages == rig.calls[1].messages
+
+
+def test_a_config_file_that_is_not_yaml_is_named_with_its_line(rig, tmp_path):
+    (tmp_path / "mine/experiment").mkdir(parents=True)
+    (tmp_path / "mine/experiment/ours.yaml").write_text("budget:\n\tusd: 2\n")
+    status, output = rig.command("run", f"--config-dir={tmp_path / 'mine'}", "experiment=ours")
+    assert status == 1
+    assert 'ours.yaml", line 2' in output
+
+
+@pytest.mark.parametrize("typed", ["task.path=a b.jsonl", "task.path=it's.csv", "task.path=[a.csv,b.csv]", "seed=1"])
+def test_the_recorded_command_is_as_it_was_typed(typed):
+    (_, _, recorded) = shlex.split(public_command([for_hydra(typed)]))
+    assert for_hydra(recorded) == for_hydra(typed)
+    assert recorded == typed or "'" in typed

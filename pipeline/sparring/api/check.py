@@ -11,6 +11,7 @@ import msgspec
 
 from sparring.api.results import Facts, Shown
 from sparring.checks import Grader
+from sparring.checks.gold import final_answer
 from sparring.records import Message, Seed, Settings, SparringError, Status, Verdict
 from sparring.records.files import replacing
 from sparring.records.wording import counted, tally
@@ -18,6 +19,7 @@ from sparring.tasks import Custom, File, Hub, files_of, read_seeds
 
 _ROWS_AT_ONCE = 64
 _LONGEST_SHOWN = 20_000  # characters of one message
+_LONGEST_GOLD = 200
 
 
 class CheckSettings(Settings, frozen=True):
@@ -61,7 +63,7 @@ def preview(settings: CheckSettings, tell: Callable[[str], None]) -> int:
     """Read every row as a run would and grade nothing. Returns how many seeds there are."""
     task = settings.task
     with Grader.for_task(task) as grader:
-        return sum(1 for _ in _showing_first(read_seeds(task, 0, grader.validate, tell), tell))
+        return sum(1 for _ in _showing_first(read_seeds(task, 0, grader.validate, tell), grader, tell))
 
 
 def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: None) -> Checked:
@@ -78,7 +80,7 @@ def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: No
                 tell(first_task(seed))  # whoever checks a file with no responses wants to see how it is read
             _response(seed)
 
-        seeds = _showing_first(read_seeds(task, 0, validate, tell), tell)
+        seeds = _showing_first(read_seeds(task, 0, validate, tell), grader, tell)
         for line in (Line(seed.id, None) for seed in seeds) if only_read else _graded(grader, seeds):
             file.write(msgspec.json.encode(line) + b"\n")
             checked.counts[_heading(line)] += 1
@@ -87,11 +89,17 @@ def check(settings: CheckSettings, tell: Callable[[str], None] = lambda news: No
     return checked
 
 
-def _showing_first(seeds: Iterator[Seed], tell: Callable[[str], None]) -> Iterator[Seed]:
+def _showing_first(seeds: Iterator[Seed], grader: Grader, tell: Callable[[str], None]) -> Iterator[Seed]:
     for seed in islice(seeds, 1):
-        tell(first_task(seed))
+        tell(f"{first_task(seed)}\n{_how_graded(seed, grader)}")
         yield seed
     yield from seeds
+
+
+def _how_graded(seed: Seed, grader: Grader) -> str:
+    checks = ", ".join(dict.fromkeys(check.name for check in grader.rubric(seed).checks)) or "none"
+    gold = f" Its gold answer: {final_answer(seed.answer)[:_LONGEST_GOLD]}" if seed.answer else ""
+    return f"Its checks: {checks}.{gold}"
 
 
 def _destination(settings: CheckSettings) -> Path:

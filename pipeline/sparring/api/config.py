@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import hydra
 import msgspec
+import yaml
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
@@ -66,12 +67,20 @@ def _own_hydra() -> Iterator[None]:
         theirs = GlobalHydra.instance().hydra
         GlobalHydra.instance().clear()
         try:
-            with hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+            with config_errors_explained(), hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
                 yield
-        except HydraException as error:
-            raise SparringError(str(error)) from error
         finally:
             GlobalHydra.instance().hydra = theirs
+
+
+@contextmanager
+def config_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
+        raise SparringError("\n".join(str(each) for each in (error, error.__cause__) if each).strip()) from error
+    except yaml.YAMLError as error:
+        raise SparringError(f"config: a file is not valid YAML.\n{error}") from error
 
 
 def _for_compose(override: str, sweeping: bool = False) -> str:
@@ -120,6 +129,13 @@ def for_hydra(override: str, *, sweeping: bool = False) -> str:
             path if path == "null" else _quoted(path) for path in ([value] if is_one else value.split(","))
         )
     return f"{key}={value}"
+
+
+def as_typed(override: str) -> str:
+    """Without the marks that `for_hydra` added, and would add again."""
+    override = override.removeprefix("++")
+    bare = override.replace("'", "")
+    return bare if for_hydra(bare) == for_hydra(override) else override
 
 
 def _quoted(path: str) -> str:

@@ -93,6 +93,9 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
     if queue.stages and debates > len(pilot):  # the first seeds only find the proposer's level
         costs = costs[len(costs) // 2 :]
     usd, batches = sum(costs) / len(costs) * debates, batch_rounds(job, debates, queue.stages)
+    rows = {view: round(funnel.kept * scale) for view, funnel in dataset.funnel.items()}
+    if "prompts" in rows:  # it has a row for each seed, however many samples there are
+        rows["prompts"] = round(dataset.funnel["prompts"].kept / dataset.seeds * debates / settings.samples)
     return Plan(
         folder=folder,
         pilot=pilot,
@@ -101,7 +104,7 @@ def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_
         usd=usd,
         usd_margin=mean_margin(costs, len(costs) - 1) * max(0, debates - len(costs)) if len(costs) > 1 else 0,
         seconds=None if batches else _seconds(job, statistics, seconds) * scale,
-        rows={view: round(funnel.kept * scale) for view, funnel in dataset.funnel.items()},
+        rows=rows,
         thinking_share=_thinking_share(job, statistics),
         advice=[*advice, *_advice(job, statistics, usd), *filter(None, [batches])],
     )

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sparring.api.config import as_typed
 from sparring.api.report import write_report
 from sparring.api.results import Facts, WithDataset, dataset_facts
 from sparring.curate import DatasetSummary, build_dataset
@@ -109,8 +110,7 @@ def run(
 
 def public_command(overrides: Iterable[str]) -> str:
     """The command for a job. It goes on the dataset's card, so it leaves out what may be private."""
-    given = (override.removeprefix("++") for override in overrides)
-    return shlex.join(["sparring", "run", *(item for item in given if not _PRIVATE.match(item))])
+    return shlex.join(["sparring", "run", *(item for item in map(as_typed, overrides) if not _PRIVATE.match(item))])
 
 
 def is_free(job: Job) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 from hydra.core.hydra_config import HydraConfig
 
+from sparring.api.config import as_typed
 from sparring.api.export import ExportSettings, export
 from sparring.cli.dataset_summary import show_dataset
 from sparring.cli.terminal import brief, say, warn
@@ -15,7 +16,8 @@ FLIPS_SHOWN = 10
 
 
 def main(settings: ExportSettings) -> int:
-    exported = export(settings, _command_of(settings), warn)
+    command = shlex.join(["sparring", "export", *map(as_typed, HydraConfig.get().overrides.task)])
+    exported = export(settings, command, warn)
     summary = exported.summary
     say(f"Debates: {summary.debates:,}, over {summary.seeds:,} seeds. Verified: {summary.verified:,}.")
     if exported.inherited:
@@ -26,13 +28,6 @@ def main(settings: ExportSettings) -> int:
     say()
     show_dataset(summary, exported.folder)
     return 0
-
-
-def _command_of(settings: ExportSettings) -> str:
-    """The command as it was typed: Hydra's own copy has quotes added around the folders."""
-    typed_as = {"runs": f"runs=[{','.join(settings.runs)}]", "out": f"out={settings.out or 'null'}"}
-    overrides = [typed_as.get(override.partition("=")[0], override) for override in HydraConfig.get().overrides.task]
-    return shlex.join(["sparring", "export", *overrides])
 
 
 def _show_flips(count: int, path: Path) -> None:

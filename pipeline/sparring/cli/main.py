@@ -1,6 +1,7 @@
 """`sparring COMMAND key=value ...`: each command is a Hydra app over `conf/COMMAND.yaml` and `cli/COMMAND.py`."""
 
 import importlib
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from sparring.api.config import CONFIG_MODULE, for_hydra, require_launcher, typed
+from sparring.api.config import CONFIG_MODULE, config_errors_explained, for_hydra, require_launcher, typed
 from sparring.cli.question import split_questions
 from sparring.cli.terminal import EXIT_INTERRUPTED, say, warn
 from sparring.records import SparringError
@@ -84,8 +85,10 @@ def _dispatch(command: str, perform: Callable[[DictConfig], int]) -> int:
     def job(config: DictConfig) -> None:
         sys.exit(_reported(partial(perform, config)))
 
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises its errors, in place of printing a traceback
     try:
-        job()
+        with config_errors_explained():
+            job()
     except _IsSweep as found:
         from sparring.cli import sweep
         from sparring.sweeps.grid import Grid

@@ -12,7 +12,8 @@ def main(settings: PushSettings) -> int:
     where = f"{pushed.url} ({'private' if pushed.private else 'public'})"
     where += f", on the branch {settings.hub.branch}" if settings.hub.branch else ""
     if pushed.changed:
-        say(f"Uploaded {pushed.files} files to {where}, and removed {pushed.removed} stale ones.")
+        removed = f", and removed {pushed.removed} of the previous push" if pushed.removed else ""
+        say(f"Uploaded {pushed.files} files to {where}{removed}.")
     else:
         say(f"{where} already holds this dataset.")
     if settings.hub.tag:

@@ -12,6 +12,7 @@ from sparring.records.wording import counted, tally, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
 from sparring.runs.settings import RunSettings
+from sparring.tasks import Generated
 
 
 def main(settings: RunSettings) -> int:
@@ -41,7 +42,9 @@ def main(settings: RunSettings) -> int:
     if result.dataset is not None and result.dataset.rows:
         view = "sft" if "sft" in result.dataset.rows else next(iter(result.dataset.rows))
         row("  Load", f"datasets.load_dataset({str(result.folder / 'dataset')!r}, {view!r})")
-    row("  Grow", "add a larger task.count to this command: only the new debates are run")
+    takes_all_rows = settings.task.count is None and not isinstance(settings.task, Generated)
+    more = "add seeds, or raise samples" if takes_all_rows else "give this command a larger task.count"
+    row("  Grow", f"{more}: only the new debates are run")
     if all(seat_config.spec.is_local for seat_config in result.job.seats.values()):
         row("  Hosted", 'make plan ARGS="proposer=claude critic=gpt task.count=5000"')
         row("  Yours", 'make run ARGS="task=file task.path=seeds.csv"')
