@@ -18,7 +18,7 @@ help:
 	@echo 'make sweep ARGS="key=a,b ..."       a run for each combination; with no ARGS, a sweep that needs no key'
 	@echo 'make test | test-slow | lint        the checks that CI runs'
 	@echo 'make test-live                      a few cents of real calls to each provider whose key is set'
-	@echo 'make bench | bench-lift             measurements; see docs/development.md'
+	@echo 'make bench | bench-lift             measurements; see docs/measurements.md'
 
 $(SPARRING_COMMANDS): $(INSTALLED)
 	@$(BIN)/sparring $@ $(ARGS)

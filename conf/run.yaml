@@ -9,7 +9,7 @@ defaults:
   - experiment: null
 
 proposer: small  # The model that writes answers: an alias from `models`, or provider/model.
-# The model that reviews them. By default it is the proposer's, except that `small` and `tiny` review each other.
+# The model that reviews the answers. By default it is the proposer's, except that `small` and `tiny` review each other.
 critic: null
 judge: null  # The model that scores answers. By default it is the critic's.
 seats: {}  # Gives one seat a model of its own, as in seats.antithesis=gemini.

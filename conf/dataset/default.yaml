@@ -29,7 +29,7 @@ splits:
   group_by: null  # A column of your seeds. Seeds with the same value in it go in the same split.
   hold_out: []  # Seeds with these kinds of check all go in the test split.
 
-filters:  # null turns a filter off.
+filters:  # To turn off one that is on by default, set it to null.
   models: null  # Keep only targets written by these models. * is a wildcard, as in ['anthropic/*'].
   outcomes: null  # Keep only debates with one of these outcomes.
   pass_rate: null  # In the prompts view, keep only seeds whose first-try pass rate is in this range, such as [0.2,0.8].
@@ -52,6 +52,6 @@ filters:  # null turns a filter off.
   rows_per_seed: null  # The most rows of each kind that one seed may give to a view.
   pairs_per_seed: 2  # The most dpo pairs of each kind that one seed may give.
   balance: false  # Whether the critic and trainset views keep equal numbers of approvals and objections.
-  kind_quota: {}  # The most rows of a kind in each view, as in +dataset.filters.kind_quota.critique=500.
+  kind_quota: {}  # The most rows of a kind in each view, as in dataset.filters.kind_quota.critique=500.
   constraint_quota: {}  # The most rows for a kind of check in each view.
   custom: []  # Your own filters, each as FILE.py:FUNCTION. See docs/python.md.

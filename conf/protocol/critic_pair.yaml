@@ -15,4 +15,4 @@ reviews: 1  # How many independent reviews each proposal gets. 2 gives preferenc
 # towards max_turns.
 resamples: 0
 show_findings: false  # Whether the critic sees the checker's findings before it reviews.
-defend: true  # Whether the proposer may answer a false objection to a passing answer.
+defend: true  # Whether the proposer may answer a false objection, which gives `defence` rows.

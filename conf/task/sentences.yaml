@@ -1,6 +1,6 @@
 # Generated sentences under constraints. See docs/seeds.md.
 name: sentences
-difficulty: null  # easy, medium, hard, expert or auto. The default is easy for local models and auto for hosted ones.
+difficulty: null  # easy, medium, hard, expert or auto. The default is auto for a hosted proposer, and otherwise easy.
 kinds: null  # Use only these kinds of check, such as [word_ladder]. null uses all that suit the difficulty.
 count: null  # How many seeds to generate. null lets the command choose.
 sense: true  # Whether an answer must also pass the sense gate.
