@@ -21,7 +21,7 @@ def arrow_rows(rows: Iterable[dict[str, Any]], schema: Any) -> Iterator[Row]:
     narrow = {field.name: np.dtype(kind).type for field in schema if (kind := _NARROW_FLOATS.get(str(field.type)))}
     for number, row in enumerate(rows, 1):
         row.pop("__index_level_0__", None)  # pandas' row numbers would make ids depend on position
-        for name, kind in narrow.items():
+        for name, narrowed in narrow.items():
             if row[name] is not None:
-                row[name] = float(str(kind(row[name])))
+                row[name] = float(str(narrowed(row[name])))
         yield f"row {number}", row
