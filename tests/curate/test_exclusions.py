@@ -5,7 +5,7 @@ import pytest
 
 from sparring.api.config import compose
 from sparring.api.push import PushSettings, push
-from sparring.curate.exclusions import excluded_in, set_excluded, unheeded
+from sparring.curate.exclusions import excluded_in, row_id, set_excluded, unheeded
 from sparring.curate.trace import Trace
 from sparring.curate.views import VIEWS
 from sparring.records import SparringError, parquet
@@ -18,6 +18,7 @@ from tests.support.debates import (
     WRONG,
     Debate,
     build,
+    five_words,
     mended,
     names,
     store_run,
@@ -107,3 +108,44 @@ def test_a_trace_finds_a_debates_rows_in_any_row_group_and_on_either_side(tmp_pa
         assert own and list(trace.kept(debate)) == own
     assert list(trace.dropped("river-1")) == built.rows("dropped", debate_id="river-1") != []
     assert trace.debates_dropped_by("verified") == {"river-1"}
+
+
+OWN_VIEW = """
+from typing import TypedDict
+
+class Text(TypedDict):
+    text: str
+    kind: str
+
+def plain(candidate, row) -> Text:
+    return Text(text=row.completion[0].content, kind="mine")
+"""
+
+
+def test_no_two_rows_share_an_id_so_one_is_excluded_alone(tmp_path):
+    (tmp_path / "own.py").write_text(OWN_VIEW)
+    debates, views = [mended(), *tries(RIGHT, ALSO_RIGHT)[1:]], f"dataset.views=[all,'{tmp_path}/own.py:plain']"
+    debates.append(Debate(five_words("lake")).propose(tagged(RIGHT.replace("river", "lake"))).end())
+
+    def ids():
+        built = build(tmp_path, debates, views)
+        return built, [row_id(view, row.get) for view in built.summary.rows for row in built.rows(view)]
+
+    built, before = ids()
+    assert len(set(before)) == len(before)
+    worked, bare = built.rows("critic", debate_id="lake-0", label=True)
+    answer, revision = built.rows("plain", debate_id="river-0", turn=2)
+    assert worked["turn"] == bare["turn"] and answer["kind"] == revision["kind"]
+    gone = {row_id("critic", bare.get), row_id("plain", revision.get)}
+    set_excluded(tmp_path, *gone, excluded=True)
+    assert set(ids()[1]) == set(before) - gone
+
+
+def test_the_row_of_a_seed_is_excluded_without_its_namesake_in_another_run(tmp_path):
+    run, namesake = (
+        store_run(tmp_path / word, [Debate(five_words(word, id="1")).propose(tagged(RIGHT)).end()])
+        for word in ("river", "lake")
+    )
+    set_excluded(run, row_id("prompts", {"seed_id": "1"}.get), excluded=True)
+    (row,) = exported([run, namesake], tmp_path / "out").rows("prompts")
+    assert "lake" in row["prompt"][-1]["content"]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -11,17 +12,25 @@ from sparring.records import SparringError, Transcript
 from sparring.records.digest import digest
 from sparring.records.files import replacing
 
+if TYPE_CHECKING:
+    from sparring.curate.groups import Candidate
+
 FILE_NAME = "excluded.txt"
 # What tells apart the rows of one debate in one view. Their wording is left out, as other settings would change it.
-_ROW_IDENTITY = ("turn", "kind", "seat", "label", "rejected_debate_id", "rejected_turn")
+_ROW_IDENTITY = ("turn", "kind", "seat", "label", "bare", "rejected_debate_id", "rejected_turn")
+ROW_KEY = "row_key"  # stands for those columns in a user's view, which may lack them or give them other meanings
 _OF_A_SEED = "seed"
 
 
 def row_id(view: str, cell: Callable[[str], object]) -> str:
     """`DEBATE/VIEW/HASH`. `cell` gives a column's value, or None where the row has no such column."""
     if debate_id := cell("debate_id"):
-        return f"{debate_id}/{view}/{digest([cell(name) for name in _ROW_IDENTITY])[:8]}"
-    return f"{_OF_A_SEED}/{view}/{digest(cell('seed_id'))[:16]}"
+        return f"{debate_id}/{view}/{cell(ROW_KEY) or row_key(cell)}"
+    return f"{_OF_A_SEED}/{view}/{_seed_key(cell('seed_id'))}"
+
+
+def row_key(cell: Callable[[str], object]) -> str:
+    return digest([cell(name) for name in _ROW_IDENTITY])[:8]
 
 
 def debate_of(excluded_id: str) -> str:
@@ -68,7 +77,7 @@ class Exclusions:
         self.by_run: dict[str, list[str]] = {}
         self._dataset = dataset
         self._found: dict[str, set[str]] = {}  # by the id of a debate or a row, the words of its debate
-        self._of_seeds: set[str] = set()
+        self._of_seeds: set[tuple[str, str]] = set()  # the id of a seed's row, and that seed's prompt
 
     def reading(self, run: Path, transcripts: Iterable[Transcript]) -> Iterator[Transcript]:
         """Note what is excluded of a run's debates on their way to the build."""
@@ -77,8 +86,12 @@ class Exclusions:
         by_debate: dict[str, list[str]] = {}
         for each in ids:
             by_debate.setdefault(debate_of(each), []).append(each)
-        self._of_seeds.update(by_debate.get(_OF_A_SEED, ()))
+        of_seeds: dict[str, list[str]] = {}
+        for each in by_debate.get(_OF_A_SEED, ()):
+            of_seeds.setdefault(each.rpartition("/")[2], []).append(each)
         for transcript in transcripts:
+            for each in of_seeds.get(_seed_key(transcript.seed_id), ()) if of_seeds else ():
+                self._of_seeds.add((each, transcript.prompt))
             for each in by_debate.get(transcript.debate_id, ()):
                 self._found.setdefault(each, set()).add(_words_of(transcript))
             yield transcript
@@ -86,11 +99,13 @@ class Exclusions:
     def __contains__(self, debate: Transcript) -> bool:
         return self._names(debate.debate_id, debate)
 
-    def hold_row(self, view: str, row: object, debate: Transcript | None) -> bool:
+    def hold_row(self, candidate: "Candidate", row: object) -> bool:
         if not (self._found or self._of_seeds):
             return False
-        wanted = row_id(view, lambda name: getattr(row, name, None))
-        return wanted in self._of_seeds or (debate is not None and self._names(wanted, debate))
+        wanted = row_id(candidate.view, lambda name: getattr(row, name, None))
+        if candidate.target is None:
+            return (wanted, candidate.group.debates[0].prompt) in self._of_seeds
+        return self._names(wanted, candidate.target.debate)
 
     def _names(self, excluded_id: str, debate: Transcript) -> bool:
         return excluded_id in self._found and _words_of(debate) in self._found[excluded_id]
@@ -117,6 +132,10 @@ def current_dataset_in(folder: Path) -> Path:
             "Give the `sparring run` or `sparring export` command that built it again."
         )
     return dataset
+
+
+def _seed_key(seed_id: object) -> str:
+    return digest(seed_id)[:16]
 
 
 def _words_of(debate: Transcript) -> str:

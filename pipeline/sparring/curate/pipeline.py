@@ -101,7 +101,7 @@ class _Pipeline:
             if reason := judge_row(candidate, row):
                 return self._writer.drop(candidate, name, reason)
         # After the filters, so that a duplicate of an excluded row does not take its place.
-        if self._exclusions.hold_row(candidate.view, row, candidate.target.debate if candidate.target else None):
+        if self._exclusions.hold_row(candidate, row):
             return self._writer.drop(candidate, "excluded", "a reader excluded the row")
         if candidate.model_labelled:
             self._model_labelled[candidate.view] += 1

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from sparring.curate.exclusions import ROW_KEY
 from sparring.curate.images import images_of
 from sparring.curate.trace import Cells, Trace
 from sparring.curate.views import VIEWS
@@ -15,7 +16,7 @@ from sparring.ui.markup import badge, folded, picture, text_of
 
 _GIVEN = ("system", "tools", "messages", "prompt", "proposal")
 _TARGETS = ("completion", "reply", "chosen", "rejected")
-_PROVENANCE = ("seed_id", "columns", "debate_id", "turn", "model", "label_source", "images")
+_PROVENANCE = ("seed_id", "columns", "debate_id", "turn", "model", "label_source", ROW_KEY, "images")
 _MARKS = {"fooled_critic": "fooled a critic", "edited": "edited to fail"}
 _FACTS = ("kind", "seat", "pairing", "source", "model")
 _LABELS = {True: Note("good", "label true"), False: Note("bad", "label false")}

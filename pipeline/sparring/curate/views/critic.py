@@ -31,6 +31,7 @@ class CriticRow(CompletionRow):
     source: str  # of the completion: model or checker
     fooled_critic: bool  # a review of it was wrong
     edited: bool  # no model wrote this answer: it is a passing one, changed so that it fails
+    bare: bool  # the answer is shown without its working: an edited one, or the passing one that it was made from
 
 
 HOLDS = (
@@ -111,4 +112,6 @@ def row_of(candidate: Candidate, settings: DatasetSettings) -> CriticRow:
         text = with_verdict("" if passed else _reasons(group, proposal, shown, verdict), passed, settings)
     source = "checker" if candidate.target is proposal else "model"
     fooled, edited = not edit and _fooled_a_critic(proposal), bool(edit) and not passed
-    return CriticRow(prompt, said(text), passed, source, fooled, edited, **trace_of(candidate, candidate.target))
+    return CriticRow(
+        prompt, said(text), passed, source, fooled, edited, bool(edit), **trace_of(candidate, candidate.target)
+    )

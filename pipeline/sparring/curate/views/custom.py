@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import msgspec
 
+from sparring.curate.exclusions import ROW_KEY, row_key
 from sparring.curate.groups import Candidate, SeedGroup
 from sparring.curate.rows import Row
 from sparring.curate.settings import DatasetSettings
@@ -58,6 +59,7 @@ class CustomView:
         if returned is None:
             raise Unfit(f"{title_of(self._name)} gave no row for it")
         kept = {name: getattr(original, name, None) for name in (*Row.__struct_fields__, *_KEPT_COLUMNS)}
+        kept[ROW_KEY] = row_key(lambda name: getattr(original, name, None))
         kept = {name: value for name, value in kept.items() if name in self._row_type.__struct_fields__}
         try:
             row = msgspec.convert(kept | msgspec.to_builtins(returned), self._row_type)
@@ -71,6 +73,8 @@ def _row_type(title: str, declared: Any, row_of: Callable[..., Row]) -> type[_Re
     """A schema comes from the declared type, so that no first row decides it."""
     base = _without_none(get_type_hints(row_of)["return"])
     traced = {name: kind for name, kind in get_type_hints(base).items() if name in _KEPT_COLUMNS}
+    if traced:
+        traced[ROW_KEY] = str
     try:
         if not (own := get_type_hints(_without_none(declared))):
             raise TypeError(declared)
