@@ -4,13 +4,16 @@ import shutil
 import socket
 from contextlib import closing
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import sparring
 from sparring.api.ask import LiveQuestion, task_for
+from sparring.models.providers import PROVIDERS
 from sparring.records import SparringError
 from sparring.records.parquet import read_transcripts
+from sparring.tasks.settings import Tier
 from sparring.ui.backend.try_form import SAVED_IN, TryForm, saved_form, settings_of
 from tests.support.pages import HOSTILE, Tab, viewer_of
 from tests.support.protocol_replies import voices
@@ -244,3 +247,11 @@ def test_retries_are_shown(tab, viewer, rig):
 def test_a_question_with_no_gold_answer_says_why_it_gave_no_rows_and_its_command_has_it_marked(tab, viewer):
     assert "only if there is a gold answer, or the judge marks it" in debated(tab, viewer).text
     assert tab.app.code[0].value.endswith("'judge_marks=[quality]'")
+
+
+def test_every_difficulty_and_provider_is_on_offer(tab):
+    assert len(tab.app.get_by_key("source").options) == len(get_args(Tier)) + 2
+    assert tab.set(source="expert").app.session_state.form.task()[0] == "task.difficulty=expert"
+    assert set(tab.app.selectbox(key="server").options[1:]) == PROVIDERS.keys() - {"local"}
+    assert tab.set(server="deepseek").app.button(key="discover")
+    assert "as bedrock/NAME" in tab.set(server="bedrock").text

@@ -2,7 +2,7 @@
 
 import os
 import random
-from typing import Any, get_args
+from typing import get_args
 
 import streamlit as st
 from msgspec.structs import replace
@@ -11,13 +11,12 @@ from sparring.api.config import protocols
 from sparring.models.providers import PROVIDERS
 from sparring.records import Seed
 from sparring.report.page.markup import tag
+from sparring.tasks.settings import Tier
 from sparring.ui.backend.advice import worded_for_the_form
 from sparring.ui.backend.try_form import (
     PANELS,
     Pick,
     Server,
-    ServerKind,
-    Source,
     TryForm,
     check_key_variable,
     saved_form,
@@ -27,13 +26,15 @@ from sparring.ui.chat import task_of
 from sparring.ui.fields import field
 from sparring.ui.markup import notice, problems_shown, put
 
-_SOURCES: dict[Source, str] = {
+_SOURCES = {
     "typed": "Type a question",
-    "easy": "Easy puzzle",
-    "medium": "Medium puzzle",
-    "hard": "Hard puzzle",
+    **{tier: f"{tier.title()} puzzle" for tier in get_args(Tier)},
     "open": "Open question",
 }
+_KINDS = sorted(  # the user's own servers come first
+    (name for name, provider in PROVIDERS.items() if provider.dialect != "local"),
+    key=lambda name: PROVIDERS[name].price_list is not None,
+)
 _USUAL = {"proposer": "The small local model", "critic": "Follows the proposer", "judge": "The critic's model"}
 _DRAWS = 100_000
 
@@ -108,12 +109,11 @@ def _protocol(form: TryForm) -> TryForm:
 
 
 def _server(form: TryForm) -> TryForm:
-    kinds: list[Any] = ["", *get_args(ServerKind)]
     kind = st.selectbox(
         "Kind",
-        kinds,
+        ["", *_KINDS],
         format_func=lambda kind: kind or "None: the configured models",
-        key=field("server", form.server or ""),
+        key=field("server", form.server if form.server in _KINDS else ""),
     )
     form = replace(form, server=kind or None)
     if not kind:
@@ -126,7 +126,9 @@ def _server(form: TryForm) -> TryForm:
     place = form.on_screen().server
     server = _server_fields(place, form.server_of(form.on_screen()))
     form = _with_server(form, server)
-    if st.button("Find its models", key="discover", width="stretch") and address == form.on_screen().address:
+    if PROVIDERS[kind].cloud:
+        put(tag("div.faint.hint", f"Type a model's name as {kind}/NAME in a seat's box."))
+    elif st.button("Find its models", key="discover", width="stretch") and address == form.on_screen().address:
         with problems_shown(), worded_for_the_form():
             served = form.discover()
             notice(f"Models found: {len(served)}", "good" if served else "warn")
@@ -155,6 +157,8 @@ def _with_server(form: TryForm, server: Server) -> TryForm:
 
 def _usual_address(kind: str) -> str:
     provider = PROVIDERS[kind]
+    if provider.cloud:
+        return f"Found from {provider.cloud.variables[0]}"
     return f"As in {provider.base_url_env}" if os.environ.get(provider.base_url_env or "") else provider.base_url
 
 

@@ -23,9 +23,9 @@ from sparring.records.files import replacing
 from sparring.runs.settings import RunSettings
 from sparring.runs.setup import completed
 from sparring.tasks import read_seeds
+from sparring.tasks.settings import Tier
 
-Source = Literal["typed", "easy", "medium", "hard", "open"]
-ServerKind = Literal["ollama", "vllm", "llamacpp", "openai", "anthropic", "gemini", "xai", "openrouter"]
+Source = Literal["typed", Tier, "open"]
 
 
 class Panel(NamedTuple):
@@ -92,7 +92,7 @@ class TryForm(msgspec.Struct):
     models: dict[str, str] = {}  # a Pick for proposer, critic and judge
     seats: dict[str, str] = {}  # the same, where a seat has a model of its own
     marked: bool = False
-    server: ServerKind | None = None  # the one on screen
+    server: str | None = None  # the provider on screen
     addresses: dict[str, str] = {}  # the last one typed for each kind
     servers: dict[str, Server] = {}  # by `Pick.server`
     budget_usd: Annotated[float, msgspec.Meta(ge=0)] = 1.0
