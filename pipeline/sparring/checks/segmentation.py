@@ -1,6 +1,7 @@
 """Where one sentence ends and the next begins."""
 
 import re
+from itertools import pairwise
 
 from sparring.checks.findings import word_set
 
@@ -13,6 +14,7 @@ _STOP = re.compile(
     re.VERBOSE,
 )
 _HAS_WORD = re.compile(r"[^\W_]")
+_GAP = re.compile(r"[^\S\n]*+\n|[^\S\n]++")
 _LOOK_BACK = 12
 
 _TITLES = "Mr Mrs Ms Messrs Dr Prof Rev Hon St Mt Ft Sgt Capt Cpl Pvt Lt Col Maj Gen Adm Cmdr Gov Sen Rep Pres"
@@ -28,13 +30,22 @@ OPENERS = word_set(
 
 
 def split_sentences(text: str) -> list[str]:
-    pieces, start = [], 0
-    for stop in _STOP.finditer(text):
-        if _ends_sentence(text, stop):
-            pieces.append(text[start : stop.end()])
-            start = stop.end()
-    pieces.append(text[start:])
-    return [piece.strip() for piece in pieces if _HAS_WORD.search(piece)]
+    return [piece.strip() for piece in _cut(text, sentence_ends(text)) if _HAS_WORD.search(piece)]
+
+
+def sentences_and_lines(text: str) -> list[str]:
+    """Also cut at each line's end, as working and lists often have no stops. The pieces join to give the text again."""
+    ends = set(sentence_ends(text))
+    return _cut(text, [gap.end() for gap in _GAP.finditer(text) if gap.start() in ends or "\n" in gap[0]])
+
+
+def sentence_ends(text: str) -> list[int]:
+    """A stop at the very end of the text is left out, as only what follows it could tell."""
+    return [stop.end() for stop in _STOP.finditer(text) if _ends_sentence(text, stop)]
+
+
+def _cut(text: str, places: list[int]) -> list[str]:
+    return [text[start:end] for start, end in pairwise([0, *places, len(text)])]
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from sparring.checks.segmentation import sentences_and_lines
+
 NUMBER_WORDS = {
     word: number
     for number, word in enumerate(
@@ -17,7 +19,6 @@ _NUMBER = re.compile(
     rf"(?<![\w.])(?:(\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,20}})?)(?:/([1-9]\d{{0,9}}))?|"
     rf"({'|'.join(NUMBER_WORDS)}))\b"
 )
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _CLAUSE_END = re.compile(r"[.!?;,]\s|\n")
 _REPORTED = re.compile(
     r"^\s*>|\b(?:wr[io]tes?|written|sa(?:id|ys?)|claim\w*|state[sd]|asserts?|thought|(?:you|i) (?:counted|got|gave)|"
@@ -61,13 +62,13 @@ class Mistake(NamedTuple):
 
 def is_withdrawn(mistake: Mistake, text: str) -> bool:
     """Whether the text only reports or supposes the statement, denies it, or gives the right value later."""
-    before = _SENTENCE_END.split(text[max(mistake.start - _NEARBY, 0) : mistake.start])[-1].lower()
+    before = sentences_and_lines(text[max(mistake.start - _NEARBY, 0) : mistake.start])[-1].lower()
     after = text[mistake.end : mistake.end + _REACH].lower()
     if _REPORTED.search(before) or _DENIED.match(after):
         return True
     # Beside a count, a cross or "wrong" judges the word that was counted. Beside an equation, it judges the equation.
     if not mistake.is_count and (
-        before.count('"') % 2 or _FAULTED.search(before) or _REFUTED.search(_SENTENCE_END.split(after, 1)[0])
+        before.count('"') % 2 or _FAULTED.search(before) or _REFUTED.search(sentences_and_lines(after)[0])
     ):
         return True
     return _is_corrected(mistake, after)
@@ -92,7 +93,7 @@ def _is_corrected(mistake: Mistake, after: str) -> bool:
             continue  # small numbers come round again by chance
         if _SECOND_THOUGHTS.search(lead) or after.startswith((", not ", " not "), number.end()):
             return True
-        if _CONTRAST.search(_SENTENCE_END.split(lead)[-1]) and not _AS_OPERAND.match(after, number.end()):
+        if _CONTRAST.search(sentences_and_lines(lead)[-1]) and not _AS_OPERAND.match(after, number.end()):
             return True
     return False
 

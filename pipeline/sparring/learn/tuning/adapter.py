@@ -4,12 +4,14 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, Self
 
 import dspy
 
 from sparring.checks import answer_form, false_claims, working
 from sparring.checks.gold import final_answer
+from sparring.checks.segmentation import sentences_and_lines
 from sparring.engine.debate.cues import render
 from sparring.learn.prompts_file import Demonstration, PromptsFile, TunedPrompt, size_of
 from sparring.learn.tuning.rollouts import RolloutRunner
@@ -19,7 +21,6 @@ from sparring.protocols.prompts import seed_slots, system_text, template_of
 from sparring.records import Act, Seed, Transcript, Turn
 
 _UNSCORED_ALLOWED, _UNSCORED_SHARE = 3, 0.1
-_SENTENCE = re.compile(r".+?(?:[.!?](?:[ \t]+|$)|\n|$)", re.DOTALL)
 _SHORTEST_GIVEAWAY = 3  # characters; an instruction has other reasons to hold "B" or "10"
 
 
@@ -150,9 +151,10 @@ class Leaks:
                 quotes = [
                     found.span() for found in re.finditer(rf"(?<!\w){re.escape(giveaway)}(?!\w)", instruction, re.I)
                 ]
+                sentences = sentences_and_lines(instruction)
                 instruction = "".join(
-                    sentence[0]
-                    for sentence in _SENTENCE.finditer(instruction)
-                    if not any(start < sentence.end() and sentence.start() < end for start, end in quotes)
+                    sentence
+                    for sentence, stop in zip(sentences, accumulate(map(len, sentences)), strict=True)
+                    if not any(start < stop and stop - len(sentence) < end for start, end in quotes)
                 )
         return instruction.strip() or original

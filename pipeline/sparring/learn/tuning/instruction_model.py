@@ -6,6 +6,7 @@ from typing import Any
 
 import dspy
 
+from sparring.checks.segmentation import sentence_ends
 from sparring.learn.tuning.rollouts import RolloutRunner
 from sparring.models.dspy_lm import dspy_lm
 from sparring.models.interface import Reply, Request
@@ -64,8 +65,8 @@ class InstructionModel(dspy.ChatAdapter):  # type: ignore[misc]
         reply = self._runner.ask(request, self._draws[request])
         if reply.stop is Stop.END:
             return reply
-        whole_sentences = re.match(r"(?s).*[.!?](?=\s|$)", reply.text) if reply.stop is Stop.CUT_OFF else None
-        return Reply(whole_sentences[0] if whole_sentences else "", "", reply.stop, reply.usage)
+        whole = max(sentence_ends(f"{reply.text} "), default=0) if reply.stop is Stop.CUT_OFF else 0
+        return Reply(reply.text[:whole], "", reply.stop, reply.usage)
 
 
 def _loosely(name: str, completion: str) -> str:
