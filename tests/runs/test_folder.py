@@ -164,3 +164,17 @@ def test_a_disk_with_no_locks_is_named(rig, monkeypatch):
     with pytest.raises(SparringError, match=r"run/\.lock cannot be locked \(.*No locks"):
         rig.run()
     assert rig.calls == []
+
+
+def test_edited_settings_and_reports_are_moved_and_named_and_unchanged_ones_are_not(rig):
+    rig.run()
+    rig.run("budget.usd=5")
+    assert not (rig.out / "kept").exists()
+    edited = {name: (rig.out / name).read_text() + "\n# mine" for name in ("config.yaml", "command.txt", "report.html")}
+    for name, text in edited.items():
+        (rig.out / name).write_text(text)
+    rig.run("budget.usd=5")
+    assert {path.name: path.read_text() for path in (rig.out / "kept").iterdir()} == edited
+    for name in edited:
+        assert "# mine" not in (rig.out / name).read_text()
+        assert any(f"moved to {rig.out / 'kept' / name}" in news for news in rig.listener.news)

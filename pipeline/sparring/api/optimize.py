@@ -63,7 +63,7 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
     if isinstance(settings.optimizer, Mipro):
         require("optuna", "mipro")
     with Grader.for_task(settings.task) as grader:
-        settings, seeds = _with_seeds(settings, grader)
+        settings, seeds = _with_seeds(settings, grader, reporter)
         job = job_of(settings, reporter.tell)
         _refuse_unsuited(settings, job, seeds, grader)
         folder = _folder(settings, job)
@@ -72,7 +72,7 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
         identity = {"command": "optimize", **identity_in(folder, settings, job)}
         with open_session(folder, identity, job, grader) as session:
             session.journal.commit()
-            store_settings(folder, settings)
+            store_settings(folder, settings, reporter.tell)
             if notice := retuning_notice(folder, identity):
                 reporter.tell(notice)
             session.journal.set_room_aside(job.concurrency)
@@ -85,17 +85,16 @@ def optimize(settings: OptimizeSettings, reporter: ProgressReporter) -> Optimize
             return OptimizeResult(folder, tuned, stopped, session.journal.spent_usd, session.progress.calls)
 
 
-def _with_seeds(given: OptimizeSettings, grader: Grader) -> tuple[OptimizeSettings, Seeds]:
+def _with_seeds(given: OptimizeSettings, grader: Grader, reporter: ProgressReporter) -> tuple[OptimizeSettings, Seeds]:
     settings = completed(given, difficulty="hard")  # every candidate is scored on the same seeds, so none is steered
     assert isinstance(settings, OptimizeSettings)
     usual = _LOCAL_COUNTS if resolve(settings.proposer, settings.models).is_local else _USUAL_COUNTS
     counts = Counts(given.seeds.tuning or usual.tuning, given.seeds.held_out or usual.held_out)
-    splits = settings.dataset.splits
     if settings.trainset:
-        seeds = seeds_of_trainset(Path(settings.trainset), counts, splits, grader)
+        seeds = seeds_of_trainset(Path(settings.trainset), counts, settings.dataset, grader, reporter.tell)
     else:
         task = replace(settings.task, count=given.task.count)
-        seeds = seeds_of_task(task, settings.seed, counts, splits, grader)
+        seeds = seeds_of_task(task, settings.seed, counts, settings.dataset, grader, reporter.tell)
     if not all(map(grader.covers, seeds.tuning + seeds.held_out)) and not settings.judge_marks:
         if given.judge_marks is not None:
             raise SparringError(

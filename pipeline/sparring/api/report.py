@@ -56,7 +56,7 @@ def report(settings: ReportSettings, tell: Callable[[str], None] = _log.warning)
         raise SparringError(f"{out} is a run, and its report must be of its own debates only. Give another out=.")
     undone = [job for name in settings.runs for job in _undone_in(Path(name).expanduser())]
     with locked(out):
-        return write_report(runs, out, undone)
+        return write_report(runs, out, undone, tell)
 
 
 def undone_job(name: str, problem: str | None, folder: Path | None) -> UndoneJob:
@@ -81,12 +81,14 @@ def _undone_in(sweep: Path) -> list[UndoneJob]:
     return [*(job for job in noted if job.folder not in {run.name for run in jobs}), *undone]
 
 
-def write_report(runs: Sequence[Path], folder: Path, undone: Sequence[UndoneJob] = ()) -> Report:
+def write_report(
+    runs: Sequence[Path], folder: Path, undone: Sequence[UndoneJob] = (), tell: Callable[[str], None] = _log.warning
+) -> Report:
     """Write `report.html` and `report.parquet` in `folder`. Each of `runs` must hold some transcripts."""
     from sparring.report.contents import Contents
     from sparring.report.output import write
 
     require_room(folder, (PAGE_FILE, FIGURES_FILE))
     contents = Contents(list({run.resolve(): run for run in runs}.values()), undone)
-    write(contents, folder)
+    write(contents, folder, tell)
     return Report(folder / PAGE_FILE, contents)

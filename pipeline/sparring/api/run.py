@@ -104,7 +104,7 @@ def run(
             dataset = build_dataset(
                 queue.transcripts(), folder / DATASET_FOLDER, settings.dataset, session.grader, command, regrade=regrade
             )
-            statistics = write_report([folder], folder).statistics
+            statistics = write_report([folder], folder, tell=reporter.tell).statistics
         return RunResult(folder, job, session.progress, statistics, dataset, session.journal.unanswered_usd, stopped)
 
 

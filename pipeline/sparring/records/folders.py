@@ -1,4 +1,4 @@
-"""Folders that are built again and again. A file is removed only if a build recorded it and it is unchanged."""
+"""Folders and files that are built again and again. A file goes only if a build recorded it and it is unchanged."""
 
 import hashlib
 import itertools
@@ -14,6 +14,7 @@ from sparring.records.files import replacing
 
 MANIFEST_FILE = ".written.json"
 KEPT_FOLDER = "kept"
+_SINGLE_FILES = ".files.json"  # the manifest of those that are written one at a time
 
 Manifest = dict[str, str]  # a fingerprint for each file, by its path in the folder
 # For a folder of 0.2.0 or earlier, which has no manifest: the files that are taken for the build's own.
@@ -39,9 +40,26 @@ def rebuilding(
     _clear_out(old, folder, unrecorded, tell, editable)
 
 
-def manifest_of(folder: Path) -> Manifest | None:
+@contextmanager
+def rewriting(file: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+    """As `replacing`, but a file that was changed since it was last written moves to `kept/` beside it.
+
+    The folder must be locked. A file of 0.2.0 or earlier has no record, and is taken for unchanged.
+    """
+    recorded = manifest_of(file.parent, _SINGLE_FILES) or {}
+    with replacing(file) as draft:
+        yield draft
+        was, now = recorded.get(file.name), fingerprint_of(draft)
+        if was and os.path.lexists(file) and fingerprint_of(file) not in (was, now):
+            _keep(file, file.with_name(KEPT_FOLDER) / file.name, file, tell)
+    if now != was:
+        with replacing(file.with_name(_SINGLE_FILES)) as draft:
+            draft.write_bytes(msgspec.json.encode(recorded | {file.name: now}))
+
+
+def manifest_of(folder: Path, name: str = MANIFEST_FILE) -> Manifest | None:
     try:
-        return msgspec.json.decode((folder / MANIFEST_FILE).read_bytes(), type=Manifest)
+        return msgspec.json.decode((folder / name).read_bytes(), type=Manifest)
     except FileNotFoundError:
         return None
     except msgspec.DecodeError:  # so nothing is known to be ours

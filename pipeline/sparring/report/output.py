@@ -1,18 +1,21 @@
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 import pyarrow.parquet as pq
 
 from sparring.records.arrow import schema_of, table_of
-from sparring.records.files import replacing
+from sparring.records.folders import rewriting
 from sparring.report.contents import Contents
 from sparring.report.figures import Figure
 from sparring.report.files import FIGURES_FILE, PAGE_FILE, SIGNATURE
 from sparring.report.page.layout import page_of
 
 
-def write(contents: Contents, folder: Path) -> None:
+def write(contents: Contents, folder: Path, tell: Callable[[str], None]) -> None:
     figures = table_of(list(map(msgspec.json.encode, contents.figures)), schema_of(Figure))
-    with replacing(folder / FIGURES_FILE) as table, replacing(folder / PAGE_FILE) as page:
+    text = page_of(contents)
+    with rewriting(folder / FIGURES_FILE, tell) as table:
         pq.write_table(figures.replace_schema_metadata({"generator": SIGNATURE}), table)
-        page.write_text(page_of(contents), encoding="utf-8", errors="backslashreplace")
+    with rewriting(folder / PAGE_FILE, tell) as page:
+        page.write_text(text, encoding="utf-8", errors="backslashreplace")

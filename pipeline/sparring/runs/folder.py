@@ -1,6 +1,6 @@
 """Opens a run's folder for one session."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,8 @@ from sparring.protocols import SeatPrompts
 from sparring.protocols.custom import Custom
 from sparring.records import Seed, SparringError
 from sparring.records.digest import digest
-from sparring.records.files import COMMAND_FILE, DATASET_FOLDER, TRANSCRIPTS_FOLDER, locked, replacing
+from sparring.records.files import COMMAND_FILE, DATASET_FOLDER, TRANSCRIPTS_FOLDER, locked
+from sparring.records.folders import rewriting
 from sparring.records.stored_config import CONFIG_FILE, read_config
 from sparring.records.wording import counted
 from sparring.report.files import require_room
@@ -87,13 +88,15 @@ def opened(
         journal.commit()
         if notice := rebuying_notice(folder, identity, task, queue):
             reporter.tell(notice)
-        store_settings(folder, settings, command)
+        store_settings(folder, settings, reporter.tell, command)
         if session.proposals:
             session.proposals.require(((item.seed_json, item.sample) for item in queue.unfinished()), queue.unlisted)
         yield session, queue
 
 
-def store_settings(folder: Path, settings: RunSettings, command: str | None = None) -> None:
+def store_settings(
+    folder: Path, settings: RunSettings, tell: Callable[[str], None], command: str | None = None
+) -> None:
     config = msgspec.to_builtins(settings)
     choices = chosen(config, command or "")
     with suppress(SparringError):  # a new run has nothing stored
@@ -102,7 +105,7 @@ def store_settings(folder: Path, settings: RunSettings, command: str | None = No
             choices = kept | {key for key in choices if not key.startswith("prompts.")}
     files = {CHOICES_FILE: msgspec.json.encode(sorted(choices)), CONFIG_FILE: msgspec.yaml.encode(config)}
     for name, content in (files | ({} if command is None else {COMMAND_FILE: command.encode()})).items():
-        with replacing(folder / name) as draft:
+        with rewriting(folder / name, tell) as draft:
             draft.write_bytes(content)
 
 

@@ -81,7 +81,7 @@ def sweep_runs(command: str, grid: Grid, reporter: SweepReporter) -> SweepResult
         try:
             with locked(plan.report_folder):
                 note_undone(plan.report_folder, undone := _undone(result))
-                result.report = write_report(runs, plan.report_folder, undone)
+                result.report = write_report(runs, plan.report_folder, undone, reporter.warn)
         except (SparringError, OSError) as error:  # the jobs' own errors must still be shown
             result.report_problem = str(error)
     return result

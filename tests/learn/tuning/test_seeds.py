@@ -15,7 +15,7 @@ from tests.support.tuning import World, is_critic, replies_shown, task_of, tune
 def divided(*overrides):
     settings = compose("optimize", overrides, OptimizeSettings)
     with Grader() as grader:
-        return seeds_of_task(settings.task, 0, Counts(32, 48), settings.dataset.splits, grader), settings
+        return seeds_of_task(settings.task, 0, Counts(32, 48), settings.dataset, grader, print), settings
 
 
 def test_no_seed_of_a_datasets_validation_or_test_split_is_tuned_on():
@@ -77,3 +77,13 @@ def test_mipro_names_its_extra(rig, monkeypatch):
     monkeypatch.setattr("sparring.records.extras.find_spec", lambda module: None)
     with pytest.raises(SparringError, match=r"\[mipro\]"):
         tune(rig, "mipro")
+
+
+def test_no_problem_of_an_evaluation_set_is_tuned_on_or_held_out(rig, tmp_path):
+    rig.seeds(40)
+    rig.server.respond = World()
+    exam = tmp_path / "exam.jsonl"
+    exam.write_text("".join(rig.seed_file.read_text().splitlines(keepends=True)[::2]))
+    assert tune(rig, "bootstrap", f"dataset.filters.evaluation_sets=[{exam}]").tuned
+    assert {task_of(call) % 2 for call in rig.calls} == {1}
+    assert "Skipped 20 of 40 seeds that overlap an evaluation set" in rig.listener.news[0]

@@ -1,6 +1,6 @@
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from sparring.checks import Grader
 from sparring.curate.exclusions import current_dataset_in
+from sparring.curate.filters.overlap import Overlap
 from sparring.curate.formats import read_rows
 from sparring.curate.images import images_of
 from sparring.curate.rewards import seed_of
-from sparring.curate.settings import SplitSettings
+from sparring.curate.settings import DatasetSettings, FilterSettings
 from sparring.curate.splits import SPLITS, Splitter
 from sparring.curate.summary import read_summary
 from sparring.learn.prompts_file import Answers, answers_of
@@ -24,6 +25,8 @@ from sparring.tasks import Generated, Task, read_seeds
 _HELD_OUT_SHARE = 0.45
 _FEWEST = 2
 _DRAWS_A_SEED = 20
+
+Tell = Callable[[str], None]
 
 
 class Counts(NamedTuple):
@@ -49,19 +52,21 @@ class _Drawn(NamedTuple):
     is_barred: bool = False  # from tuning, as one of its dataset's validation or test seeds
 
 
-def seeds_of_task(task: Task, seed: int, counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
+def seeds_of_task(
+    task: Task, seed: int, counts: Counts, settings: DatasetSettings, grader: Grader, tell: Tell
+) -> Seeds:
     is_generated = isinstance(task, Generated)
     if is_generated and task.count is None:
         task = replace(task, count=_DRAWS_A_SEED * sum(counts))
     drawn = map(_Drawn, read_seeds(task, seed, grader.validate))
-    return _divided(drawn if is_generated else _shuffled(drawn, counts), counts, splits, grader)
+    return _divided(drawn if is_generated else _shuffled(drawn, counts), counts, settings, grader, tell)
 
 
-def seeds_of_trainset(folder: Path, counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
+def seeds_of_trainset(folder: Path, counts: Counts, settings: DatasetSettings, grader: Grader, tell: Tell) -> Seeds:
     dataset = current_dataset_in(folder)
     if not read_summary(dataset).rows.get("trainset"):
         raise SparringError(f"trainset: {dataset} has no trainset rows. Its card says why. Give a task instead.")
-    return _divided(_shuffled(_trainset_rows(dataset, grader), counts), counts, splits, grader)
+    return _divided(_shuffled(_trainset_rows(dataset, grader), counts), counts, settings, grader, tell)
 
 
 def _trainset_rows(dataset: Path, grader: Grader) -> Iterator[_Drawn]:
@@ -82,13 +87,22 @@ def _task_of(seed: Seed) -> str:
     return digest((seed.prompt, seed.system, seed.images, seed.context, *seed.history))
 
 
-def _divided(pool: Iterable[_Drawn], counts: Counts, splits: SplitSettings, grader: Grader) -> Seeds:
+def _clear_of_evaluation_sets(pool: Iterable[_Drawn], filters: FilterSettings, tell: Tell) -> Iterable[_Drawn]:
+    """Held-out seeds too, since users choose among prompts by their score there."""
+    if not filters.evaluation_sets:
+        return pool
+    drawn, overlap = {id(one.seed): one for one in pool}, Overlap(filters.evaluation_sets, filters.overlap)
+    return [drawn[id(seed)] for seed in overlap.clear_of((one.seed for one in drawn.values()), lambda _: False, tell)]
+
+
+def _divided(pool: Iterable[_Drawn], counts: Counts, settings: DatasetSettings, grader: Grader, tell: Tell) -> Seeds:
     """A seed's side depends on that seed alone, so holding out more changes nothing that was tuned. Only seeds of a
     dataset's `train` split are tuned on, so that no demonstration comes from the others."""
+    splits = settings.splits
     splitter = Splitter(replace(splits, test=min(max(splits.test, _HELD_OUT_SHARE), 1 - splits.validation)))
     tuning: dict[str, _Drawn] = {}
     held_out: dict[str, _Drawn] = {}
-    for drawn in pool:
+    for drawn in _clear_of_evaluation_sets(pool, settings.filters, tell):
         task = _task_of(drawn.seed)
         is_held_out = drawn.is_barred or splitter.split_of(drawn.seed) != "train"
         side, wanted = (held_out, counts.held_out) if is_held_out else (tuning, counts.tuning)
