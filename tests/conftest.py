@@ -1,14 +1,22 @@
+import gc
 import os
 import sys
 import threading
 
 import pytest
 
+from tests.support.configs import cache_packaged_configs
 from tests.support.rig import Rig, mend_on_third_try
 from tests.support.standin import StandIn
 
 _PROVIDER_VARIABLES = ("_API_KEY", "_BASE_URL", "OLLAMA_HOST")
 _CLOUD_VARIABLES = ("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "ANTHROPIC_")
+
+
+def pytest_configure():
+    cache_packaged_configs()
+    gc.set_threshold(50_000, 20, 20)  # with torch and DSPy loaded, each full collection takes half a second
+    os.fsync = lambda descriptor: None  # it guards against a power cut, which no test can tell
 
 
 @pytest.fixture(autouse=True)
