@@ -1,3 +1,4 @@
+import compileall
 import gc
 import os
 import sys
@@ -5,6 +6,7 @@ import threading
 
 import pytest
 
+import sparring
 from tests.support.configs import cache_packaged_configs
 from tests.support.rig import Rig, mend_on_third_try
 from tests.support.standin import StandIn
@@ -14,6 +16,7 @@ _CLOUD_VARIABLES = ("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "ANTHRO
 
 
 def pytest_configure():
+    compileall.compile_dir(sparring.__path__[0], quiet=2)  # or, under PYTHONDONTWRITEBYTECODE, every subprocess would
     cache_packaged_configs()
     gc.set_threshold(50_000, 20, 20)  # with torch and DSPy loaded, each full collection takes half a second
     os.fsync = lambda descriptor: None  # it guards against a power cut, which no test can tell

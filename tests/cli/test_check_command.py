@@ -8,6 +8,7 @@ import pytest
 from sparring.api.check import CheckSettings, check, preview
 from sparring.api.config import compose
 from sparring.records import SparringError
+from tests.support.rig import typed
 
 SHORT = {"prompt": "Write.", "checks": [{"kind": "word_count", "max": 3}]}
 ROWS = [
@@ -64,12 +65,13 @@ def test_a_spreadsheet_s_own_column_can_be_named(tmp_path):
     assert [line["passed"] for line in read(tmp_path / "out.jsonl")] == [True, False]
 
 
-def test_a_checker_that_breaks_gives_errors_and_a_failing_status(tmp_path):
+def test_a_checker_that_breaks_gives_errors_and_a_failing_status(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def judge(answer, row):\n    return 1 / int(answer) > 0\n")
     write(tmp_path / "s.jsonl", [{"prompt": "p", "response": response} for response in "101"])
-    done = command("sparring", "check", "task.path=s.jsonl", "out=o.jsonl", "task.checker=mine.py:judge", cwd=tmp_path)
-    assert done.returncode == 1
-    assert "row 2: the custom check broke: ZeroDivisionError" in done.stderr
+    status, _, errors = typed("check", "task.path=s.jsonl", "out=o.jsonl", "task.checker=mine.py:judge")
+    assert status == 1
+    assert "row 2: the custom check broke: ZeroDivisionError" in errors
     assert [line["status"] for line in read(tmp_path / "o.jsonl")] == ["pass", "error", "pass"]
 
 

@@ -51,10 +51,10 @@ def test_a_plan_tries_the_users_checker_on_nonsense(rig, tmp_path):
 def test_the_command_prints_debates_and_projections_or_the_cause_of_a_stop(rig):
     rig.seeds(40)
     rig.script(Fault.wrong_key())
-    status, output = rig.command("plan")
+    status, output = rig.typed("plan")
     assert (status, "was refused" in output) == (1, True)
     rig.server.respond = mend_on_third_try
-    status, output = rig.command("plan", "pilot=4")
+    status, output = rig.typed("plan", "pilot=4")
     assert status == 0
     for expected in ("true objection", "Projected for 40 debates", "thinking is", "none cut off", "Rows"):
         assert expected in output

@@ -14,7 +14,7 @@ from sparring.api.config import compose, for_hydra
 from sparring.api.run import public_command
 from sparring.records import FORMAT_VERSION, SparringError
 from sparring.runs.settings import RunSettings
-from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, wait_until
+from tests.support.rig import APPROVAL, RIGHT, WRONG, answer, is_critic, right_at_once, typed, wait_until
 
 AWKWARD = "${oc.env:HOME} {answer} {task} {{ 7*7 }} [red] <script>"
 
@@ -25,7 +25,7 @@ def sparring(*arguments):
 
 def test_a_run_goes_from_seeds_to_files_that_pandas_and_datasets_open(rig):
     rig.seeds(3)
-    status, output = rig.command("run")
+    status, output = rig.typed("run")
     assert status == 0
     assert "3 of 3 (100%)" in output
     assert "right in 9 of 9" in output
@@ -50,7 +50,7 @@ def test_a_hosted_run_imports_no_heavy_library(rig):
 def test_text_that_looks_like_a_template_or_markup_stays_that_text(rig):
     rig.seeds(prompt=f"Task 0: {AWKWARD}")
     rig.script(answer(f"A river {AWKWARD}\x1b[2J."), APPROVAL)
-    status, output = rig.command("run")
+    status, output = rig.typed("run")
     assert status == 0
     assert rig.calls[0].messages[0][1] == f"Task 0: {AWKWARD}"
     assert rig.calls[1].messages[0][1].count(AWKWARD) == 2
@@ -97,15 +97,15 @@ def test_a_terminal_gets_a_live_display(rig):
 
 @pytest.mark.parametrize("mistake", ["task.cuont=3", "concurrency=many", "protocol=nonesuch", "task=file", "oops"])
 def test_a_mistake_in_the_command_is_an_error_without_a_traceback(rig, mistake):
-    result = sparring("run", mistake)
-    assert result.returncode != 0
-    assert re.split("[.=]", mistake)[0] in result.stderr
-    assert "Traceback" not in result.stderr
+    status, _, errors = typed("run", mistake)
+    assert status != 0
+    assert re.split("[.=]", mistake)[0] in errors
+    assert "Traceback" not in errors
 
 
 @pytest.mark.parametrize("command", ["run", "export", "ask"])
 def test_every_command_lists_its_settings(command):
-    shown = sparring(command, "--help").stdout
+    _, shown, _ = typed(command, "--help")
     assert f"usage: sparring {command}" in shown and "near_duplicate: 0.8" in shown
 
 

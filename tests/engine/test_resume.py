@@ -27,11 +27,17 @@ def assert_each_debate_once(rig, debates=DEBATES):
     assert all(transcript.verified and len(transcript.turns) == TURNS for transcript in transcripts)
 
 
-@pytest.mark.parametrize(("how", "bought_again"), [(signal.SIGKILL, SLOTS), (signal.SIGINT, 0), (signal.SIGTERM, 0)])
-def test_a_stopped_run_goes_on_and_buys_again_only_what_was_in_flight(rig, how, bought_again):
+@pytest.mark.parametrize(
+    ("stops", "bought_again"),
+    [
+        ({1: signal.SIGKILL, 150: signal.SIGKILL}, SLOTS),
+        ({1: signal.SIGINT, 100: signal.SIGTERM, 200: signal.SIGINT}, 0),
+    ],
+)
+def test_a_stopped_run_goes_on_and_buys_again_only_what_was_in_flight(rig, stops, bought_again):
     rig.seeds(DEBATES)
     rig.server.respond = unhurried
-    for calls in (1, 150):
+    for calls, how in stops.items():
         process = rig.start("run", f"concurrency={SLOTS}")
         wait_until(lambda calls=calls: len(rig.calls) >= calls)
         process.send_signal(how)

@@ -64,7 +64,7 @@ def test_a_key_reaches_no_file_or_message_even_when_the_server_repeats_it(rig, t
     key = rig.server.env["OPENAI_API_KEY"]
     rig.seeds(2)
     rig.script(answer(RIGHT), APPROVAL, answer(RIGHT), Fault.raw(401, {"error": {"message": f"Bad key {key}"}}))
-    status, output = rig.command("run", "concurrency=1", "target.verified=1")
+    status, output = rig.typed("run", "concurrency=1", "target.verified=1")
     status, more = rig.command("run")
     assert status == 1
     assert "OPENAI_API_KEY was refused" in more

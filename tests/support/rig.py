@@ -1,16 +1,21 @@
 """Runs sparring against the stand-in, through the API or as a command."""
 
+import io
 import json
 import re
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, redirect_stderr, redirect_stdout
+from unittest.mock import patch
+
+import pytest
 
 from sparring.api.config import compose
 from sparring.api.plan import plan
 from sparring.api.run import run
+from sparring.cli.main import main
 from sparring.records.parquet import read_transcripts
 from sparring.runs.settings import RunSettings
 
@@ -62,6 +67,19 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def typed(*arguments):
+    """Gives a command in this process, which spares a second of imports. Returns its status, output and errors."""
+    out, errors = io.StringIO(), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["sparring", *arguments]),
+        redirect_stdout(out),
+        redirect_stderr(errors),
+        pytest.raises(SystemExit) as left,
+    ):
+        sys.exit(main())
+    return left.value.code or 0, out.getvalue(), errors.getvalue()
 
 
 class Listener:
@@ -127,6 +145,11 @@ class Rig:
         output = process.communicate(timeout=120)[0]
         assert "Traceback" not in output, output
         return process.returncode, output
+
+    def typed(self, command, *overrides):
+        """As `command`, in this process."""
+        status, out, errors = typed(command, *self.overrides(*overrides))
+        return status, out + errors
 
     def stored(self, query):
         with closing(sqlite3.connect(self.out / "journal.sqlite")) as journal:

@@ -87,7 +87,7 @@ def test_check_shows_the_first_prompt_of_a_file_with_nothing_to_grade(tmp_path, 
     write(rig.seed_file, {"instruction": "Reword this.", "input": "It is [red] hot."})
     rig.overrides = lambda *more: [f"task.path={rig.seed_file}", *more]
     for settings, status in (((), 1), (("task.columns.response=",), 0)):
-        done, output = rig.command("check", *settings)
+        done, output = rig.typed("check", *settings)
         assert (done, "[user]\nReword this.\n\nIt is [red] hot.\n" in output) == (status, True)
 
 

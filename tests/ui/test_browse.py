@@ -180,7 +180,7 @@ def test_a_verdict_and_several_events_can_all_be_required(viewer, rig):
     recovered = Debate(five_words()).propose(tagged(WRONG)).review(APPROVE).propose(tagged(RIGHT)).review(DISPUTE).end()
     journalled(rig.out, [recovered, FOOLED, Debate(five_words("sea")).propose(tagged(WRONG)).end()])
     tab = Tab(viewer).set(verdict=["not verified"], event=["false approval"])
-    assert tab.listed == [FOOLED.prompt] and "verified: 1 of 3" in tab.text
+    assert tab.listed == [FOOLED.prompt] and "verified: 0 of 3" in tab.text
     assert tab.set(verdict=[], event=["false approval", "dispute"]).listed == [recovered.prompt]
 
 

@@ -181,7 +181,7 @@ def with_a_huge_seed(rig, count, characters):
 
 def test_a_seed_too_long_for_the_model_is_named_and_skipped(rig):
     with_a_huge_seed(rig, 300, 10_000_000)
-    status, output = rig.command("run", "protocol.review_passes=0")
+    status, output = rig.typed("run", "protocol.review_passes=0")
     assert (status, len(rig.calls)) == (0, 299), output
     assert "seed huge: proposer: its prompt has about 2,500," in output
 
