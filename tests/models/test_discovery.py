@@ -1,5 +1,6 @@
 import asyncio
 import socket
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -50,3 +51,8 @@ def test_a_server_that_is_down_or_silent_is_given_up_with_the_fix(monkeypatch, l
             server.listen()
         with pytest.raises(SparringError, match=f"{cause}.*ollama serve"):
             listed("ollama", base_url=f"http://127.0.0.1:{server.getsockname()[1]}")
+
+
+def test_a_bare_list_of_models_is_read(rig, monkeypatch):
+    monkeypatch.setattr(discovery.Transport, "json", AsyncMock(return_value=[{"id": "maker/model"}]))
+    assert listed("together", base_url=rig.server.url) == ["together/maker/model"]

@@ -29,10 +29,9 @@ from sparring.records.wording import duration, tally, usd
 from sparring.report.counts import statistics_of
 from sparring.report.intervals import mean_margin
 from sparring.report.statistics import Statistics
-from sparring.runs.finding import as_stored, completed_as_stored, folder_of
+from sparring.runs.finding import find_run
 from sparring.runs.folder import opened
 from sparring.runs.settings import RunSettings
-from sparring.runs.setup import job_of
 from sparring.runs.sweep_record import read_record
 
 _TOO_EASY, _TOO_HARD, _TOO_OFTEN_CUT = 0.8, 0.1, 0.05
@@ -66,10 +65,7 @@ class Plan(Shown):
 
 
 def plan(settings: RunSettings, reporter: ProgressReporter, command: str, *, in_sweep: bool = False) -> Plan:
-    settings = completed_as_stored(settings, reporter.tell)
-    job = job_of(settings, reporter.tell)
-    folder = folder_of(settings, job)
-    settings, job = as_stored(folder, settings, job, reporter.tell)
+    folder, settings, job = find_run(settings, reporter.tell)
     with opened(folder, settings, _for_pilot(job), command, reporter) as (session, queue):
         if in_sweep:
             session.budget.keep_to(read_record(folder).share_usd)

@@ -24,10 +24,9 @@ from sparring.records.parquet import checker_versions
 from sparring.records.wording import tally, usd
 from sparring.report.files import PAGE_FILE
 from sparring.report.statistics import Statistics
-from sparring.runs.finding import as_stored, completed_as_stored, folder_of
+from sparring.runs.finding import find_run
 from sparring.runs.folder import opened
 from sparring.runs.settings import RunSettings
-from sparring.runs.setup import job_of
 from sparring.runs.stored import write_results
 from sparring.runs.sweep_record import read_record
 
@@ -85,10 +84,7 @@ def run(
     callbacks: StreamCallbacks | None = None,
 ) -> RunResult:
     """`command` is recorded as the way to reproduce the run. In a sweep, it keeps to its share of the money."""
-    settings = completed_as_stored(settings, reporter.tell)
-    job = job_of(settings, reporter.tell)
-    folder = folder_of(settings, job)
-    settings, job = as_stored(folder, settings, job, reporter.tell)
+    folder, settings, job = find_run(settings, reporter.tell)
     executor = executor_of(settings, job)
     with fewer_collections(), opened(folder, settings, job, command, reporter) as (session, queue):
         session.callbacks = callbacks

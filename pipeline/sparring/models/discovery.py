@@ -55,7 +55,8 @@ async def _models(spec: ModelSpec, access: Access, transport: Transport) -> list
     query = "?limit=1000" if is_paged else ""
     for _ in range(_MOST_PAGES):
         page = await transport.json("GET", f"{access.base_url}/models{query}", anthropic=is_paged)
-        names += [model["id"] for model in page["data"] or ()]
+        listed = page if isinstance(page, list) else page["data"]  # Together sends the bare list
+        names += [model["id"] for model in listed or ()]
         if not (is_paged and page.get("has_more")):
             break
         query = "?" + urlencode({"limit": 1000, "after_id": names[-1]})

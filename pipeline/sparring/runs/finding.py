@@ -64,11 +64,14 @@ def hosted_difficulty(runs: Iterable[RunSettings], *, in_sweep: bool = False) ->
     return "hard" if meant["hard"] >= max(1, meant["auto"]) else "auto"
 
 
-def completed_as_stored(given: RunSettings, tell: Callable[[str], None]) -> RunSettings:
-    """As `completed`, for a command that may have a run from before `auto` was the default."""
+def find_run(given: RunSettings, tell: Callable[[str], None]) -> tuple[Path, RunSettings, Job]:
+    """A command's folder, and its settings and job as the run there has them, if there is one."""
     if (difficulty := hosted_difficulty([given])) == "hard":
         tell("This command has a stored run on `hard` seeds, and keeps to it. task.difficulty=auto starts a new run.")
-    return completed(given, difficulty=difficulty)
+    settings = completed(given, difficulty=difficulty)
+    job = job_of(settings, tell)
+    folder = folder_of(settings, job)
+    return folder, *as_stored(folder, settings, job, tell)
 
 
 def _stored_difficulty(given: RunSettings, in_sweep: bool) -> Difficulty | None:

@@ -13,6 +13,7 @@ from hydra._internal.callbacks import Callbacks  # a launcher needs one, and Hyd
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 
+from sparring.records.files import LOCK_FILE
 from sparring.sweeps.grid import Cell, Grid
 from sparring.sweeps.worker import ControlFolder, JobResult, SweepReporter, TaskFunction, Work
 
@@ -49,7 +50,7 @@ class JobLauncher:
                 cause = " ".join(str(error).split())[:400]
                 lost = JobResult(f"The launcher lost this job ({type(error).__name__}: {cause})")
                 for folder in folders:  # the other jobs may have outlived it
-                    with FileLock(folder / ".lock"):
+                    with FileLock(folder / LOCK_FILE):
                         pass
         results = [self.control.read_result(number) or lost for number in work]
         for (cell, _), result in zip(jobs, results, strict=True):

@@ -26,6 +26,7 @@ def parts_of(debate: Transcript, tuned: Collection[str]) -> Parts | None:
             return {MARKS: 0.0}
         return {MARKS: fmean(mark or 0 for mark in marks)} if marks and None not in marks else None
     tries = [bool(turn.passed) for turn in debate.turns if turn.act is Act.PROPOSAL]
+    # A disputed answer counts here, or a tuned critic would learn never to dispute.
     parts = {VERIFIED: float(debate.verified), TRIES: fmean(tries or [0])}
     if verdicts := [turn for turn in debate.turns if turn.role in tuned and _judges(debate, turn)]:
         parts[VERDICTS] = fmean(_credit(debate, turn) for turn in verdicts)

@@ -17,6 +17,6 @@ def rebuild(run: Path) -> list[str]:
     settings = replace(compose("export", [], ExportSettings), runs=[str(run)], out=str(run))
     command = shlex.join(["sparring", "export", f"runs=[{run.name}]", f"out={run.name}"])  # it goes on the card
     summary = export(settings, command, news.append).summary
-    report(ReportSettings([str(run)], None), lambda same: None)
+    report(ReportSettings([str(run)], None), news.append)
     rows = sum(funnel.kept for funnel in summary.funnel.values())
-    return [f"The dataset is rebuilt, with {counted(rows, 'row')}.", *news, *summary.warnings]
+    return [f"The dataset is rebuilt, with {counted(rows, 'row')}.", *dict.fromkeys(news), *summary.warnings]
