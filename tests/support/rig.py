@@ -10,8 +10,6 @@ import time
 from contextlib import closing, redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
-import pytest
-
 from sparring.api.config import compose
 from sparring.api.plan import plan
 from sparring.api.run import run
@@ -72,14 +70,13 @@ def wait_until(condition, seconds=60):
 def typed(*arguments):
     """Gives a command in this process, which spares a second of imports. Returns its status, output and errors."""
     out, errors = io.StringIO(), io.StringIO()
-    with (
-        patch.object(sys, "argv", ["sparring", *arguments]),
-        redirect_stdout(out),
-        redirect_stderr(errors),
-        pytest.raises(SystemExit) as left,
-    ):
-        sys.exit(main())
-    return left.value.code or 0, out.getvalue(), errors.getvalue()
+    status = 0
+    with patch.object(sys, "argv", ["sparring", *arguments]), redirect_stdout(out), redirect_stderr(errors):
+        try:
+            main()
+        except SystemExit as left:
+            status = left.code or 0
+    return status, out.getvalue(), errors.getvalue()
 
 
 class Listener:
