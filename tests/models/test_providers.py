@@ -1,15 +1,19 @@
 """The clouds and the other hosts, each with static credentials at a loopback address."""
 
+import asyncio
 import socket
+from itertools import product
 
 import msgspec
 import pytest
 
-from sparring.models.interface import Cause, ModelError
+from sparring.models.choices import schema_for
+from sparring.models.interface import Cause, ModelError, Request
 from sparring.models.prices import pricing_of
 from sparring.models.providers import PROVIDERS
+from sparring.models.requests import RequestBuilder
 from sparring.models.settings import access_to
-from sparring.records import Outcome, SparringError, Stop
+from sparring.records import Message, Outcome, SparringError, Stop
 from tests.support.models import ask, spec_of
 from tests.support.rig import right_at_once
 from tests.support.standin import Answer, Fault, hosts
@@ -173,3 +177,15 @@ def test_connections_are_kept_alive(rig, monkeypatch):
     rig.server.respond = lambda call: "Hello."
     ask(spec_of("anthropic/claude-sonnet-5-6"))
     assert (socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 60) in options
+
+
+@pytest.mark.parametrize("model", [*HOSTED, "anthropic/claude-sonnet-5-6", "openai/gpt-6.2-sol"])
+def test_a_request_from_a_template_is_the_one_that_lm15_words(everywhere, model):
+    spec = spec_of(model, extra_body={"user": "100%b"})
+    builder = RequestBuilder(spec, access_to(spec))
+    texts = ['Say "hi" \\ 50%s %b', "é 字 \u2028 \x00\x7f 😀\n", "", " "]
+    for system, turns, cached, streamed in product(("", "Be 5% brief."), (1, 3), (False, True), (False, True)):
+        for first in range(len(texts)):
+            said = [Message(("user", "assistant")[n % 2], texts[(first + n) % len(texts)]) for n in range(turns)]
+            request = Request(system, tuple(said), 100 + first % 2, schema=schema_for(("%", "b")) * (first == 3))
+            assert asyncio.run(builder.build(request, cached, streamed)) == builder.worded(request, cached, streamed)

@@ -1,7 +1,6 @@
 """Bodies that the stand-in's two dialects do not produce."""
 
 import pytest
-from dspy import lm15
 
 from sparring.models.failures import http_failure
 from sparring.models.interface import Cause, reply_of
@@ -13,7 +12,7 @@ from sparring.records import Stop, Usage
 
 def read(choice, **usage):
     body = {"model": "m", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 5} | usage}
-    return read_response(lm15.AsyncOpenAIChatLM(api_key="k").response_from_openai_chat(body))
+    return read_response(body)
 
 
 HELLO = {"message": {"content": "Hello."}, "finish_reason": "stop"}

@@ -54,14 +54,15 @@ class BatchApi:
     def __init__(self, model: HostedModel) -> None:
         self._model = model
         self._is_anthropic = model.spec.provider.dialect == "anthropic"
-        self._client = model.client if self._is_anthropic else lm15.AsyncOpenAILM(**model.connection)
+        self._connection = model.requests.connection | {"transport": model.transport}
+        self._client = (lm15.AsyncAnthropicLM if self._is_anthropic else lm15.AsyncOpenAILM)(**self._connection)
         self._tags: dict[str, int | None] = {}  # of the ended batches that were looked into
 
     async def submit(self, requests: Sequence[Request], label: str) -> str:
         # A history cached in one round has expired by the next.
-        outgoing = [self._model.lm15_request(request, cache_history=False) for request in requests]
+        outgoing = [self._model.requests.lm15_request(request, cache_history=False) for request in requests]
         amend = (lambda body: _tagged(body, label)) if self._is_anthropic else _with_plain_replies
-        client = type(self._client)(**self._model.connection | {"transport": Amending(self._model.transport, amend)})
+        client = type(self._client)(**self._connection | {"transport": Amending(self._model.transport, amend)})
         if not self._is_anthropic:  # the Responses API keeps every exchange, unless told not to
             outgoing = [replace(request, config=replace(request.config, store=False)) for request in outgoing]
         try:
@@ -100,7 +101,7 @@ class BatchApi:
             result.queue_limit = int(limit[1].replace(",", ""))
         for entry in entries:
             if entry.response is not None:
-                if reply := read_response(entry.response):
+                if reply := read_response(entry.response.provider_data or {}):
                     result.replies[entry.index % _PLACES] = reply
                 else:
                     result.unreadable.add(entry.index % _PLACES)
@@ -115,13 +116,13 @@ class BatchApi:
         """One that cannot be deleted is no reason to stop a run."""
         for file in files:
             try:
-                await self._model.transport.fetch("DELETE", f"{self._model.connection['base_url']}/files/{file}")
+                await self._model.transport.fetch("DELETE", f"{self._connection['base_url']}/files/{file}")
             except ModelError as error:
                 log.info("The provider still holds the file %.100s: %s", file, error.label)
 
     async def _tag_on(self, job: Any) -> int | None:
         if job.id not in self._tags:
-            url = f"{self._model.connection['base_url']}/messages/batches/{job.id}/results"
+            url = f"{self._connection['base_url']}/messages/batches/{job.id}/results"
             results = await self._model.transport.fetch("GET", url, anthropic=True)
             call_id = json.loads(results.partition(b"\n")[0])["custom_id"]
             self._tags[job.id] = int(call_id) // _PLACES if call_id.isdecimal() else None

@@ -1,10 +1,7 @@
-"""From lm15's response to a Reply. Stop reasons and usage come from the raw body, where lm15's can mislead."""
+"""From the body of a provider's response to a Reply. lm15's reading of stop reasons and usage can mislead."""
 
-import json
 import re
 from typing import Any
-
-from dspy import lm15
 
 from sparring.models.interface import Reply, reply_of
 from sparring.records import Stop, Usage
@@ -17,28 +14,15 @@ _USUAL_TIERS = ("", "default", "standard", "batch", "global", "not_available", "
 _LABEL = re.compile(r"[\w-]{1,40}", re.ASCII)  # these are logged, so they must not be able to hold a prompt
 
 
-def read_response(response: lm15.Response) -> Reply | None:
+def read_response(body: dict[str, Any]) -> Reply | None:
     """None when the body holds no reply, whatever its status said."""
-    body: dict[str, Any] = response.provider_data or {}
     reason = (_stop_reason(body) or "").lower()
     if not reason or reason in _BROKEN or body.get("error"):
         return None
     stop = Stop.END if reason in _WHOLE else Stop.REFUSAL if reason.startswith(_REFUSED) else Stop.CUT_OFF
     stop = Stop.UNREADABLE if reason == _OFF_SCHEMA else stop
-    text = thinking = ""
-    for part in response.message.parts:
-        if isinstance(part, lm15.ThinkingPart):
-            thinking += part.text
-        elif isinstance(part, lm15.TextPart):
-            text += part.text
-        elif isinstance(part, lm15.DataPart):  # lm15 parses a reply whose schema has a list of options
-            text += json.dumps(part.value, ensure_ascii=False)
-        elif isinstance(part, lm15.RefusalPart):
-            text, stop = text + part.text, Stop.REFUSAL
-    if "output" in body and stop is not Stop.REFUSAL:
-        text, thinking = _without_commentary(body["output"], text, thinking)
-    elif choices := body.get("choices"):
-        thinking += chunks_in((choices[0].get("message") or {}).get("content"))[1]
+    text, thinking, refusal = _said_in(body)
+    text, stop = text + refusal, Stop.REFUSAL if refusal else stop
     counts = body.get("usage") or {}
     billed, tier = counts.get("cost"), body.get("service_tier") or counts.get("inference_geo") or ""
     category = (body.get("stop_details") or {}).get("category") or reason.partition(":")[2].strip()
@@ -54,21 +38,38 @@ def read_response(response: lm15.Response) -> Reply | None:
 
 
 def chunks_in(content: Any) -> tuple[str, str]:
-    """The text and the thinking of a chat message, which Mistral gives as a list of chunks."""
+    """The text and the thinking of a message, which may be a list of chunks. Mistral's thinking is such a list too."""
     if not isinstance(content, list):
         return content or "", ""
-    thinking = "".join(chunks_in(chunk.get("thinking"))[0] for chunk in content)
-    return "".join(chunk.get("text") or "" for chunk in content), thinking
+    text = thinking = ""
+    for chunk in content:
+        if chunk.get("type") == "thinking":
+            thinking += chunks_in(chunk.get("thinking") or chunk.get("text"))[0]
+        else:
+            text += chunk.get("text") or ""
+    return text, thinking
 
 
-def _without_commentary(output: list[dict[str, Any]], text: str, thinking: str) -> tuple[str, str]:
-    """OpenAI's Responses may hold remarks on the way to the answer, as messages of their own."""
-    messages = [item for item in output if item.get("type") == "message"]
-    remarks = [chunks_in(item["content"])[0] for item in messages if item.get("phase") == "commentary"]
-    if not remarks:
-        return text, thinking
-    answer = "".join(chunks_in(item["content"])[0] for item in messages if item.get("phase") != "commentary")
-    return answer, "\n\n".join(filter(None, [thinking, *remarks]))
+def _said_in(body: dict[str, Any]) -> tuple[str, str, str]:
+    """The text, the thinking and the words of a refusal."""
+    if choices := body.get("choices"):  # Chat Completions
+        message = choices[0].get("message") or {}
+        text, thinking = chunks_in(message.get("content"))
+        reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
+        return text, f"{reasoning}{thinking}", message.get("refusal") or ""
+    if "output" not in body:  # Anthropic's Messages
+        return *chunks_in(body["content"]), ""
+    text = refusal = ""
+    thoughts = []
+    for item in body["output"]:  # OpenAI's Responses, whose remarks on the way to the answer are messages too
+        if item.get("type") == "reasoning":
+            thoughts.append("\n".join(part["text"] for part in item.get("summary") or ()))
+        elif item.get("phase") == "commentary":
+            thoughts.append(chunks_in(item["content"])[0])
+        elif item.get("type") == "message":
+            text += chunks_in(item["content"])[0]
+            refusal += "".join(part.get("refusal") or "" for part in item["content"])
+    return text, "\n\n".join(filter(None, thoughts)), refusal
 
 
 def _label(value: object) -> str:

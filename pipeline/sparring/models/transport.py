@@ -1,4 +1,4 @@
-"""lm15's transport, on aiohttp: half the CPU of its own, no limit on connections, and errors read our way."""
+"""HTTP on aiohttp, which takes half the CPU of lm15's own transport and sets no limit on connections."""
 
 import json
 import socket
@@ -49,7 +49,7 @@ class Transport:
         )
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(self, request, request.url, request.body)
+        return _Exchange(self, request, request.body)
 
     async def json(self, method: str, url: str, body: Any = None, *, anthropic: bool = False) -> Any:
         """A call that lm15 has no part in. Raises ValueError if the answer is not JSON."""
@@ -153,30 +153,16 @@ class Amending:
     amend: Callable[[bytes], bytes]
 
     def stream(self, request: Any) -> "_Exchange":
-        return _Exchange(self.transport, request, request.url, self.amend(request.body))
-
-
-@dataclass(frozen=True)
-class Streaming:
-    """The transport of one streamed call. lm15 sees a plain one: its own streams hide the raw stop reason and usage."""
-
-    transport: Transport
-    events: Stream
-
-    def stream(self, request: Any) -> "_Exchange":
-        url = request.url.replace(":rawPredict", ":streamRawPredict")  # Vertex streams at another address
-        return _Exchange(self.transport, request, url, request.body, self.events)
+        return _Exchange(self.transport, request, self.amend(request.body))
 
 
 @dataclass(slots=True)
 class _Exchange:
-    """The shape that lm15 expects of a response in progress."""
+    """The shape that lm15 expects of a response in progress, in its calls for batches."""
 
     transport: Transport
     request: Any
-    url: str
     body: bytes
-    events: Stream | None = None
     status = 200
     reason = "OK"
     headers = ()
@@ -190,4 +176,4 @@ class _Exchange:
 
     async def read(self) -> bytes:
         request = self.request
-        return await self.transport.send(request.method, self.url, request.headers, self.body, self.events)
+        return await self.transport.send(request.method, request.url, request.headers, self.body)
