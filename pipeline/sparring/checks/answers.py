@@ -68,7 +68,7 @@ class _Marked(NamedTuple):
 
 def _tagged(body: str) -> _Marked | None:
     opened = pair = None
-    for tag in _ANSWER_TAG.finditer(body):
+    for tag in _ANSWER_TAG.finditer(body, max(body.find("<"), 0)):
         if not tag[1]:
             opened = tag
         elif opened:
@@ -81,7 +81,7 @@ def _tagged(body: str) -> _Marked | None:
 def _marked(body: str) -> _Marked | None:
     if tagged := _tagged(body):
         return tagged
-    if ":" in body and (label := _last(_FINAL_ANSWER, body)):
+    if label := _final_label(body):
         before, answer = body[: label.start()], body[label.end() :]
         if before.endswith("**") and "*" not in label[0]:  # the whole line is bold
             answer = answer.replace("**", "", 1)
@@ -100,7 +100,7 @@ def working(text: str) -> str:
     body = without_command(text)
     if marked := _marked(body):
         before = marked.before.rstrip()
-        if (label := _last(_FINAL_ANSWER, before)) and label.end() == len(before):
+        if (label := _final_label(before)) and label.end() == len(before):
             before = before[: label.start()].rstrip("*_# \n")
         body = f"{before}\n\n{marked.after.strip()}"
     return _ANSWER_TAG.sub("", body).strip()
@@ -184,7 +184,7 @@ def _is_withdrawn(marked: _Marked) -> bool:
     """Whether the reply offers its answer as one of two, or goes on to take it back."""
     if _ALTERNATIVE.search(marked.before[-40:]) or _RETRACTION.search(marked.after):
         return True
-    label = _last(_FINAL_ANSWER, marked.after) if marked.after else None
+    label = _final_label(marked.after)
     return label is not None and marked.answer.strip() not in marked.after[label.end() :]
 
 
@@ -288,5 +288,10 @@ def boxed(text: str) -> str | None:
     return found[-1].inside if (found := boxes(text)) else None
 
 
-def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    return max(pattern.finditer(text), key=re.Match.start, default=None)
+def _final_label(text: str) -> re.Match[str] | None:
+    at = text.lower().find("final answer") if text.isascii() else 0  # far quicker than the pattern
+    return _last(_FINAL_ANSWER, text, at) if at >= 0 else None
+
+
+def _last(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:
+    return max(pattern.finditer(text, start), key=re.Match.start, default=None)

@@ -1,6 +1,7 @@
 """The command word that closes a reply."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from sparring.records import Command
@@ -35,6 +36,7 @@ class Closing(NamedTuple):
     body: str  # the reply without it
 
 
+@lru_cache(maxsize=64)  # whatever reads a reply asks again
 def closing(text: str) -> Closing:
     trimmed = text.rstrip()
     if found := _CLOSING.search(trimmed[-24:]):

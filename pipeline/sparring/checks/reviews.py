@@ -165,7 +165,7 @@ def _is_refuted(finding: Finding, proposal: Turn, seed: Seed, checks: list[Check
     named = [check for check in checks if finding.name in (check.kind, check.name)]
     if proposal.passed and (named or (finding.name == _RESULT and task_type(seed) == "result")):
         return True
-    if own_false_claims(finding.reason, proposal.text):
+    if finding.reason and own_false_claims(finding.reason, proposal.text):
         return True
     if not named or not proposal.answer or any(check.isolated for check in named):
         return False
@@ -175,7 +175,7 @@ def _is_refuted(finding: Finding, proposal: Turn, seed: Seed, checks: list[Check
         return True
     # Under rules for single sentences, a fault's words are counted from the start of its own sentence.
     misplaced = not any(check.parts for check in named) and _names_another_word(finding.seen, answer, faults)
-    return misplaced or _gives_another_count(finding.reason, f"{seed.prompt} {seed.checks}", faults)
+    return misplaced or _gives_another_count(finding.reason, seed, faults)
 
 
 def _names_another_word(seen: str, answer: Text, faults: list[Fault]) -> bool:
@@ -185,9 +185,11 @@ def _names_another_word(seen: str, answer: Text, faults: list[Fault]) -> bool:
     return all(fault.words and quoted[0] not in (answer.keys[index] for index in fault.words) for fault in faults)
 
 
-def _gives_another_count(reason: str, task: str, faults: list[Fault]) -> bool:
+def _gives_another_count(reason: str, seed: Seed, faults: list[Fault]) -> bool:
     """Of the figures that the task does not give, the critic states some and the checker others."""
-    given = set(_FIGURE.findall(task))
-    stated = set(_FIGURE.findall(reason)) - given
+    if not (stated := set(_FIGURE.findall(reason))):
+        return False
+    given = set(_FIGURE.findall(f"{seed.prompt} {seed.checks}"))
+    stated -= given
     found = {figure for fault in faults for figure in _FIGURE.findall(fault.finding)} - given
     return bool(stated and found) and stated.isdisjoint(found)

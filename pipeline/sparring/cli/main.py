@@ -1,5 +1,7 @@
 """`sparring COMMAND key=value ...`: each command is a Hydra app over `conf/COMMAND.yaml` and `cli/COMMAND.py`."""
 
+import atexit
+import gc
 import importlib
 import os
 import re
@@ -48,6 +50,9 @@ class SweepCallback(Callback):
 
 
 def main() -> None:
+    # Searching the imported libraries for garbage, as they load and again at exit, is a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     command, *arguments = sys.argv[1:] or ["--help"]
     if command not in COMMANDS:
         sys.exit(_usage(command))

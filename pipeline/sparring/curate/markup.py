@@ -87,19 +87,22 @@ def working_in(proposal: str, answer: str) -> str:
     line = before.rpartition("\n")[2].strip()
     in_a_sentence = tag and line[-1:].isalpha()
     steps, answer = without_marks(proposal, label="") if in_a_sentence else working(proposal), answer.removesuffix(".")
-    steps = _DANGLING.sub("", steps).rstrip()
+    if steps.rstrip("*_: \n")[-6:].lower() == "answer":
+        steps = _DANGLING.sub("", steps)
+    steps = steps.rstrip()
     # Quotes, a code fence or a label around an unmarked answer are no working.
     return "" if answer in steps and len(steps.replace(answer, "", 1).split()) <= 2 else steps
 
 
 def names_of(turns: Sequence[Turn], own: str) -> list[str]:
     """How a text would name the other seats: a persona as "Hume", any other as "the analyst"."""
-    names = set()
-    for turn in turns:
-        if turn.role != own:
-            name = turn.role.replace("_", " ")
-            names |= {name.title()} if name.title() in turn.system else {f"the {name}", f"The {name}"}
-    return sorted(names)
+    return sorted({name for turn in turns if turn.role != own for name in _names_of(turn.role, turn.system)})
+
+
+@lru_cache(maxsize=32)
+def _names_of(role: str, system: str) -> tuple[str, ...]:
+    name = role.replace("_", " ")
+    return (name.title(),) if name.title() in system else (f"the {name}", f"The {name}")
 
 
 def stray_name(text: str, task: str, names: Collection[str]) -> str | None:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from msgspec.structs import replace
-
+from sparring.checks.text import Text
 from sparring.curate.groups import Edit, SeedGroup
 from sparring.records import Status
 
@@ -36,39 +35,44 @@ _STAND_INS = {
 _BEFORE_A_WORD = re.compile(rf"(?<![\w'’-])(?:{'|'.join(_STAND_INS)})(?= \w)", re.IGNORECASE)
 _SET_PHRASE = re.compile(r"(?:a (?:few|little|lot|bit|while|day|week|year|time)|while \w+ing)\b")
 _FULL_STOP = re.compile(r"(?<=[a-z]{3})(?=\.(?: [A-Z]|$))")
-_LAST_WORDS = ("again", "too", "there")
+_LAST_WORDS = ("again", "too")
 _MOST_TRIED, _LONGEST = 6, 2000
 
 
 def near_miss(group: SeedGroup, answer: str) -> tuple[Edit, Edit] | None:
     """The answer and an edit of it, both graded now. Of the edits tried, it is the one with the fewest faults."""
     seed, grader = group.seed, group.grader
+    rubric = grader.rubric(seed)
     # A slow checker, or the user's own, would not be free.
-    if group.task_type != "prose" or len(answer) > _LONGEST or grader.rubric(seed).isolated:
+    if group.task_type != "prose" or len(answer) > _LONGEST or rubric.isolated:
         return None
+    words = list(_BEFORE_A_WORD.finditer(answer))
+    is_english = {word[0].lower() for word in words} - {"a", "an"}
     rng = Random(answer)
-    swaps, additions = list(_swaps(answer, rng)), list(_additions(answer, rng))
-    is_english = {word.lower() for word in _BEFORE_A_WORD.findall(answer)} - {"a", "an"}
+    swaps, additions = list(_swaps(words, rng)), list(_additions(answer, rng))
     if not (is_english and (swaps or additions)):
-        return None
-    rules_only = replace(seed, sense=False)  # the sense gate is slow, and matters only for an edit that fails
-    read, original = grader.grade(rules_only, f"<answer>{answer}</answer>")
-    if read != answer or original is None or not original.passed:
         return None
     misses = []
     for text in [*rng.sample(swaps, min(len(swaps), _MOST_TRIED - 1)), rng.choice(additions or swaps)]:
-        read, verdict = grader.grade(rules_only, f"<answer>{text}</answer>")
-        if verdict and verdict.status is Status.FAIL and seed.sense:
-            _, verdict = grader.grade(seed, f"<answer>{text}</answer>")
+        edited = Text(text)
+        if not any(next(check.faults(edited), None) for check in rubric.checks):  # far quicker than a whole grading
+            continue
+        read, verdict = grader.grade(seed, f"<answer>{text}</answer>")
         if read == text and verdict and verdict.status is Status.FAIL and not verdict.sense_findings:
             misses.append(Edit(text, verdict))
             if len(verdict.findings) == 1:
                 break
-    return (Edit(answer, original), min(misses, key=lambda miss: len(miss.verdict.findings))) if misses else None
+    if not misses:
+        return None
+    read, original = grader.grade(seed, f"<answer>{answer}</answer>")
+    if read != answer or original is None or not original.passed:
+        return None
+    return Edit(answer, original), min(misses, key=lambda miss: len(miss.verdict.findings))
 
 
-def _swaps(answer: str, rng: Random) -> Iterator[str]:
-    for word in _BEFORE_A_WORD.finditer(answer):
+def _swaps(words: list[re.Match[str]], rng: Random) -> Iterator[str]:
+    for word in words:
+        answer = word.string
         # "Our" suits a subject, and seldom what comes later, as in "far from our coast".
         is_late = word[0] == "the" and not answer.endswith(", ", 0, word.start())
         if not (is_late or _SET_PHRASE.match(answer[word.start() :].lower())):

@@ -1,7 +1,7 @@
 """Statements of how many letters or words something has, such as: "lantern" has 6 letters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sparring.checks.claims.mistakes import NUMBER_WORDS, Mistake
 from sparring.checks.findings import amount, quoted, word_set
@@ -41,10 +41,10 @@ _FREQUENCIES = [
     re.compile(rf"{_LETTER} (?:appears|occurs) {_N}(?: times?)? {_IN}{_END}"),
 ]
 # Each pattern is tried only around a cue that is quick to find.
-_SIZE_CUE = re.compile(r"[ -](?:letter|word|character)")
+_UNITS = [re.compile(rf"{unit}(?<=[ -]{unit})") for unit in ("letter", "word", "character")]
 _SPELLING_CUE = re.compile(r"-[a-zA-Z]-[a-zA-Z]-[a-zA-Z]\)? ?[(:=→—-] ?\d")
 _LETTER_CUE = re.compile(r""" (?:["'][a-zA-Z]["']|[a-zA-Z]'s|letter [a-zA-Z]\b|appears|occurs)""")
-_NUMBER_BEFORE = re.compile(rf"(?:\d|{'|'.join(NUMBER_WORDS)})$")
+_NUMBER_ENDINGS = (*"0123456789", *NUMBER_WORDS)
 # After other words the quotation is not the subject: 'the word after "the" has 5 letters'.
 _OPENS = re.compile(
     r"(?:^|[\n.,;:!?(|—→>✓]|(?<!\w)[-*•)]|\d\)|\b(?:word|sentence|phrase|but|so|since|because|that|while|whereas|as|"
@@ -57,22 +57,19 @@ _JOINED = re.compile(r"""["'](?:,| ?[+&]|,? and)? $|[+&] $""")
 
 
 def false_counts(text: str) -> Iterator[Mistake]:
-    if "letter" in text or "word" in text or "character" in text:
-        cues = (
-            cue
-            for cue in _SIZE_CUE.finditer(text)
-            if _NUMBER_BEFORE.search(text[max(cue.start() - 9, 0) : cue.start()])
-        )
-        for found in _around(cues, [_SIZE], text):
-            yield from _size(found, text)
-    for found in _around(_SPELLING_CUE.finditer(text), [_SPELLING], text):
-        yield from _spelling(found)
+    units = (cue for unit in _UNITS for cue in unit.finditer(text))
+    cues = [cue for cue in units if text.endswith(_NUMBER_ENDINGS, 0, cue.start() - 1)]
+    for found in _around(sorted(cues, key=re.Match.start), [_SIZE], text):
+        yield from _size(found, text)
+    if "-" in text:
+        for found in _around(_SPELLING_CUE.finditer(text), [_SPELLING], text):
+            yield from _spelling(found)
     if '"' in text or "'" in text or "letter" in text:
         for found in _around(_LETTER_CUE.finditer(text), _FREQUENCIES, text):
             yield from _frequency(found, text)
 
 
-def _around(cues: Iterator[re.Match[str]], patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
+def _around(cues: Iterable[re.Match[str]], patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
     """The matches in each line that holds a cue."""
     end = 0
     for cue in cues:
@@ -95,12 +92,13 @@ def _lead(found: re.Match[str], text: str) -> str:
 
 
 def _size(found: re.Match[str], text: str) -> Iterator[Mistake]:
-    subject, stated, unit, lead = _subject(found), _number(found), found["unit"], _lead(found, text)
-    right, *others = _sizes(subject, unit)
-    if stated in (right, *others) or _is_cut(subject):
+    unit = found["unit"]
+    if unit != "letter" and not found["quoted"]:  # like a quotation of a word or two, it may name something longer
         return
-    if (unit == "word" and right < 3) or (unit == "character" and not found["quoted"]):
-        return  # it may be a name for something longer
+    subject, stated, lead = _subject(found), _number(found), _lead(found, text)
+    right, *others = _sizes(subject, unit)
+    if stated in (right, *others) or _is_cut(subject) or (unit == "word" and right < 3):
+        return
     beside = found["verb"] is None or found["which"]
     if beside and _JOINED.search(lead):
         return

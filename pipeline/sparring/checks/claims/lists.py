@@ -37,8 +37,7 @@ class _Item(NamedTuple):
 
 
 def false_lists(text: str) -> Iterator[Mistake]:
-    cues = _ITEM_CUE.findall(text)
-    if len(cues) < _FEWEST:
+    if sum(map(text.count, "(:=→—-")) < _FEWEST or len(_ITEM_CUE.findall(text)) < _FEWEST:
         return
     for found in _lists(text):
         items = [

@@ -45,7 +45,8 @@ COMMIT;
 _SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES = 128 << 10, 32 << 20
 _HAS_BOUGHT = "EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"
 _REPLIES = "SELECT coalesce(max(rowid), 0) FROM replies"
-_GATHER_S = 0.002
+# A commit waits for company in proportion to the last one's size, so it waits long only when the CPU is the limit.
+_GATHER_S_A_WAITER, _LONGEST_GATHER_S = 0.001, 0.02
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
 
@@ -84,6 +85,7 @@ class Journal:
         self._stop_signal = stop_signal
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
         self._waiting: list[asyncio.Future[None]] = []
+        self._gather_s = 0.0
         require_sound(folder)
         self.db = sqlite3.connect(self.path)
         # The folder's lock keeps other writers out, so readers such as the sqlite3 shell are welcome.
@@ -195,7 +197,7 @@ class Journal:
         """Wait until the writes made so far are on disk. Raises Stopped if the disk refuses."""
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_later(_GATHER_S, self._commit_group)
+            loop.call_later(self._gather_s, self._commit_group)
         self._waiting.append(done := loop.create_future())
         await done
 
@@ -236,6 +238,7 @@ class Journal:
 
     def _commit_group(self) -> None:
         waiting, self._waiting = self._waiting, []
+        self._gather_s = min(len(waiting) * _GATHER_S_A_WAITER, _LONGEST_GATHER_S)
         try:
             self.commit()
         except Stopped:
