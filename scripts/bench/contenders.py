@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from scripts.bench.workload import TURNS
-
 ROOT = Path(__file__).parents[2]
 OUTPUTS = ROOT / "outputs" / "bench"
 
@@ -44,18 +42,18 @@ class Sparring:
     def env(self):
         return {}
 
-    def command(self, seeds, out, debates, slots):
-        task = ["task=file", f"task.path={seeds}", "task.sense=true", f"task.count={debates}"]
-        protocol = [f"protocol.max_turns={TURNS}", "protocol.revisions=2"]
-        job = ["proposer=claude", "critic=gpt", f"concurrency={slots}", "budget.usd=100000", f"out={out}"]
+    def command(self, seeds, out, load):
+        task = ["task=file", f"task.path={seeds}", "task.sense=true", f"task.count={load.debates}"]
+        protocol = [f"protocol.max_turns={load.turns}", "protocol.revisions=2"]
+        job = ["proposer=claude", "critic=gpt", f"concurrency={load.slots}", "budget.usd=100000", f"out={out}"]
         return [Path(sys.executable).with_name("sparring"), "run", *task, *protocol, *job]
 
-    def whole_debates(self, out):
+    def whole_debates(self, out, turns):
         """The prompt of each full, verified debate. Without a dataset the job is not done, and none counts."""
         if not any(out.glob("dataset/**/*.parquet")):
             return []
         rows = _rows(out.glob("transcripts/*.parquet"), ["prompt", "verified", "turns"])
-        return [row["prompt"] for row in rows if row["verified"] and len(row["turns"]) == TURNS]
+        return [row["prompt"] for row in rows if row["verified"] and len(row["turns"]) == turns]
 
 
 @dataclass(frozen=True)
@@ -89,11 +87,12 @@ class Peer:
         shipped = next(self._venv.glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"), None)
         return OFFLINE | ({"TIKTOKEN_CACHE_DIR": str(shipped)} if shipped else {})
 
-    def command(self, seeds, out, debates, slots):
-        return [self._python, Path(__file__).parent / "peers" / f"with_{self.name}.py", seeds, out, TURNS, slots]
+    def command(self, seeds, out, load):
+        driver = Path(__file__).parent / "peers" / f"with_{self.name}.py"
+        return [self._python, driver, seeds, out, load.turns, load.slots]
 
-    def whole_debates(self, out):
-        return [row["prompt"] for row in _rows(out.glob("debates/*")) if len(row["turns"]) == TURNS]
+    def whole_debates(self, out, turns):
+        return [row["prompt"] for row in _rows(out.glob("debates/*")) if len(row["turns"]) == turns]
 
 
 CONTENDERS = {

@@ -47,7 +47,7 @@ def _wide(ours, trials):
 SCENARIOS = {
     "cpu": Scenario(tuple(CONTENDERS), (Load(5_000, 64),), _cpu),
     "saturation": Scenario(("sparring", "aiohttp"), (Load(5_000, 256, median_s=0.5, sigma=0.8),), _saturation),
-    "scale": Scenario(("sparring",), (Load(10_000, 64), Load(100_000, 64)), _scale),
+    "scale": Scenario(("sparring",), (Load(10_000, 64, turns=2), Load(100_000, 64, turns=2)), _scale),
     # Replies must be slow for 2,000 calls to be open at once.
     "wide": Scenario(("sparring",), (Load(4_000, 2_000, median_s=3, sigma=0.2, open_files=1_024),), _wide),
 }

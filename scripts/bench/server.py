@@ -13,7 +13,7 @@ from functools import partial
 from aiohttp import web
 
 from scripts.bench.peers.debate import MODELS
-from scripts.bench.workload import TASK, TURNS, Debaters
+from scripts.bench.workload import TASK, Debaters
 from tests.support.standin import StandIn
 from tests.support.standin.calls import CHAT
 
@@ -23,11 +23,11 @@ OPEN_FILES = 16_384
 class LeanStandIn(StandIn):
     """Keeps no log and refuses nothing: the peers know only older models, and send two user turns in a row."""
 
-    def __init__(self, host, median_s, sigma):
+    def __init__(self, host, median_s, sigma, turns):
         super().__init__(self._respond, host)
         self.debate_calls = self.other_calls = 0
         self.latency_s = 0.0
-        self._median_s, self._sigma = median_s, sigma
+        self._median_s, self._sigma, self._turns = median_s, sigma, turns
         self._rng = random.Random(0)
         self._debaters = Debaters()
 
@@ -50,15 +50,15 @@ class LeanStandIn(StandIn):
             await asyncio.sleep(latency)
         proposes = call.dialect == "anthropic" or call.model == MODELS[0]
         speak = self._debaters.propose if proposes else self._debaters.criticise
-        is_last = sum(role == "assistant" for role, _ in call.messages) >= TURNS // 2 - 1
+        is_last = sum(role == "assistant" for role, _ in call.messages) >= self._turns // 2 - 1
         text = speak(request, is_last)
         return f"<reply>{text}</reply>" if "<reply>" in call.system else text  # the form that DSPy asks for
 
 
-def main(host, median_s, sigma):
+def main(host, median_s, sigma, turns):
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard), hard))
-    with LeanStandIn(host, float(median_s), float(sigma)) as server:
+    with LeanStandIn(host, float(median_s), float(sigma), int(turns)) as server:
         gc.freeze()
         started = time.process_time()
         print(server.url, flush=True)

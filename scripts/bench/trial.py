@@ -19,6 +19,7 @@ class Load:
     slots: int
     median_s: float = 0.0  # of a lognormal latency
     sigma: float = 0.0
+    turns: int = TURNS
     open_files: int | None = None  # the contender's soft limit
 
 
@@ -38,14 +39,15 @@ def run_trial(contender, load, keep):
 
 
 def _measured(contender, load, folder):
-    serve = [sys.executable, "-m", "scripts.bench.server", contender.host, str(load.median_s), str(load.sigma)]
+    pace = map(str, (load.median_s, load.sigma, load.turns))
+    serve = [sys.executable, "-m", "scripts.bench.server", contender.host, *pace]
     with subprocess.Popen(serve, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         url = server.stdout.readline().strip()
         if not url:
             raise SystemExit(f"The stand-in could not start on {contender.host}; its error is above.")
         # Built from nothing, so that no real key, proxy or earlier cache reaches a contender.
         env = {"PATH": os.environ["PATH"], "HOME": str(folder), **contender.env(), **environment(url)}
-        command = contender.command(folder / "seeds.jsonl", folder / "out", load.debates, load.slots)
+        command = contender.command(folder / "seeds.jsonl", folder / "out", load)
         usage = measure(list(map(str, command)), env, folder / "log.txt", load.open_files)
         tally, _ = server.communicate()
     if server.returncode:
@@ -56,7 +58,7 @@ def _measured(contender, load, folder):
 def _problems(contender, load, result, out):
     if result["exit_status"]:
         return [f"exit status {result['exit_status']}"]
-    problems, calls, prompts = [], load.debates * TURNS, contender.whole_debates(out)
+    problems, calls, prompts = [], load.debates * load.turns, contender.whole_debates(out, load.turns)
     if result["calls"] != calls:
         problems.append(f"{result['calls']} calls, not {calls}")
     if not len(prompts) == len(set(prompts)) == load.debates:

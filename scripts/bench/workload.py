@@ -1,4 +1,4 @@
-"""The seeds, and replies that make every debate on them last six turns: two failures, each criticised, then a pass."""
+"""The seeds, and replies that make every debate on them last as long: failures, each criticised, and then a pass."""
 
 import json
 import random
@@ -78,11 +78,11 @@ class Debaters:
         sentence = f"The {pick(MOODS)} {person} {pick(VERBS)} a {look} {thing}"
         if not is_last:
             return self._padded(f"\n\n<answer>{sentence}.</answer>")
-        opening, ending = (
-            "You are right.\n<solution>",
-            f"\n\n<answer>{sentence} {place} {pick(TIMES)}.</answer></solution>",
-        )
-        return opening + self._padded(ending, REPLY_CHARACTERS - len(opening))
+        answer = f"\n\n<answer>{sentence} {place} {pick(TIMES)}.</answer>"
+        if "<answer>" not in request:
+            return self._padded(answer)
+        opening = "You are right.\n<solution>"
+        return opening + self._padded(f"{answer}</solution>", REPLY_CHARACTERS - len(opening))
 
     def criticise(self, request, is_last):
         if is_last:

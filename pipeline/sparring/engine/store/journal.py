@@ -46,7 +46,7 @@ _SPARE_BYTES_A_CALL, _MOST_SPARE_BYTES = 128 << 10, 32 << 20
 _HAS_BOUGHT = "EXISTS (SELECT 1 FROM replies) OR EXISTS (SELECT 1 FROM batches)"
 _REPLIES = "SELECT coalesce(max(rowid), 0) FROM replies"
 # A commit waits for company in proportion to the last one's size, so it waits long only when the CPU is the limit.
-_GATHER_S_A_WAITER, _LONGEST_GATHER_S = 0.001, 0.02
+_GATHER_S_A_WAITER, _LONGEST_GATHER_S = 0.001, 0.008
 _encode = msgspec.json.Encoder().encode
 _decode_reply = msgspec.json.Decoder(Reply).decode
 
