@@ -26,7 +26,7 @@ _SAMPLING = (
     f"prompts.solver.short.system='{_SYSTEM}'",
 )
 _ON_ANSWERS = ("sft.learning_rate=1e-3",)
-_ON_PAIRS = ("sft.epochs=0", "preference.method=dpo", "preference.learning_rate=1e-3")
+_ON_PAIRS = ("sft.epochs=0", "preference.method=dpo", "preference.learning_rate=1e-3", "preference.epochs=4")
 
 
 class Trained(NamedTuple):
