@@ -98,6 +98,14 @@ def test_clicks_at_the_same_time_all_count_while_the_run_is_at_work(tmp_path):
     assert excluded_in(tmp_path) == set(names(8))
 
 
+@pytest.mark.parametrize("pasted", ['"a-0"\r\n"b-0/sft/1f"\r\n', "a-0,b-0/sft/1f,", "['a-0', 'b-0/sft/1f']  # c-0"])
+def test_ids_pasted_from_a_spreadsheet_or_a_list_count_and_can_be_undone(tmp_path, pasted):
+    (tmp_path / "excluded.txt").write_text(pasted)
+    assert excluded_in(tmp_path) == {"a-0", "b-0/sft/1f"}
+    set_excluded(tmp_path, "a-0", excluded=False)
+    assert excluded_in(tmp_path) == {"b-0/sft/1f"}
+
+
 def test_a_trace_finds_a_debates_rows_in_any_row_group_and_on_either_side(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 2000)
     built = build(tmp_path, [*map(mended, names(12)), *tries(RIGHT, WRONG)])

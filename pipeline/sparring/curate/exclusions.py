@@ -1,6 +1,7 @@
 """Debates and single rows that a reader has excluded. The choice is stored with the run, and no dataset holds them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ FILE_NAME = "excluded.txt"
 _ROW_IDENTITY = ("turn", "kind", "seat", "label", "bare", "rejected_debate_id", "rejected_turn")
 ROW_KEY = "row_key"  # stands for those columns in a user's view, which may lack them or give them other meanings
 _OF_A_SEED = "seed"
+_ID = re.compile(r"""[^\s,;"'\[\]]+""")  # people paste them from spreadsheets and Python lists
 
 
 def row_id(view: str, cell: Callable[[str], object]) -> str:
@@ -39,7 +41,7 @@ def debate_of(excluded_id: str) -> str:
 
 
 def excluded_in(run: Path) -> set[str]:
-    return {word for line in _lines_in(run) for word in line.partition("#")[0].split()}
+    return {word for line in _lines_in(run) for word in _ID.findall(line.partition("#")[0])}
 
 
 def set_excluded(run: Path, *ids: str, excluded: bool) -> None:
@@ -65,9 +67,9 @@ def _lines_in(run: Path) -> list[str]:
 
 def _without(line: str, ids: set[str]) -> str:
     listed, mark, comment = line.partition("#")
-    if ids.isdisjoint(listed.split()):
+    if ids.isdisjoint(words := _ID.findall(listed)):
         return line
-    return " ".join([*(word for word in listed.split() if word not in ids), mark + comment]).strip()
+    return " ".join([*(word for word in words if word not in ids), mark + comment]).strip()
 
 
 class Exclusions:
