@@ -17,7 +17,7 @@ from sparring.records.parquet import read_transcripts
 from sparring.runs.settings import RunSettings
 from sparring.tasks.sentences import generator
 from tests.support.rig import WRONG, answer
-from tests.support.standin import Fault
+from tests.support.standin import Answer, Fault
 
 ONE_TRY = ("protocol.max_turns=1", "dataset.views=[prompts]", "budget.usd=null")
 CLAUDE = ("proposer=claude", "critic=gpt", *ONE_TRY)
@@ -62,6 +62,19 @@ def test_the_default_steers_a_strong_and_a_weak_proposer_to_half(rig, proposers,
     assert 0.35 < mean(each.passed_at_once for each in later) < 0.65
     tiers = Counter(each.read_seed().columns["recipe"].partition("-")[0] for each in later)
     assert sum(tiers[tier] for tier in usual_tiers) > 60
+
+
+def test_a_proposer_that_thinks_far_longer_on_harder_seeds_gets_easier_ones(rig, proposers):
+    def later_pass_rate(out):
+        result = rig.run_as_given(*CLAUDE, "task.count=100", f"out={out}")
+        return mean(each.passed_at_once for each in list(read_transcripts(result.folder))[30:])
+
+    def thinking(call):
+        return Answer(respond(call), thinking="x" * (len(call.messages[0][1]) ** 2 // 40))
+
+    steady, respond = later_pass_rate("steady"), rig.server.respond
+    rig.server.respond = thinking
+    assert later_pass_rate("thinking") > steady + 0.1
 
 
 def test_a_run_that_is_planned_stopped_and_extended_has_the_seeds_of_one_that_was_not(rig, proposers):
