@@ -12,12 +12,12 @@ EXAMPLE_COLUMNS = {"sft": ("prompt", "completion"), "dpo": ("prompt", "chosen", 
 
 def show_dataset(summary: DatasetSummary, folder: Path) -> None:
     say(f"Dataset: {folder}", style="bold")
-    say(f"  {'view':10}{'drafted':>9}{'kept':>9}  {'train/validation/test':22}  dropped, by filter", style="dim")
+    say(f"  {'view':9} {'drafted':>9} {'kept':>9}  {'train/validation/test':22}  dropped, by filter", style="dim")
     for view, funnel in summary.funnel.items():
         rows = summary.rows.get(view, {})
         splits = "/".join(f"{rows.get(split, 0):,}" for split in ("train", "validation", "test"))
         dropped = ", ".join(f"{name} {count:,}" for name, count in funnel.dropped.items())
-        say(f"  {view:10}{funnel.drafted:9,}{funnel.kept:9,}  {splits:22}  {dropped}".rstrip())
+        say(f"  {view:9} {funnel.drafted:9,} {funnel.kept:9,}  {splits:22}  {dropped}".rstrip())
     if summary.excluded:
         say(f"  Debates that a reader excluded: {summary.excluded:,}")
     if summary.model_labelled:
