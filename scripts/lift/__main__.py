@@ -31,7 +31,8 @@ def main() -> None:
     task_of(part)  # writes the prompts before the workers look for them
     os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
     jobs = [("base", 0), *((arm, seed) for seed in range(given.seeds) for arm in RECIPES)]
-    with ProcessPoolExecutor(given.workers, multiprocessing.get_context("spawn")) as pool:
+    # A worker keeps the memory that it has had, so each job gets a new one.
+    with ProcessPoolExecutor(given.workers, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         results = list(pool.map(partial(evaluate, rounds=given.rounds, part=part), *zip(*jobs, strict=True)))
     replies = list({answer.reply for result in results for answer in result.answers})
     whole = set(compress(replies, are_whole(replies, given.parser)))

@@ -11,7 +11,7 @@ from sparring.records.files import replacing
 from sparring.tasks import Sentences, read_seeds
 
 WORK = Path("outputs", "bench", "lift")
-SIZES = {"test": 400, "validation": 200, **{f"train-{number}": 1200 for number in range(3)}}
+SIZES = {"test": 400, "validation": 200, **{f"train-{number}": 1200 for number in range(4)}}
 _STREAM = 7
 
 

@@ -13,8 +13,7 @@ from sparring.runs.settings import RunSettings
 # Each round's prompts, its tokens, and the settings of its debates.
 ROUNDS = (
     ("train-0", 19_500, ["experiment=teach"]),
-    ("train-1", 17_000, ["experiment=practise"]),
-    ("train-2", 19_500, ["experiment=practise", "task.checker=sparring.learn.student.plain:check"]),
+    *((f"train-{number}", 12_300, ["experiment=practise"]) for number in (1, 2, 3)),
 )
 _SYSTEM = "Answer in under ten words."
 _SAMPLING = (
@@ -38,7 +37,7 @@ class Trained(NamedTuple):
 
 def best_of_n(seed: int, rounds: int) -> Trained:
     runs = [_sample(part, tokens) for part, tokens, _ in ROUNDS[:rounds]]
-    return Trained(steps.train(runs, [f"seed={seed}", *_ON_ANSWERS]), runs)
+    return Trained(steps.train(runs, [f"seed={seed}", *_ON_ANSWERS, "sft.epochs=4"]), runs)
 
 
 def sparring(seed: int, rounds: int) -> Trained:

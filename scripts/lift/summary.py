@@ -1,5 +1,6 @@
 """The benchmark's figures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from itertools import combinations
@@ -10,12 +11,14 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from sparring.learn.student import plain
+from sparring.checks.sense.repetition import SMALL_WORDS
 from sparring.learn.student.evaluation import Answered
 from sparring.records import SparringError
 from sparring.report.intervals import paired_interval
 
 _RESAMPLES = 10_000
+_ENDING = re.compile(r"(?<=\w{3})(?:e?s|e?d|ing|e|ly|ers?)$")
+_MOST_COMMAS = 2
 
 
 class Result(NamedTuple):
@@ -52,7 +55,7 @@ def report(results: Sequence[Result], whole: Container[str], path: Path) -> str:
         answers = [answer for result in arms[arm] for answer in result.answers]
         words = mean(len(answer.reply.split()) for answer in answers)
         checks = mean(bool(answer.passed) for answer in answers)
-        unpadded = mean(passes(answer) and plain.check(answer.reply, {})[0] for answer in answers)
+        unpadded = mean(passes(answer) and _is_plain(answer.reply) for answer in answers)
         by_seed = ", ".join(f"{rate:.2%}" for rate in rows.mean(axis=1))
         figures = f"{arms[arm][0].tokens:7,} {words:6.1f} {checks:7.1%} {unpadded:6.1%} {rows.mean():7.1%}"
         lines.append(f"{arm:10} {figures}  {by_seed}")
@@ -61,6 +64,12 @@ def report(results: Sequence[Result], whole: Container[str], path: Path) -> str:
         lines.append(f"{arm} less {rival}: {_comparison(gains[arm], gains[rival])}")
     prompts = len(gains["base"])
     return "\n".join([*lines, f"The aim is 2 times. 95% intervals, over {prompts} prompts. Written to {path}"])
+
+
+def _is_plain(reply: str) -> bool:
+    """A student can learn to say a required word twice, so that one of the two is in the right form."""
+    stems = [_ENDING.sub("", word) for word in re.findall(r"[a-z]{3,}", reply.lower()) if word not in SMALL_WORDS]
+    return len(set(stems)) == len(stems) and reply.count(",") <= _MOST_COMMAS
 
 
 def _comparison(ours: np.ndarray, theirs: np.ndarray) -> str:
