@@ -43,7 +43,8 @@ def test_a_mended_program_gives_reasoning_and_a_pair_that_differ_only_in_code(tm
 @needs_sandbox
 def test_a_critic_is_not_taught_to_cite_a_hidden_test(tmp_path):
     built = build(tmp_path, [Debate(CODE).propose(tagged(fenced(WRONG))).end()])
-    assert built.targets("critic") == ["The answer needs to be revised."]
+    reason = "There are inputs for which the code does not do what the task asks."
+    assert built.targets("critic") == [f"{reason}\n\nThe answer needs to be revised."]
 
 
 @pytest.mark.parametrize(
