@@ -144,7 +144,7 @@ assert [each.changed for each in pushed] == [True, False]"""
     status, output = push("hub.branch=try/one", "hub.tag=1.10")
     assert status == 1 and "already names other data" in output
     assert repo.refs["try/one"].files == repo.refs["1.10"].files
-    assert "removed 1 stale" in push("hub.branch=try/one", "hub.tag=v2")[1]
+    assert "removed 1 of the previous push" in push("hub.branch=try/one", "hub.tag=v2")[1]
     assert_card_and_shards_agree(repo.refs["v2"])
 
 

@@ -11,7 +11,7 @@ import pytest
 from tests.support.debates import RIGHT, WRONG, Debate, build
 
 pytestmark = pytest.mark.slow
-VERSION = "verifiers==0.4.0"
+VERSIONS = ("verifiers==0.4.0", "renderers==0.4.1")  # it allows renderers 0.5.0, but fails to import with it
 
 # The built-in harnesses install their programs from the network, so this one makes its single call by itself.
 TASKSET = """
@@ -57,7 +57,7 @@ def python(tmp_path_factory):
     (next(home.glob("lib/*/site-packages")) / "ours.pth").write_text(
         "".join(f"import site; site.addsitedir({site!r})\n" for site in sites)
     )
-    subprocess.run([home / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile", VERSION], check=True)
+    subprocess.run([home / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile", *VERSIONS], check=True)
     return home / "bin/python"
 
 
