@@ -54,9 +54,13 @@ class Transcript(msgspec.Struct, kw_only=True):
         return msgspec.json.decode(self.seed, type=Seed)
 
     @property
+    def first_proposal(self) -> Turn | None:
+        return next((turn for turn in self.turns if turn.act is Act.PROPOSAL), None)
+
+    @property
     def passed_at_once(self) -> bool | None:
         """Whether its first proposal passed. None if it has none, or no checker gave a verdict."""
-        return next((turn.passed for turn in self.turns if turn.act is Act.PROPOSAL), None)
+        return None if (first := self.first_proposal) is None else first.passed
 
     @property
     def is_disputed(self) -> bool:

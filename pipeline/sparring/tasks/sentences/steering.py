@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import product
 
-from sparring.records import Act, Transcript
+from sparring.records import Transcript
 from sparring.tasks.sentences.recipes import Recipe, rank_of
 from sparring.tasks.settings import Tier
 
@@ -33,7 +33,7 @@ def weights_after(debates: Iterable[Transcript], recipes: Mapping[str, tuple[Tie
     passes: Counter[str] = Counter()
     log_costs = []
     for debate in debates:
-        first = next((turn for turn in debate.turns if turn.act is Act.PROPOSAL), None)
+        first = debate.first_proposal
         if first is not None and first.passed is not None:
             name = debate.read_seed().columns["recipe"]
             tries[name] += 1
